@@ -1,0 +1,107 @@
+//! The choices that decide how trees are counted.
+
+use std::num::NonZeroUsize;
+
+/// Which backend counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[non_exhaustive]
+pub enum BackendChoice {
+    /// A hardware GPU when the job repays its start-up, otherwise the CPU
+    #[default]
+    Auto,
+    /// The shaders on the best adapter, a software one if that is all there is
+    Gpu,
+    /// SIMD on the host
+    Cpu,
+    /// The plain generator that checks the others
+    Reference,
+}
+
+/// How much of a backend's work the reference generator recounts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[non_exhaustive]
+pub enum CrossCheck {
+    /// A spread of it, for at most 3% of the run time
+    #[default]
+    Sample,
+    /// All of it
+    Full,
+    /// None of it
+    Off,
+}
+
+/// How the shaders count slider moves.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Kernel {
+    /// Chosen for each adapter and batch
+    #[default]
+    Auto,
+    /// One fill for each direction
+    Fills,
+    /// A table look-up for each piece
+    Tables,
+}
+
+#[derive(Clone, Debug)]
+pub struct Config {
+    pub backend: BackendChoice,
+    /// An index, part of a name, a PCI bus id, or `all`.
+    pub adapter: Option<String>,
+    pub kernel: Kernel,
+    pub threads: Option<NonZeroUsize>,
+    /// The cap on working memory in bytes; each backend has its own default.
+    pub memory: Option<u64>,
+    pub merge: bool,
+    pub cross_check: CrossCheck,
+}
+
+impl Default for Config {
+    fn default() -> Config {
+        Config {
+            backend: BackendChoice::default(),
+            adapter: None,
+            kernel: Kernel::default(),
+            threads: None,
+            memory: None,
+            merge: true,
+            cross_check: CrossCheck::default(),
+        }
+    }
+}
+
+impl Config {
+    pub fn thread_count(&self) -> usize {
+        self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
+    }
+
+    pub fn thread_pool(&self) -> Result<rayon::ThreadPool, super::Stop> {
+        let threads = self.thread_count();
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .stack_size(8 << 20)
+            .build()
+            .map_err(|error| super::Stop::Usage(format!("cannot start {threads} threads ({error}); lower --threads")))
+    }
+
+    /// The cap on the host's working memory: by default a quarter of what is free.
+    pub fn host_memory(&self) -> u64 {
+        self.memory.unwrap_or_else(|| available_memory() / 4)
+    }
+}
+
+/// The bytes that this process could still take, within its container's and its own limits.
+pub fn available_memory() -> u64 {
+    const WHEN_UNKNOWN: u64 = 1 << 30;
+    let Ok(mut system) = sysinfo::System::new() else { return WHEN_UNKNOWN };
+    system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
+    let machine = Some(system.available_memory()).filter(|&bytes| bytes > 0).unwrap_or(WHEN_UNKNOWN);
+    let container = system.cgroup_limits().map(|limits| limits.total_memory.saturating_sub(limits.rss));
+    [container, address_space_limit()].into_iter().flatten().fold(machine, u64::min)
+}
+
+fn address_space_limit() -> Option<u64> {
+    #[cfg(target_os = "linux")]
+    return rustix::process::getrlimit(rustix::process::Resource::As).current;
+    #[cfg(not(target_os = "linux"))]
+    None
+}

@@ -1,0 +1,114 @@
+//! The reference generator as a backend.
+
+use rayon::prelude::*;
+
+use super::{Audit, Backend, Config, Counts, Description, Stats, Stop, Tree, Watch, add_weighted};
+use crate::chess::{Move, MoveKind};
+use crate::reference::{self, Mailbox};
+
+/// Subtrees up to this depth are too small to share among threads.
+const SERIAL_DEPTH: u8 = 3;
+
+pub struct ReferenceBackend {
+    pool: rayon::ThreadPool,
+}
+
+impl ReferenceBackend {
+    pub fn open(config: &Config) -> Result<ReferenceBackend, Stop> {
+        Ok(ReferenceBackend { pool: config.thread_pool()? })
+    }
+}
+
+impl Backend for ReferenceBackend {
+    fn description(&self) -> Description {
+        let device = super::cpu::threads_in_words(self.pool.current_num_threads());
+        Description { backend: "reference".to_owned(), device, software: false }
+    }
+
+    fn count(&mut self, trees: &[Tree], watch: &Watch, _: &Audit) -> Result<Vec<Counts>, Stop> {
+        let count_tree = |tree: &Tree| {
+            let share = 1.0 / (trees.len() * tree.roots.len()) as f64;
+            let by_root = tree.roots.par_iter().map(|root| {
+                let counts = count(&Mailbox::from(&root.position.unpack()), tree.depth, share, watch)?;
+                add_by_ply(vec![0; counts.len()], root.weight, &counts)
+            });
+            by_root.try_reduce(|| vec![0; usize::from(tree.depth) + 1], |sum, counts| add_by_ply(sum, 1, &counts))
+        };
+        self.pool.install(|| trees.par_iter().map(count_tree).collect())
+    }
+
+    fn stats(&mut self, tree: &Tree, watch: &Watch, _: &Audit) -> Result<Stats, Stop> {
+        let mut total = Stats::default();
+        for root in &tree.roots {
+            let board = Mailbox::from(&root.position.unpack());
+            let share = 1.0 / tree.roots.len() as f64;
+            total.add_weighted(root.weight, &self.pool.install(|| stats(&board, tree.depth, share, watch))?)?;
+        }
+        Ok(total)
+    }
+}
+
+fn add_by_ply(mut sum: Counts, weight: u128, counts: &[u128]) -> Result<Counts, Stop> {
+    sum.iter_mut().zip(counts).try_for_each(|(total, &nodes)| add_weighted(total, weight, nodes))?;
+    Ok(sum)
+}
+
+fn count(board: &Mailbox, depth: u8, share: f64, watch: &Watch) -> Result<Counts, Stop> {
+    watch.check()?;
+    let mut counts = vec![0; usize::from(depth)];
+    if depth <= SERIAL_DEPTH {
+        reference::add_nodes_by_ply(board, &mut counts);
+        watch.advance(share, counts.last().map_or(1.0, |&nodes| nodes as f64));
+    } else {
+        let children = board.successors();
+        let by_child =
+            children.par_iter().map(|(_, child)| count(child, depth - 1, share / children.len() as f64, watch));
+        counts = by_child.try_reduce(|| counts.clone(), |sum, counts| add_by_ply(sum, 1, &counts))?;
+    }
+    counts.insert(0, 1);
+    Ok(counts)
+}
+
+fn stats(board: &Mailbox, depth: u8, share: f64, watch: &Watch) -> Result<Stats, Stop> {
+    watch.check()?;
+    let total = match depth {
+        0 => Stats { nodes: 1, ..Stats::default() },
+        1 => stats_of_moves(board),
+        _ => {
+            let children = board.successors();
+            let by_child =
+                children.par_iter().map(|(_, child)| stats(child, depth - 1, share / children.len() as f64, watch));
+            by_child.try_reduce(Stats::default, |mut sum, stats| sum.add_weighted(1, &stats).map(|()| sum))?
+        }
+    };
+    if depth == 2 {
+        watch.advance(share, total.nodes as f64);
+    }
+    Ok(total)
+}
+
+/// The kinds of the legal moves of one position.
+pub fn stats_of_moves(board: &Mailbox) -> Stats {
+    let mut stats = Stats::default();
+    board.for_each_successor(&mut |played, child| {
+        let checkers = child.checkers();
+        let is_mate = !checkers.is_empty() && child.successors().is_empty();
+        let is_en_passant = played.kind == MoveKind::EnPassant;
+        let is_castle = played.kind == MoveKind::Castle;
+        stats.nodes += 1;
+        stats.captures += u128::from(is_en_passant || !is_castle && board.is_occupied(played.to));
+        stats.en_passant += u128::from(is_en_passant);
+        stats.castles += u128::from(is_castle);
+        stats.promotions += u128::from(played.promotion().is_some());
+        stats.checks += u128::from(!checkers.is_empty());
+        stats.discovered_checks += u128::from(!is_mate && matches!(checkers[..], [only] if only != arrival(played)));
+        stats.double_checks += u128::from(!is_mate && checkers.len() > 1);
+        stats.checkmates += u128::from(is_mate);
+    });
+    stats
+}
+
+/// Where a moved piece could give a direct check from: for castling, the rook's new square.
+fn arrival(played: Move) -> crate::chess::Square {
+    played.wing().map_or(played.to, |wing| wing.destinations(played.from.rank()).1)
+}

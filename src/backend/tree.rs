@@ -1,0 +1,40 @@
+//! The unit of counting.
+
+use super::Stop;
+use crate::chess::Position;
+use crate::frontier::Packed;
+
+/// A position, and the number of paths that lead to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Root {
+    pub position: Packed,
+    pub weight: u128,
+}
+
+/// One total to be counted: all paths of up to `depth` plies from any of the roots.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Tree {
+    pub roots: Vec<Root>,
+    pub depth: u8,
+}
+
+/// Nodes by ply, from 0 (the roots' weights) to the tree's depth.
+pub type Counts = Vec<u128>;
+
+impl Tree {
+    pub fn of(position: &Position, depth: u8) -> Tree {
+        Tree { roots: vec![Root { position: position.into(), weight: 1 }], depth }
+    }
+}
+
+/// Adds `weight × nodes` to `total`, and never wraps.
+#[inline]
+pub fn add_weighted(total: &mut u128, weight: u128, nodes: u128) -> Result<(), Stop> {
+    match weight.checked_mul(nodes).and_then(|product| total.checked_add(product)) {
+        Some(sum) => {
+            *total = sum;
+            Ok(())
+        }
+        None => Err(Stop::Overflow),
+    }
+}

@@ -1,0 +1,11 @@
+//! `plyforge lint`.
+
+use crate::backend::Watch;
+use crate::cli::exit::Exit;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: &Args, _: &Watch) -> anyhow::Result<Exit> {
+    anyhow::bail!("`lint` is not built yet")
+}

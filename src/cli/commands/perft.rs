@@ -1,0 +1,84 @@
+//! `plyforge perft`.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use crate::backend::{Counter, Watch};
+use crate::cli::console::Console;
+use crate::cli::exit::Exit;
+use crate::cli::options::{CountingArgs, InputArgs, OutputArgs, parse_depth};
+use crate::jobs::Ran;
+use crate::jobs::perft::{self, PerftSummary, Request};
+use crate::report::perft::rate_note;
+
+const EXAMPLES: &str = "Examples:
+  plyforge perft --depth 7
+  plyforge perft kiwipete --moves 'O-O hxg2' --depth 4 --divide";
+
+/// Count the move sequences of one position
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// A FEN, `startpos`, `kiwipete`, or `position3` to `position6`
+    #[arg(default_value = "startpos")]
+    pub position: String,
+    /// The length of the sequences, in plies
+    #[arg(long, short, value_name = "N", value_parser = parse_depth)]
+    pub depth: u8,
+    /// Play these moves first (UCI or SAN)
+    #[arg(long)]
+    pub moves: Option<String>,
+    /// Give the count below each move
+    #[arg(long)]
+    pub divide: bool,
+    /// Count captures, checks, mates and the like at the last ply
+    #[arg(long)]
+    stats: bool,
+    /// Count the distinct positions at the last ply
+    #[arg(long)]
+    unique: bool,
+    /// Keep the work in DIR, and resume from it
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["stats", "unique"])]
+    checkpoint: Option<PathBuf>,
+    #[command(flatten)]
+    pub counting: CountingArgs,
+    #[command(flatten)]
+    pub input: InputArgs,
+    #[command(flatten)]
+    pub output: OutputArgs,
+}
+
+pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
+    if let Some(dir) = &args.checkpoint {
+        return super::checkpoint::run(args, dir, watch);
+    }
+    let started = Instant::now();
+    let mut console = Console::open("perft", &args.output, &[])?;
+    let game = args.input.game(&args.position, args.moves.as_deref(), &console)?;
+    let config = args.counting.config();
+    let mut counter = Counter::open(&config)?;
+    let request = Request {
+        position: game.position,
+        depth: args.depth,
+        style: game.style,
+        divide: args.divide,
+        stats: args.stats,
+        unique: args.unique,
+    };
+
+    console.follow(watch, "nodes");
+    let outcome = perft::run(&request, &mut counter, watch);
+    let ran = Ran::since(started, counter.description());
+    match outcome {
+        Ok(mut result) => {
+            result.warnings = game.warnings.iter().map(ToString::to_string).collect();
+            console.record(&result)?;
+            console.note(rate_note(&ran, result.nodes.0, config.merge));
+        }
+        Err(stop) => {
+            console.stopped(&stop);
+            console.note(&ran);
+        }
+    }
+    console.finish(&PerftSummary { ran })
+}

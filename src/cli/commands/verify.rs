@@ -1,0 +1,65 @@
+//! `plyforge verify`.
+
+use std::path::PathBuf;
+
+use super::verify_engine::{self, EngineCheckArgs};
+use crate::backend::Watch;
+use crate::cli::exit::Exit;
+use crate::cli::options::{CountingArgs, InputArgs, OutputArgs, parse_depth};
+use crate::jobs::verify::Caps;
+
+const EXAMPLES: &str = "Examples:
+  plyforge verify perftsuite.epd
+  plyforge verify big.epd.zst --max-nodes 1e9 --format junit --output report.xml
+  plyforge verify --engine ./my-engine";
+
+/// Check every count in perft suites, with our backends or with your engine
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Suites in any dialect; `-` is standard input [default: a built-in suite]
+    #[arg(value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// Leave out counts deeper than N
+    #[arg(long, value_name = "N", value_parser = parse_depth)]
+    max_depth: Option<u8>,
+    /// Leave out counts that the suite expects to be larger than N
+    #[arg(long, value_name = "N", value_parser = parse_nodes)]
+    max_nodes: Option<u128>,
+    /// Stop at the first count that does not hold
+    #[arg(long)]
+    pub fail_fast: bool,
+    /// Keep what passed in this JSON output of an earlier run; it may be the --output file
+    #[arg(long, value_name = "RUN.json")]
+    pub resume: Option<PathBuf>,
+    #[command(flatten)]
+    pub engine: EngineCheckArgs,
+    #[command(flatten)]
+    pub counting: CountingArgs,
+    #[command(flatten)]
+    pub input: InputArgs,
+    #[command(flatten)]
+    pub output: OutputArgs,
+}
+
+impl Args {
+    pub fn caps(&self) -> Caps {
+        Caps { max_depth: self.max_depth, max_nodes: self.max_nodes }
+    }
+}
+
+/// Digits, or a power of ten such as `5e9`.
+fn parse_nodes(text: &str) -> Result<u128, String> {
+    let text = text.replace('_', "");
+    let (digits, exponent) = text.split_once(['e', 'E']).unwrap_or((&text, "0"));
+    let scale = exponent.parse().ok().and_then(|exponent| 10u128.checked_pow(exponent));
+    let nodes = digits.parse::<u128>().ok().zip(scale).and_then(|(digits, scale)| digits.checked_mul(scale));
+    nodes.ok_or("expected a whole number such as 1000000 or 1e9".to_owned())
+}
+
+pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
+    if args.engine.is_requested() {
+        return verify_engine::run(args, watch);
+    }
+    anyhow::bail!("`verify` is not built yet")
+}

@@ -1,0 +1,57 @@
+//! The command line: arguments, progress bars and exit status.
+
+mod commands;
+mod console;
+mod exit;
+mod options;
+mod progress;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::backend::Watch;
+use crate::report::output::printable;
+use exit::Exit;
+
+/// Chess perft and analysis in bulk, on the GPU or the CPU, cross-checked
+#[derive(Parser)]
+#[command(name = "plyforge", version, max_term_width = 100, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+const EXAMPLES: &str = "Examples:
+  plyforge perft kiwipete --depth 6
+  plyforge verify perftsuite.epd
+  plyforge verify --engine ./my-engine";
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let watch = Watch::default();
+    if cli.command.handles_interrupts() {
+        interrupt_on_signal(watch.clone());
+    }
+    let exit = cli.command.run(&watch).unwrap_or_else(|error| {
+        if !exit::is_closed_pipe(&error) {
+            let _ = writeln!(anstream::stderr(), "error: {}", printable(&format!("{error:#}")));
+        }
+        Exit::of_error(&error)
+    });
+    ExitCode::from(if watch.is_interrupted() { Exit::Interrupted } else { exit } as u8)
+}
+
+/// The first signal lets the job write what it has; the second ends the process at once.
+fn interrupt_on_signal(watch: Watch) {
+    // Without a handler a signal still ends the process, so a failure here is not fatal.
+    let _ = ctrlc::set_handler(move || {
+        if watch.is_interrupted() {
+            crate::uci::process::kill_all();
+            std::process::exit(Exit::Interrupted as i32);
+        }
+        watch.interrupt();
+    });
+}

@@ -1,0 +1,80 @@
+//! What a suite says about one position.
+
+use std::sync::Arc;
+
+use crate::chess::{Move, Position};
+use crate::notation::Diagnostic;
+
+/// Where a record came from, and what every report says about it.
+#[derive(Clone, Debug, Default)]
+pub struct Source {
+    pub file: Arc<str>,
+    /// Counts from 1; none when a whole file is at fault.
+    pub line: Option<u64>,
+    pub id: Option<String>,
+    /// None when the position could not be read.
+    pub position: Option<Position>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// A record of a file, or what a job made of it. A record that could not be read, a file that
+/// could not be opened and a file with no record all come as errors, in their place in the order.
+#[derive(Clone, Debug)]
+pub struct Entry<T = Record> {
+    pub source: Source,
+    pub content: Result<T, Diagnostic>,
+}
+
+impl Source {
+    /// For a position that came from no file; `origin` stands in for the file's name.
+    pub fn unfiled(origin: &str, position: Position) -> Source {
+        Source { file: origin.into(), position: Some(position), ..Source::default() }
+    }
+
+    /// `file:line`, and the id in brackets if there is one.
+    pub fn label(&self) -> String {
+        let line = self.line.map(|line| format!(":{line}")).unwrap_or_default();
+        let id = self.id.as_ref().map(|id| format!(" ({id})")).unwrap_or_default();
+        format!("{}{line}{id}", self.file)
+    }
+}
+
+impl<T> Entry<T> {
+    pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Entry<U> {
+        Entry { source: self.source, content: self.content.map(convert) }
+    }
+}
+
+/// A position and the claims made about it. In a Lichess puzzle it is the position after the
+/// opponent's move.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Record {
+    pub position: Position,
+    pub claims: Claims,
+}
+
+/// A perft count that a suite expects.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ExpectedCount {
+    pub depth: u8,
+    pub nodes: u128,
+}
+
+/// Everything that can be checked or scored about a position. All moves are legal.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Claims {
+    /// In order of depth, none deeper than [`crate::chess::MAX_DEPTH`].
+    pub counts: Vec<ExpectedCount>,
+    /// `bm`.
+    pub best_moves: Vec<Move>,
+    /// `am`.
+    pub avoid_moves: Vec<Move>,
+    /// `pv`, or a puzzle's solution: moves played one after another.
+    pub line: Vec<Move>,
+    /// Moves to mate; negative when the side to move is mated.
+    pub mate: Option<i32>,
+    /// STS and MEA points.
+    pub points: Vec<(Move, u32)>,
+    /// A puzzle: the solver must find all its moves in `line`, whose first is the best move.
+    pub is_puzzle: bool,
+}

@@ -1,0 +1,50 @@
+//! Pieces that the results of several jobs share.
+
+use std::fmt;
+use std::time::Instant;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::backend::Description;
+
+/// A node count. In JSON it is a decimal string, because counts pass 2^53.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Count(pub u128);
+
+impl fmt::Display for Count {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl Serialize for Count {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Count {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Count, D::Error> {
+        String::deserialize(deserializer)?.parse().map(Count).map_err(serde::de::Error::custom)
+    }
+}
+
+/// What ran and for how long. Summaries take it in with `#[serde(flatten)]`.
+#[derive(Clone, Debug, Serialize)]
+pub struct Ran {
+    #[serde(flatten)]
+    pub on: Description,
+    pub seconds: f64,
+}
+
+impl Ran {
+    pub fn since(started: Instant, on: Description) -> Ran {
+        Ran { on, seconds: started.elapsed().as_secs_f64() }
+    }
+}
+
+impl fmt::Display for Ran {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {:.3} s", self.on, self.seconds)
+    }
+}

@@ -1,0 +1,18 @@
+//! One module for each command. Jobs return data and print nothing.
+
+pub mod analyze;
+pub mod bench;
+pub mod bisect;
+mod count;
+pub mod deep;
+pub mod devices;
+pub mod generate;
+pub mod lint;
+pub mod mate;
+pub mod perft;
+pub mod resume;
+pub mod score;
+pub mod verify;
+pub mod verify_engine;
+
+pub use count::{Count, Ran};

@@ -1,0 +1,5 @@
+//! The `plyforge` command.
+
+fn main() -> std::process::ExitCode {
+    plyforge::cli::main()
+}

@@ -1,0 +1,1 @@
+//! How `analyze` is reported.

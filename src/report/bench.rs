@@ -1,0 +1,1 @@
+//! How `bench` is reported.

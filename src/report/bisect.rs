@@ -1,0 +1,1 @@
+//! How `bisect` is reported.

@@ -1,0 +1,1 @@
+//! How `deep` is reported.

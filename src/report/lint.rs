@@ -1,0 +1,1 @@
+//! How `lint` is reported.

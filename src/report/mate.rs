@@ -1,0 +1,1 @@
+//! How `mate` is reported.

@@ -1,0 +1,57 @@
+//! Results as text, JSON, CSV, JUnit and SVG.
+
+pub mod analyze;
+pub mod bench;
+pub mod bisect;
+pub mod deep;
+pub mod devices;
+pub mod generate;
+pub mod lint;
+pub mod mate;
+pub mod output;
+pub mod perft;
+pub mod score;
+pub mod verify;
+pub mod verify_engine;
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use crate::input::Source;
+
+/// What a record means for JUnit and for the exit status.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Holds,
+    /// A failure in JUnit, and exit status 1.
+    Fails(String),
+    /// A failure in JUnit that leaves the exit status alone, as an unsolved test position does.
+    Misses(String),
+    Skipped(String),
+}
+
+/// The result for one record. Its JSON is its `Serialize` form, which must be an object; the
+/// writer adds `type` and `format_version` and, for an entry, the fields of its source.
+pub trait Report: Serialize {
+    /// The CSV columns after those of the source.
+    const COLUMNS: &'static [&'static str];
+
+    fn verdict(&self) -> Verdict {
+        Verdict::Holds
+    }
+
+    /// `source` is none for a result that comes from no entry. Text from users goes through
+    /// [`output::printable`]; `anstyle` colours are dropped where they are not wanted.
+    fn write_text(&self, source: Option<&Source>, out: &mut dyn Write) -> io::Result<()>;
+
+    /// The CSV rows; none gives one row of the JSON fields that `COLUMNS` names.
+    fn rows(&self) -> Option<Vec<Vec<String>>> {
+        None
+    }
+}
+
+/// The last object of a run.
+pub trait Summary: Serialize {
+    fn write_text(&self, out: &mut dyn Write) -> io::Result<()>;
+}

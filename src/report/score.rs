@@ -1,0 +1,1 @@
+//! How `score` is reported.

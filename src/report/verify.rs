@@ -1,0 +1,1 @@
+//! How `verify` is reported.

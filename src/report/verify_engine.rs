@@ -1,0 +1,1 @@
+//! How `verify_engine` is reported.

@@ -1,0 +1,6 @@
+//! Talking to engines, and being one.
+
+pub mod perft;
+pub mod player;
+pub mod process;
+pub mod server;

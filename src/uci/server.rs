@@ -1,0 +1,1 @@
+//! Being a UCI engine that answers perft.
