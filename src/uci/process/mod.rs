@@ -1,4 +1,17 @@
 //! An engine as a child process.
 
-/// Ends every engine that is still running, for when the process exits without unwinding.
-pub fn kill_all() {}
+mod child;
+mod engine;
+mod fault;
+mod group;
+mod launch;
+mod lines;
+mod pool;
+
+pub use child::{Deadline, Process};
+pub use engine::Engine;
+pub use fault::{Fault, FaultKind, Trouble};
+pub use group::kill_all;
+pub use launch::{CommandLine, EngineOption, Launch};
+pub use lines::LineBuffer;
+pub use pool::in_order;
