@@ -1,0 +1,72 @@
+// The 32-byte position of src/frontier/packed.rs, seen from the side to move.
+
+struct Packed {
+    ours: Bitboard,
+    diagonal: Bitboard,
+    straight: Bitboard,
+    special: Bitboard,
+}
+
+fn occupied_squares(position: Packed) -> Bitboard {
+    return position.diagonal | position.straight | position.special;
+}
+
+fn our_pieces(position: Packed) -> Bitboard {
+    return occupied_squares(position) & position.ours;
+}
+
+fn their_pieces(position: Packed) -> Bitboard {
+    return occupied_squares(position) & ~position.ours;
+}
+
+// The capture that this marks may be illegal.
+fn en_passant_mark(position: Packed) -> Bitboard {
+    return position.ours & ~occupied_squares(position);
+}
+
+// The sets below hold the pieces of both sides.
+
+fn all_pawns(position: Packed) -> Bitboard {
+    return position.special & ~position.diagonal & ~position.straight;
+}
+
+fn all_knights(position: Packed) -> Bitboard {
+    return position.special & position.diagonal & ~position.straight;
+}
+
+fn all_kings(position: Packed) -> Bitboard {
+    return position.special & position.diagonal & position.straight;
+}
+
+// Bishops and queens.
+fn diagonal_sliders(position: Packed) -> Bitboard {
+    return position.diagonal & ~position.special;
+}
+
+// Rooks and queens.
+fn straight_sliders(position: Packed) -> Bitboard {
+    return position.straight & ~(position.diagonal & position.special);
+}
+
+fn castling_rooks(position: Packed) -> Bitboard {
+    return position.special & position.straight & ~position.diagonal;
+}
+
+// The piece on the one square of `bit`: PAWN to KING, or 0. A rook that may castle is a ROOK.
+fn piece_on(position: Packed, bit: Bitboard) -> u32 {
+    return select(0u, DIAGONAL_BIT, has_any(position.diagonal & bit))
+        | select(0u, STRAIGHT_BIT, has_any(position.straight & bit))
+        | select(0u, SPECIAL_BIT, has_any(position.special & ~castling_rooks(position) & bit));
+}
+
+// The position as the other side sees it if we pass.
+fn after_pass(position: Packed) -> Packed {
+    return Packed(flip(their_pieces(position)), flip(position.diagonal), flip(position.straight), flip(position.special));
+}
+
+fn same_position(one: Packed, other: Packed) -> bool {
+    return is_empty(
+        (one.ours ^ other.ours) | (one.diagonal ^ other.diagonal)
+        | (one.straight ^ other.straight) | (one.special ^ other.special)
+    );
+}

@@ -1,0 +1,44 @@
+// Proof that work was done. A device can drop a dispatch, or cut its loops short, and report
+// nothing; so each item says that it finished, and the host compares the count.
+
+struct Proof {
+    items: u32,
+    // Always 2, which no compiler can know.
+    two: u32,
+    finished: atomic<u32>,
+}
+
+@group(1) @binding(0) var<storage, read_write> proof: Proof;
+
+// The workgroup's place in a dispatch, whose grid has two dimensions because one holds only 65,535.
+fn group_index(group: vec3<u32>, groups: vec3<u32>) -> u32 {
+    return group.y * groups.x + group.x;
+}
+
+// From the built-ins `workgroup_id`, `num_workgroups` and `local_invocation_index`.
+// It may be `proof.items` or more, and then there is nothing to do.
+fn item_index(group: vec3<u32>, groups: vec3<u32>, lane: u32) -> u32 {
+    return group_index(group, groups) * WORKGROUP_SIZE + lane;
+}
+
+// Mesa 22's lavapipe allows 65,535 loop iterations in all, shared by every loop of a shader and by
+// eight neighbouring invocations. After that each loop runs once, and so does this one.
+fn loops_ran_in_full(two: u32) -> bool {
+    var rounds = 0u;
+    var trace = 0u;
+    loop {
+        rounds += 1u;
+        trace = trace * 3u + rounds;
+        continuing {
+            break if rounds >= two;
+        }
+    }
+    return trace == 5u;
+}
+
+// The last call of an invocation that had an item.
+fn finish_item() {
+    if loops_ran_in_full(proof.two) {
+        atomicAdd(&proof.finished, 1u);
+    }
+}

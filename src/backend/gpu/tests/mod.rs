@@ -1,0 +1,3 @@
+//! Tests of the shaders, and of the host code that drives them.
+
+mod rules;
