@@ -1,11 +1,75 @@
 //! `plyforge split`.
 
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Instant;
+
 use crate::backend::Watch;
+use crate::cli::console::Console;
 use crate::cli::exit::Exit;
+use crate::cli::options::{BackendArgs, InputArgs, OutputArgs, parse_depth};
+use crate::jobs::deep::Folder;
+use crate::jobs::deep::split::{self, MAX_UNITS, Request, SplitSummary};
 
+const EXAMPLES: &str = "The host makes the plan; the backend recounts its weights.
+
+Example:
+  plyforge split --depth 12 --dir perft12
+  plyforge work perft12
+  plyforge merge perft12";
+
+/// Plan a deep count as work units that can be resumed and shared out
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// A FEN, `startpos`, `kiwipete`, or `position3` to `position6`
+    #[arg(default_value = "startpos")]
+    position: String,
+    /// The depth of the whole count, in plies
+    #[arg(long, short, value_name = "N", value_parser = parse_depth)]
+    depth: u8,
+    /// The folder for the plan, its units and their results
+    #[arg(long)]
+    dir: PathBuf,
+    /// Play these moves first (UCI or SAN)
+    #[arg(long)]
+    moves: Option<String>,
+    /// About how many units to make [default: by the size of the job]
+    #[arg(long, value_name = "N", value_parser = parse_units)]
+    units: Option<NonZeroUsize>,
+    /// The ply of the units' positions [default: the deepest that pays and fits in --memory, or in 768M]
+    #[arg(long, value_name = "N", value_parser = parse_depth)]
+    ply: Option<u8>,
+    /// Keep no total for each first move, so that positions merge across them
+    #[arg(long)]
+    no_divide: bool,
+    #[command(flatten)]
+    backend: BackendArgs,
+    #[command(flatten)]
+    input: InputArgs,
+    #[command(flatten)]
+    output: OutputArgs,
+}
 
-pub fn run(_: &Args, _: &Watch) -> anyhow::Result<Exit> {
-    anyhow::bail!("`split` is not built yet")
+fn parse_units(text: &str) -> Result<NonZeroUsize, String> {
+    let units = text.parse().ok().filter(|units: &NonZeroUsize| units.get() <= MAX_UNITS);
+    units.ok_or(format!("expected a whole number from 1 to {MAX_UNITS}"))
+}
+
+pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
+    let started = Instant::now();
+    let folder = Folder(args.dir.clone());
+    let mut console = Console::open("split", &args.output, &[folder.plan_file()])?;
+    let game = args.input.game(&args.position, args.moves.as_deref(), &console)?;
+    let Args { depth, units, ply, .. } = *args;
+    let request = Request { position: game.position, depth, style: game.style, divide: !args.no_divide, units, ply };
+    match split::run(&request, &folder, &args.backend.config(), watch) {
+        Ok(mut result) => {
+            result.warnings = game.warnings.iter().map(ToString::to_string).collect();
+            console.record(&result)?;
+            console.note(format_args!("planned on the cpu: {:.3} s", started.elapsed().as_secs_f64()));
+        }
+        Err(stop) => console.stopped(&stop),
+    }
+    console.finish(&SplitSummary { seconds: started.elapsed().as_secs_f64() })
 }

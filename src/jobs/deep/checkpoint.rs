@@ -1,0 +1,19 @@
+//! Finding or making the plan for a count that is split, worked and merged in one go.
+
+use super::ledger::Ledger;
+use super::{Folder, Plan, split};
+use crate::backend::{Config, Stop, Watch};
+
+/// The folder's plan for `request`, with the file of every unit that is still to be counted.
+pub fn prepare(request: &split::Request, folder: &Folder, config: &Config, watch: &Watch) -> Result<Plan, Stop> {
+    let mut request = *request;
+    if let Some(plan) = request.existing_plan(folder)? {
+        let ledger = Ledger::read(folder, &plan)?;
+        if (0..plan.units.len()).all(|unit| ledger.is_done(unit) || folder.unit_bytes(&plan, unit).is_ok()) {
+            return Ok(plan);
+        }
+        request.divide = plan.moves.is_some();
+    }
+    split::run(&request, folder, config, watch)?;
+    folder.plan()
+}

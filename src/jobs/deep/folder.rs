@@ -1,0 +1,132 @@
+//! The files of a deep count. Each appears whole or not at all.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use super::{Plan, Unit, UnitResult, sealed};
+use crate::backend::Stop;
+
+const PLAN: &str = "plan.json";
+
+pub struct Folder(pub PathBuf);
+
+/// The right to count a unit. The system takes it back when the process ends, however it ends.
+pub struct Claim {
+    _lock: Option<File>,
+    /// Whether another worker may have had the unit before.
+    pub was_claimed_before: bool,
+}
+
+impl Folder {
+    pub fn plan_file(&self) -> PathBuf {
+        self.0.join(PLAN)
+    }
+
+    /// None if no plan has been written.
+    pub fn plan_if_any(&self) -> Result<Option<Plan>, Stop> {
+        let path = self.plan_file();
+        let Some(bytes) = read_if_present(&path)? else { return Ok(None) };
+        Plan::parse(&bytes).map(Some).map_err(cannot("use", &path))
+    }
+
+    pub fn plan(&self) -> Result<Plan, Stop> {
+        let absent = || Stop::Usage(format!("{} has no plan.json; make one with `plyforge split`", self.0.display()));
+        self.plan_if_any()?.ok_or_else(absent)
+    }
+
+    pub fn write_plan(&self, text: &str) -> Result<(), Stop> {
+        write_durably(&self.0, PLAN, text.as_bytes()).map(drop)
+    }
+
+    /// The bytes of a unit, if they are those that `plan` names.
+    pub fn unit_bytes(&self, plan: &Plan, unit: usize) -> Result<Vec<u8>, Stop> {
+        let path = self.0.join("units").join(unit_name(unit));
+        let bytes = read_if_present(&path)?.filter(|bytes| sealed::hash(bytes) == plan.units[unit]);
+        let mend = "is missing or damaged; the same `plyforge split` restores it";
+        bytes.ok_or_else(|| Stop::Usage(format!("{} {mend}", path.display())))
+    }
+
+    pub fn unit(&self, plan: &Plan, unit: usize) -> Result<Unit, Stop> {
+        let parsed = Unit::parse(&self.unit_bytes(plan, unit)?, plan.branches());
+        parsed.ok_or_else(|| Stop::Usage(format!("unit {unit} is not a list of valid positions in format 1")))
+    }
+
+    pub fn write_unit(&self, unit: usize, bytes: &[u8]) -> Result<(), Stop> {
+        write_durably(&self.0.join("units"), &unit_name(unit), bytes).map(drop)
+    }
+
+    pub fn write_result(&self, result: &UnitResult) -> Result<PathBuf, Stop> {
+        let (name, text) = result.seal();
+        write_durably(&self.0.join("results"), &name, text.as_bytes())
+    }
+
+    /// In order of name, without the hidden files that writes in flight leave.
+    pub fn result_files(&self) -> Result<Vec<PathBuf>, Stop> {
+        let results = self.0.join("results");
+        let listing = fs::read_dir(&results).and_then(|entries| entries.collect::<io::Result<Vec<_>>>());
+        let mut entries = match listing {
+            Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
+            other => other.map_err(cannot("read", &results))?,
+        };
+        entries.retain(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+        entries.sort_by_cached_key(fs::DirEntry::file_name);
+        Ok(entries.iter().map(fs::DirEntry::path).filter(|path| path.is_file()).collect())
+    }
+
+    /// Moves a result out of the sum, and keeps it for whoever wants to know what went wrong.
+    pub fn set_aside(&self, file: &Path) -> Result<(), Stop> {
+        let rejected = self.0.join("rejected");
+        let target = rejected.join(file.file_name().unwrap_or_default());
+        match fs::create_dir_all(&rejected).and_then(|()| fs::rename(file, target)) {
+            Err(error) if error.kind() != ErrorKind::NotFound => Err(cannot("move", file)(error)),
+            _ => Ok(()),
+        }
+    }
+
+    /// None while another worker holds the unit. Where files cannot be locked every claim is
+    /// granted: a unit may then be counted twice, which costs only time.
+    pub fn claim(&self, unit: usize) -> Option<Claim> {
+        let claims = self.0.join("claims");
+        let path = claims.join(format!("{unit:06}"));
+        let was_claimed_before = path.exists();
+        let file = fs::create_dir_all(&claims).and_then(|()| File::options().append(true).create(true).open(path)).ok();
+        match file.as_ref().map(File::try_lock) {
+            Some(Err(TryLockError::WouldBlock)) => None,
+            _ => Some(Claim { _lock: file, was_claimed_before }),
+        }
+    }
+}
+
+fn unit_name(unit: usize) -> String {
+    format!("{unit:06}.unit")
+}
+
+pub fn cannot<E: std::fmt::Display>(verb: &str, path: &Path) -> impl FnOnce(E) -> Stop {
+    move |error| Stop::Usage(format!("cannot {verb} {}: {error}", path.display()))
+}
+
+pub fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>, Stop> {
+    match fs::read(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        other => other.map(Some).map_err(cannot("read", path)),
+    }
+}
+
+/// Writes under a hidden name, syncs, renames, and syncs the folder.
+fn write_durably(folder: &Path, name: &str, bytes: &[u8]) -> Result<PathBuf, Stop> {
+    let path = folder.join(name);
+    let write = || -> io::Result<()> {
+        fs::create_dir_all(folder)?;
+        // Temporary files are private by default, and the folder may be shared among users.
+        let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+        file.as_file_mut().write_all(bytes)?;
+        file.as_file().sync_all()?;
+        file.persist(&path)?;
+        // Windows and some network file systems cannot sync a folder.
+        let _ = File::open(folder).and_then(|folder| folder.sync_all());
+        Ok(())
+    };
+    write().map_err(cannot("write", &path))?;
+    Ok(path)
+}

@@ -1,0 +1,108 @@
+//! Adding up the results, if all is well with them.
+
+use std::collections::BTreeSet;
+use std::time::Instant;
+
+use serde::Serialize;
+
+use super::ledger::Ledger;
+use super::{Folder, Plan, Rejected, Share, UnitResult};
+use crate::backend::{Description, Stop, add_weighted};
+use crate::jobs::perft::PerftResult;
+use crate::jobs::{Count, Ran};
+
+pub struct Merged {
+    /// None if the summary has any objection.
+    pub total: Option<PerftResult>,
+    pub summary: MergeSummary,
+}
+
+#[derive(Debug, Serialize)]
+pub struct MergeSummary {
+    /// The plan's hash.
+    pub plan: String,
+    pub units: usize,
+    /// How many units two independent backends or devices agree on.
+    pub confirmed: usize,
+    pub missing: Vec<usize>,
+    pub rejected: Vec<Rejected>,
+    pub conflicts: Vec<Conflict>,
+    /// When too few units are confirmed, those of the sample that are not.
+    pub unconfirmed: Vec<usize>,
+    /// The time that the results took, over all workers.
+    pub unit_seconds: f64,
+    /// Everything that made a result.
+    #[serde(flatten)]
+    pub ran: Ran,
+}
+
+/// A unit whose results differ.
+#[derive(Debug, Serialize)]
+pub struct Conflict {
+    pub unit: usize,
+    pub results: Vec<Claimed>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Claimed {
+    pub file: String,
+    pub nodes: Count,
+    #[serde(flatten)]
+    pub on: Description,
+    pub host: String,
+}
+
+pub fn run(folder: &Folder, plan: &Plan, confirm: Option<Share>, started: Instant) -> Result<Merged, Stop> {
+    let ledger = Ledger::read(folder, plan)?;
+    let units = || 0..plan.units.len();
+    let results = || units().flat_map(|unit| ledger.results(unit));
+    let confirmed = units().filter(|&unit| ledger.is_confirmed(unit)).count();
+    let mut unconfirmed =
+        confirm.map(|share| share.sample(plan)).filter(|sample| confirmed < sample.len()).unwrap_or_default();
+    unconfirmed.retain(|&unit| !ledger.is_confirmed(unit));
+    let summary = MergeSummary {
+        plan: plan.hash.clone(),
+        units: plan.units.len(),
+        confirmed,
+        missing: units().filter(|&unit| !ledger.is_done(unit)).collect(),
+        rejected: ledger.rejected.clone(),
+        conflicts: units().filter(|&unit| ledger.is_in_conflict(unit)).map(|unit| conflict(&ledger, unit)).collect(),
+        unconfirmed,
+        unit_seconds: results().fold(0.0, |sum, result| sum + result.milliseconds as f64) / 1000.0,
+        ran: Ran::since(started, all_of(&results().collect::<Vec<_>>())),
+    };
+    let MergeSummary { missing, rejected, conflicts, unconfirmed, .. } = &summary;
+    let is_sound = missing.is_empty() && rejected.is_empty() && conflicts.is_empty() && unconfirmed.is_empty();
+    Ok(Merged { total: is_sound.then(|| total(plan, &ledger)).transpose()?, summary })
+}
+
+fn total(plan: &Plan, ledger: &Ledger) -> Result<PerftResult, Stop> {
+    let (mut nodes, mut by_branch) = (0, vec![0; plan.branches()]);
+    for result in (0..plan.units.len()).filter_map(|unit| ledger.results(unit).next()) {
+        for (sum, count) in by_branch.iter_mut().zip(&result.nodes) {
+            add_weighted(sum, 1, count.0)?;
+            add_weighted(&mut nodes, 1, count.0)?;
+        }
+    }
+    let divide = plan.moves.clone().map(|moves| moves.into_iter().zip(by_branch.into_iter().map(Count)).collect());
+    Ok(PerftResult { fen: plan.fen.clone(), depth: plan.depth, nodes: Count(nodes), divide, ..PerftResult::default() })
+}
+
+fn conflict(ledger: &Ledger, unit: usize) -> Conflict {
+    let claims = ledger.by_unit[unit].iter().map(|(path, result)| Claimed {
+        file: path.display().to_string(),
+        nodes: Count(result.nodes.iter().fold(0, |sum: u128, count| sum.saturating_add(count.0))),
+        on: result.by.on.clone(),
+        host: result.by.host.clone(),
+    });
+    Conflict { unit, results: claims.collect() }
+}
+
+fn all_of(results: &[&UnitResult]) -> Description {
+    let joined = |field: fn(&Description) -> &str| {
+        let distinct: BTreeSet<&str> = results.iter().map(|result| field(&result.by.on)).collect();
+        if distinct.is_empty() { "none".to_owned() } else { Vec::from_iter(distinct).join(" + ") }
+    };
+    let software = results.iter().any(|result| result.by.on.software);
+    Description { backend: joined(|on| &on.backend), device: joined(|on| &on.device), software }
+}

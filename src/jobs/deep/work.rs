@@ -1,0 +1,184 @@
+//! Counting the units that are not done.
+
+use std::time::Instant;
+
+use serde::Serialize;
+
+use super::ledger::Ledger;
+use super::result::Witness;
+use super::{Folder, Plan, Rejected, Selection, Share, Unit, UnitResult};
+use crate::backend::{Config, Counter, Stop, Watch, add_weighted};
+use crate::jobs::{Count, Ran};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Request {
+    pub selection: Selection,
+    /// Count this sample again, where only other backends or devices have counted it.
+    pub confirm: Option<Share>,
+}
+
+/// What the user is told while the work goes on.
+pub enum Event {
+    SetAside(Rejected),
+    /// The unit's file cannot be used; the other units still run.
+    BadUnit(Stop),
+    Counted(Counted),
+}
+
+#[derive(Debug, Serialize)]
+pub struct Counted {
+    pub unit: usize,
+    pub nodes: Count,
+    pub seconds: f64,
+    /// The result's file.
+    pub result: String,
+    /// Whether an earlier result for the unit says otherwise.
+    pub conflict: bool,
+}
+
+/// What became of the chosen units.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Tally {
+    pub units: usize,
+    pub counted: usize,
+    pub already_done: usize,
+    /// Held by other workers.
+    pub busy: usize,
+    /// To be confirmed, but by something other than this backend or device.
+    pub needs_another: usize,
+    pub errors: usize,
+}
+
+#[derive(Debug, Serialize)]
+pub struct WorkSummary {
+    #[serde(flatten)]
+    pub tally: Tally,
+    #[serde(flatten)]
+    pub ran: Ran,
+}
+
+pub struct Worker<'a> {
+    folder: &'a Folder,
+    plan: &'a Plan,
+    request: Request,
+    counter: Counter,
+    /// For the roots of one call to the backend.
+    memory: u64,
+    ledger: Ledger,
+    /// The units still to look at, last first.
+    queue: Vec<usize>,
+    held_by_others: Vec<usize>,
+    tally: Tally,
+}
+
+impl<'a> Worker<'a> {
+    pub fn new(folder: &'a Folder, plan: &'a Plan, request: Request, config: &Config) -> Result<Worker<'a>, Stop> {
+        let mut queue = request.selection.units(plan)?;
+        if let Some(sample) = request.confirm.map(|share| share.sample(plan)) {
+            queue.retain(|unit| sample.binary_search(unit).is_ok());
+        }
+        queue.reverse();
+        let (ledger, counter) = (Ledger::read(folder, plan)?, Counter::open(config)?);
+        let tally = Tally { units: queue.len(), ..Tally::default() };
+        let (memory, held_by_others) = (config.host_memory() / 4, Vec::new());
+        let mut worker = Worker { folder, plan, request, counter, memory, ledger, queue, held_by_others, tally };
+        worker.drop_what_is_done();
+        Ok(worker)
+    }
+
+    /// Works until there is something to tell. None at the end.
+    pub fn step(&mut self, watch: &Watch) -> Result<Option<Event>, Stop> {
+        if let Some(rejected) = self.ledger.rejected.pop() {
+            self.folder.set_aside(&rejected.path)?;
+            return Ok(Some(Event::SetAside(rejected)));
+        }
+        while let Some(unit) = self.queue.pop() {
+            watch.check()?;
+            let Some(claim) = self.folder.claim(unit) else {
+                self.held_by_others.push(unit);
+                continue;
+            };
+            if claim.was_claimed_before {
+                self.ledger.refresh(self.folder, self.plan)?;
+                self.drop_what_is_done();
+            }
+            if self.wants(unit) {
+                return self.settle(unit, watch).map(Some);
+            }
+        }
+        Ok(None)
+    }
+
+    /// Queues the units that other workers held, in case those died. Returns whether there are any.
+    pub fn return_to_busy_units(&mut self) -> bool {
+        self.queue.append(&mut self.held_by_others);
+        !self.queue.is_empty()
+    }
+
+    pub fn summary(&self, started: Instant) -> WorkSummary {
+        let tally = Tally { busy: self.held_by_others.len(), ..self.tally };
+        WorkSummary { tally, ran: Ran::since(started, self.counter.description()) }
+    }
+
+    /// Whether this worker should count `unit`. If not, the reason is tallied.
+    fn wants(&mut self, unit: usize) -> bool {
+        let confirms = self.request.confirm.is_some();
+        let is_done = if confirms { self.ledger.is_confirmed(unit) } else { self.ledger.is_done(unit) };
+        let is_ours = |result: &UnitResult| !result.by.is_independent_of(&Witness::here(self.counter.description()));
+        let needs_another = !is_done && self.ledger.results(unit).any(is_ours);
+        self.tally.already_done += usize::from(is_done);
+        self.tally.needs_another += usize::from(needs_another);
+        !is_done && !needs_another
+    }
+
+    fn drop_what_is_done(&mut self) {
+        self.queue = std::mem::take(&mut self.queue).into_iter().filter(|&unit| self.wants(unit)).collect();
+    }
+
+    /// Counts a unit that this worker holds, and writes its result.
+    fn settle(&mut self, unit: usize, watch: &Watch) -> Result<Event, Stop> {
+        let started = Instant::now();
+        let nodes = match self.folder.unit(self.plan, unit) {
+            Ok(positions) => self.count(&positions, watch)?,
+            Err(error) => {
+                self.tally.errors += 1;
+                return Ok(Event::BadUnit(error));
+            }
+        };
+        let mut total = 0;
+        nodes.iter().try_for_each(|&branch| add_weighted(&mut total, 1, branch))?;
+        let result = UnitResult {
+            plan: self.plan.hash.clone(),
+            unit,
+            nodes: nodes.into_iter().map(Count).collect(),
+            by: Witness::here(self.counter.description()),
+            plyforge: env!("CARGO_PKG_VERSION").to_owned(),
+            milliseconds: started.elapsed().as_millis() as u64,
+        };
+        let file = self.folder.write_result(&result)?;
+        self.tally.counted += 1;
+        Ok(Event::Counted(Counted {
+            unit,
+            nodes: Count(total),
+            seconds: started.elapsed().as_secs_f64(),
+            result: file.display().to_string(),
+            conflict: self.ledger.results(unit).any(|earlier| earlier.nodes != result.nodes),
+        }))
+    }
+
+    fn count(&mut self, unit: &Unit, watch: &Watch) -> Result<Vec<u128>, Stop> {
+        let depth = self.plan.depth - self.plan.ply;
+        let mut nodes = vec![0; self.plan.branches()];
+        // The bar shows this run's work, so that the time left is right after a restart too.
+        let units = (self.tally.counted + 1 + self.queue.len()) as f64;
+        let mut done = self.tally.counted as f64 / units;
+        for batch in unit.batches(depth, nodes.len(), self.memory) {
+            let share = batch.positions as f64 / unit.positions() as f64 / units;
+            watch.begin_step(done, share);
+            done += share;
+            let counts = self.counter.count(&batch.trees, watch)?;
+            batch.add_to(&mut nodes, counts.iter().map(|by_ply| by_ply[usize::from(depth)]))?;
+        }
+        Ok(nodes)
+    }
+}
