@@ -1,11 +1,80 @@
 //! `plyforge mate`.
 
+use std::ops::RangeInclusive;
+use std::time::{Duration, Instant};
+
+use clap::value_parser;
+
+use super::analyze::{PositionArgs, Positions};
 use crate::backend::Watch;
+use crate::cli::console::Console;
 use crate::cli::exit::Exit;
+use crate::cli::options::{BackendArgs, InputArgs, OutputArgs};
+use crate::jobs::Ran;
+use crate::jobs::mate::{Job, MateSummary, Request, Tally};
+use crate::search::mate::MAX_MOVES;
 
+const EXAMPLES: &str = "Examples:
+  plyforge mate problems.epd --max-moves 4
+  plyforge mate matetrack.epd --claimed 5-6 --max-moves 6 --movetime 10000
+  plyforge mate 'kbK5/pp6/1P6/8/8/8/8/R7 w - - 0 1' --max-moves 2";
+
+/// Prove the shortest mate of each position, with every key, or that there is none
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    positions: PositionArgs,
+    /// The longest mate to look for, in moves, by or against the side to move
+    #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(1..=i64::from(MAX_MOVES)))]
+    max_moves: u8,
+    /// Give up on a position after this many milliseconds
+    #[arg(long, value_name = "MS", value_parser = value_parser!(u64).range(1..))]
+    movetime: Option<u64>,
+    /// Take only the records that claim a mate of this length, such as 5 or 1-4, for either side
+    #[arg(long, value_name = "N[-M]", value_parser = parse_lengths)]
+    claimed: Option<RangeInclusive<u32>>,
+    #[command(flatten)]
+    backend: BackendArgs,
+    #[command(flatten)]
+    input: InputArgs,
+    #[command(flatten)]
+    output: OutputArgs,
+}
 
-pub fn run(_: &Args, _: &Watch) -> anyhow::Result<Exit> {
-    anyhow::bail!("`mate` is not built yet")
+fn parse_lengths(text: &str) -> Result<RangeInclusive<u32>, String> {
+    let (shortest, longest) = text.split_once('-').unwrap_or((text, text));
+    match (shortest.parse(), longest.parse()) {
+        (Ok(shortest), Ok(longest)) if shortest <= longest => Ok(shortest..=longest),
+        _ => Err("expected a number of moves such as 5, or a range such as 1-4".to_owned()),
+    }
+}
+
+pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
+    let started = Instant::now();
+    let mut console = Console::open("mate", &args.output, &args.positions.files)?;
+    let Positions { entries, history } = args.positions.open(&args.input, &console, watch)?;
+    let job = Job::open(&args.backend.config())?;
+    let request = Request {
+        max_moves: args.max_moves,
+        movetime: args.movetime.map(Duration::from_millis),
+        claimed: args.claimed.clone(),
+        castling: args.input.castling,
+        root: history.and_then(|history| history.first().copied()),
+    };
+
+    console.follow(watch, "positions");
+    let mut tally = Tally::default();
+    let outcome = job.run(entries, &request, watch, |entry| {
+        tally.add(entry);
+        console.entry(entry)
+    })?;
+    if let Err(stop) = outcome {
+        console.stopped(&stop);
+    } else if tally.skipped > 0 && tally.skipped + tally.errors == tally.records {
+        console.error(Exit::BadInput, "no record claims a mate of that length; change --claimed");
+    }
+    let ran = Ran::since(started, job.description());
+    console.note(&ran);
+    console.finish(&MateSummary { tally, cross_checked: job.cross_checked(), ran })
 }

@@ -1,1 +1,135 @@
-//! The `mate` job.
+//! `mate`: the shortest mate of each position, set against what its file claims.
+
+#[cfg(feature = "gpu")]
+mod device;
+mod host;
+mod result;
+
+use std::io;
+use std::ops::{ControlFlow, RangeInclusive};
+use std::time::Duration;
+
+pub use result::{Claim, MateResult, MateSummary, Tally};
+
+use crate::backend::{BackendChoice, Config, Description, Stop, Watch};
+use crate::chess::{CastlingMode, Position};
+use crate::input::{Entry, Record};
+use crate::notation::uci::CastlingStyle;
+use crate::search::mate::{Checker, Finding, Inquiry};
+use crate::uci::process::in_order;
+
+pub struct Request {
+    pub max_moves: u8,
+    /// For each position.
+    pub movetime: Option<Duration>,
+    /// Skips the records that claim no mate of such a length, for either side.
+    pub claimed: Option<RangeInclusive<u32>>,
+    pub castling: CastlingMode,
+    /// For a single position, the one that its game began with.
+    pub root: Option<Position>,
+}
+
+impl Request {
+    fn selects(&self, record: &Record) -> bool {
+        let claims = |lengths: &RangeInclusive<u32>| {
+            record.claims.mate.is_some_and(|mate| lengths.contains(&mate.unsigned_abs()))
+        };
+        self.claimed.as_ref().is_none_or(claims)
+    }
+}
+
+/// An inquiry, and the time that has gone into it.
+struct Problem {
+    inquiry: Inquiry,
+    spent: Duration,
+}
+
+/// A backend, as this job drives it.
+trait Solver: Sync {
+    fn description(&self) -> Description;
+
+    /// How many threads call [`Solver::solve`], and how many records each takes at a time.
+    fn workers_and_batch(&self) -> (usize, usize);
+
+    /// Works until every inquiry is over; none may spend more than `movetime`.
+    fn solve(
+        &self,
+        problems: &mut [Problem],
+        movetime: Option<Duration>,
+        checker: &Checker,
+        watch: &Watch,
+    ) -> Result<(), Stop>;
+}
+
+pub struct Job {
+    solver: Box<dyn Solver>,
+    checker: Checker,
+}
+
+impl Job {
+    /// `auto` takes the CPU, whose table and ordering leave it a small part of the shaders' work.
+    pub fn open(config: &Config) -> Result<Job, Stop> {
+        let solver: Box<dyn Solver> = match config.backend {
+            #[cfg(feature = "gpu")]
+            BackendChoice::Gpu => Box::new(crate::search::mate::gpu::Prover::open(config)?),
+            #[cfg(not(feature = "gpu"))]
+            BackendChoice::Gpu => return Err(Stop::Device("this build has no GPU backend".to_owned())),
+            _ => Box::new(host::Host::new(config)),
+        };
+        Ok(Job { solver, checker: Checker::new(config) })
+    }
+
+    pub fn description(&self) -> Description {
+        self.solver.description()
+    }
+
+    /// How many of the backend's answers the cross-check has confirmed.
+    pub fn cross_checked(&self) -> u64 {
+        self.checker.checked()
+    }
+
+    /// Gives `emit` each result in order.
+    pub fn run(
+        &self,
+        mut entries: impl Iterator<Item = Entry>,
+        request: &Request,
+        watch: &Watch,
+        mut emit: impl FnMut(&Entry<MateResult>) -> io::Result<()>,
+    ) -> io::Result<Result<(), Stop>> {
+        let (workers, batch_size) = self.solver.workers_and_batch();
+        let batches = std::iter::from_fn(|| {
+            Some(entries.by_ref().take(batch_size).collect::<Vec<_>>()).filter(|batch| !batch.is_empty())
+        });
+        let work = |(): &mut (), batch, halt: &Watch| self.solve(batch, request, halt);
+        let emit_all =
+            |batch: Vec<_>| batch.iter().try_for_each(&mut emit).map_or_else(ControlFlow::Break, ControlFlow::Continue);
+        match in_order(vec![(); workers], batches, watch, work, emit_all) {
+            Ok(ControlFlow::Break(error)) => Err(error),
+            outcome => Ok(outcome.map(drop)),
+        }
+    }
+
+    fn solve(&self, batch: Vec<Entry>, request: &Request, watch: &Watch) -> Result<Vec<Entry<MateResult>>, Stop> {
+        let selected =
+            batch.iter().filter_map(|entry| entry.content.as_ref().ok()).filter(|record| request.selects(record));
+        let pose = |record: &Record| Problem {
+            inquiry: Inquiry::new(record.position, request.max_moves),
+            spent: Duration::ZERO,
+        };
+        let mut problems: Vec<Problem> = selected.map(pose).collect();
+        self.solver.solve(&mut problems, request.movetime, &self.checker, watch)?;
+
+        let mut problems = problems.into_iter();
+        let mut conclude = |record: Record| {
+            let problem = if request.selects(&record) { problems.next() } else { None };
+            MateResult {
+                style: CastlingStyle::of(&request.root.unwrap_or(record.position), request.castling),
+                max_moves: request.max_moves,
+                seconds: problem.as_ref().map_or(0.0, |problem| problem.spent.as_secs_f64()),
+                finding: problem.map(|problem| problem.inquiry.finding()),
+                record,
+            }
+        };
+        Ok(batch.into_iter().map(|entry| entry.map(&mut conclude)).collect())
+    }
+}

@@ -1,0 +1,79 @@
+//! Solving on the shaders: the questions of many problems go to the device together.
+
+use std::time::{Duration, Instant};
+
+use super::{Problem, Solver};
+use crate::backend::{Description, Stop, Watch};
+use crate::search::mate::gpu::Prover;
+use crate::search::mate::{Checker, Limit, Question};
+
+const BATCH: usize = 256;
+/// Under a time limit, deeper questions are asked for one problem at a time, so that none is
+/// charged for another's work.
+const DEEPEST_SHARED: u8 = 4;
+
+struct Asking<'a> {
+    problem: &'a mut Problem,
+    questions: Vec<Question>,
+}
+
+impl Asking<'_> {
+    fn plies(&self) -> Option<u8> {
+        self.questions.first().map(|question| question.plies)
+    }
+}
+
+impl Solver for Prover {
+    fn description(&self) -> Description {
+        Prover::description(self)
+    }
+
+    fn workers_and_batch(&self) -> (usize, usize) {
+        (1, BATCH)
+    }
+
+    fn solve(
+        &self,
+        problems: &mut [Problem],
+        movetime: Option<Duration>,
+        checker: &Checker,
+        watch: &Watch,
+    ) -> Result<(), Stop> {
+        let go_together = |one: &Asking, other: &Asking| {
+            one.plies() == other.plies() && (movetime.is_none() || one.plies() <= Some(DEEPEST_SHARED))
+        };
+        while problems.iter().any(|problem| !problem.inquiry.is_over()) {
+            let open = problems.iter_mut().filter(|problem| !problem.inquiry.is_over());
+            let mut round: Vec<Asking> =
+                open.map(|problem| Asking { questions: problem.inquiry.questions(), problem }).collect();
+            round.sort_by_key(Asking::plies);
+            round.chunk_by_mut(go_together).try_for_each(|group| ask(self, group, movetime, checker, watch))?;
+        }
+        Ok(())
+    }
+}
+
+/// The group pools its time, and shares the cost evenly.
+fn ask(
+    prover: &Prover,
+    group: &mut [Asking],
+    movetime: Option<Duration>,
+    checker: &Checker,
+    watch: &Watch,
+) -> Result<(), Stop> {
+    let (started, members) = (Instant::now(), group.len() as u32);
+    let spent: Duration = group.iter().map(|asking| asking.problem.spent).sum();
+    let limit = Limit::after(movetime.map(|each| each.saturating_mul(members).saturating_sub(spent)), watch);
+    let questions: Vec<Question> = group.iter().flat_map(|asking| &asking.questions).copied().collect();
+    let answers = prover.answer(&questions, limit)?;
+    let share = started.elapsed() / members;
+    watch.check()?;
+    checker.check(&questions, &answers, watch)?;
+
+    let mut answers = &answers[..];
+    for Asking { problem, questions } in group {
+        problem.spent += share;
+        problem.inquiry.absorb(answers.split_off(..questions.len()).unwrap_or_default())?;
+    }
+    Ok(())
+}

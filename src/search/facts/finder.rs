@@ -1,0 +1,86 @@
+//! Facts in batches, on the chosen backend and under the cross-check.
+
+use rayon::prelude::*;
+
+use super::{Facts, plain};
+use crate::backend::cpu::threads_in_words;
+use crate::backend::{BackendChoice, Config, CrossCheck, Description, Disagreement, Stop};
+use crate::chess::Position;
+use crate::notation::fen;
+
+/// A sample takes one position in this many, which is about 1% of the time of a run.
+const SAMPLE_STRIDE: usize = 512;
+
+enum Method {
+    Bitboards,
+    Reference,
+    #[cfg(feature = "gpu")]
+    Shaders(super::gpu::Kernel),
+}
+
+pub struct Finder {
+    method: Method,
+    cross_check: CrossCheck,
+    pool: rayon::ThreadPool,
+}
+
+impl Finder {
+    /// `auto` takes the CPU: finding a position's facts costs less than sending it to a device.
+    pub fn open(config: &Config) -> Result<Finder, Stop> {
+        let method = match config.backend {
+            BackendChoice::Auto | BackendChoice::Cpu => Method::Bitboards,
+            BackendChoice::Reference => Method::Reference,
+            #[cfg(feature = "gpu")]
+            BackendChoice::Gpu => Method::Shaders(super::gpu::Kernel::open(config)?),
+            #[cfg(not(feature = "gpu"))]
+            BackendChoice::Gpu => return Err(Stop::Device("this build has no GPU backend".to_owned())),
+        };
+        Ok(Finder { method, cross_check: config.cross_check, pool: config.thread_pool()? })
+    }
+
+    pub fn threads(&self) -> usize {
+        self.pool.current_num_threads()
+    }
+
+    pub fn description(&self) -> Description {
+        let backend = match &self.method {
+            Method::Bitboards => "cpu",
+            Method::Reference => "reference",
+            #[cfg(feature = "gpu")]
+            Method::Shaders(kernel) => return kernel.description(),
+        };
+        Description { backend: backend.to_owned(), device: threads_in_words(self.threads()), software: false }
+    }
+
+    pub fn facts(&self, positions: &[Position]) -> Result<Vec<Facts>, Stop> {
+        let facts = match &self.method {
+            Method::Bitboards => positions.iter().map(Facts::of).collect(),
+            Method::Reference => return Ok(self.pool.install(|| positions.par_iter().map(plain::facts).collect())),
+            #[cfg(feature = "gpu")]
+            Method::Shaders(kernel) => kernel.facts(positions)?,
+        };
+        self.check(positions, &facts).map(|()| facts)
+    }
+
+    pub(super) fn check(&self, positions: &[Position], facts: &[Facts]) -> Result<(), Stop> {
+        let compare = |(position, found): (&Position, &Facts)| {
+            let expected = plain::facts(position);
+            if *found == expected {
+                return Ok(());
+            }
+            Err(Stop::Disagreement(Box::new(Disagreement {
+                fen: fen::write(position),
+                what: "the facts".to_owned(),
+                backend: self.description().backend,
+                answer: format!("{found:?}"),
+                checker: "reference",
+                checked_answer: format!("{expected:?}"),
+            })))
+        };
+        match self.cross_check {
+            CrossCheck::Off => Ok(()),
+            CrossCheck::Sample => positions.iter().zip(facts).step_by(SAMPLE_STRIDE).try_for_each(compare),
+            CrossCheck::Full => self.pool.install(|| positions.par_iter().zip(facts).try_for_each(compare)),
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! The legal moves of a node, offered one at a time to a search that mostly stops at the first.
+
+use super::node::{Node, THEM, US};
+use crate::chess::{Bitboard, Move, MoveKind, MoveSet, Piece, Role, Square, Wing, attacks};
+
+impl Node {
+    /// Where a piece of ours on `from` could go, were our king's safety and pieces no matter.
+    #[inline(always)]
+    pub fn reach(&self, role: Role, from: Square) -> Bitboard {
+        if role != Role::Pawn {
+            return attacks::of(Piece { color: US, role }, from, self.occupied());
+        }
+        let step = Bitboard::of(from).forward(US) & !self.occupied();
+        step | (step & Bitboard::rank(2)).forward(US) & !self.occupied() | attacks::pawn(US, from) & self.side(THEM)
+    }
+
+    /// The node after a move that was legal elsewhere, if it is legal here.
+    #[inline(always)]
+    pub fn after_if_legal(&self, played: Move) -> Option<Node> {
+        let is_possible = matches!(played.kind, MoveKind::Plain | MoveKind::Promotion(_))
+            && self.ours(played.role).contains(played.from)
+            && (self.reach(played.role, played.from) & !self.side(US)).contains(played.to);
+        if !is_possible {
+            return None;
+        }
+        let child = self.after(played);
+        child.checkers(THEM).is_empty().then_some(child)
+    }
+
+    /// Whether `accept` takes one of the legal moves.
+    #[inline(always)]
+    pub fn any_move(&self, mut accept: impl FnMut(Move) -> bool) -> bool {
+        self.any_set(|set| any_of(set, &mut accept))
+    }
+
+    #[inline(always)]
+    pub fn count_moves(&self) -> u32 {
+        let mut count = 0;
+        self.any_set(|set| {
+            count += set.count();
+            false
+        });
+        count
+    }
+
+    pub fn has_move(&self) -> bool {
+        self.any_set(|set| set.targets.any())
+    }
+
+    /// The squares that the king of `color` could step to.
+    #[inline(always)]
+    pub fn flights(&self, color: crate::chess::Color) -> impl Iterator<Item = Square> {
+        let king = self.king(color);
+        let see_through_king = self.occupied() ^ Bitboard::of(king);
+        let steps = attacks::king(king) & !self.side(color);
+        steps.into_iter().filter(move |&to| self.attackers(to, !color, see_through_king).is_empty())
+    }
+
+    /// Offers the legal moves piece by piece, the king's first. A set may be empty.
+    #[inline(always)]
+    fn any_set(&self, mut accept: impl FnMut(MoveSet) -> bool) -> bool {
+        let king = self.king(US);
+        let plain = |role, from, targets| MoveSet { from, targets, role, kind: MoveKind::Plain };
+        if self.flights(US).any(|to| accept(plain(Role::King, king, Bitboard::of(to)))) {
+            return true;
+        }
+        let checkers = self.checkers(US);
+        if !checkers.has_several() {
+            let allowed =
+                checkers.lowest().map_or(!self.side(US), |checker| checkers | attacks::between(king, checker));
+            let pinned = self.our_shields(US);
+            for role in [Role::Queen, Role::Rook, Role::Bishop, Role::Knight, Role::Pawn] {
+                for from in self.ours(role) {
+                    let unpinned = if pinned.contains(from) { attacks::line(king, from) } else { Bitboard::FULL };
+                    if accept(plain(role, from, self.reach(role, from) & allowed & unpinned)) {
+                        return true;
+                    }
+                }
+            }
+        }
+        self.may_have_rare_move()
+            && self.any_rare_move(&mut |Move { from, to, role, kind }| {
+                accept(MoveSet { from, targets: Bitboard::of(to), role, kind })
+            })
+    }
+
+    #[inline(always)]
+    pub fn may_have_rare_move(&self) -> bool {
+        (self.en_passant() | self.our_castling_rooks()).any()
+    }
+
+    /// Whether `accept` takes a legal capture en passant or a legal castling move.
+    #[inline(never)]
+    pub fn any_rare_move(&self, accept: &mut dyn FnMut(Move) -> bool) -> bool {
+        let king = self.king(US);
+        let captures = self.en_passant().into_iter().flat_map(|to| {
+            let capturers = attacks::pawn(THEM, to) & self.ours(Role::Pawn);
+            capturers.into_iter().map(move |from| Move { from, to, role: Role::Pawn, kind: MoveKind::EnPassant })
+        });
+        let rooks = self.our_castling_rooks().into_iter().filter(|&rook| self.has_way_to_castle(king, rook));
+        let castlings = rooks.map(|to| Move { from: king, to, role: Role::King, kind: MoveKind::Castle });
+        captures.chain(castlings).any(|played| self.after(played).checkers(THEM).is_empty() && accept(played))
+    }
+
+    /// All but the safety of the king's last square.
+    fn has_way_to_castle(&self, king: Square, rook: Square) -> bool {
+        let (king_to, rook_to) = Wing::of(king, rook).destinations(0);
+        let crossed = attacks::between(king, king_to) | Bitboard::of(king);
+        let needed = crossed | attacks::between(rook, rook_to) | Bitboard::of(king_to) | Bitboard::of(rook_to);
+        (needed & self.occupied() & !Bitboard::of(king) & !Bitboard::of(rook)).is_empty()
+            && crossed.into_iter().all(|square| self.attackers(square, THEM, self.occupied()).is_empty())
+    }
+}
+
+/// Whether `accept` takes a move of the set.
+#[inline(always)]
+pub fn any_of(set: MoveSet, accept: &mut impl FnMut(Move) -> bool) -> bool {
+    let MoveSet { from, targets, role, kind } = set;
+    if role == Role::Pawn && from.rank() == 6 {
+        let promotes = |to| Role::PROMOTIONS.map(|new| Move { from, to, role, kind: MoveKind::Promotion(new) });
+        return targets.into_iter().flat_map(promotes).any(accept);
+    }
+    targets.into_iter().any(|to| accept(Move { from, to, role, kind }))
+}
