@@ -1,9 +1,10 @@
 //! The sampled cross-check: recounting pieces of a backend's real work, within a time budget.
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
-use super::{Disagreement, Stats, Stop, plain};
+use super::{Disagreement, Stats, Stop, Tree, plain};
 use crate::frontier::Packed;
 use crate::notation::fen;
 use crate::reference;
@@ -18,11 +19,19 @@ pub struct Audit {
     started: Instant,
     spent_nanos: AtomicU64,
     samples: AtomicU64,
+    /// The count that the reference did not confirm, for narrowing it down.
+    disputed: Mutex<Option<Tree>>,
 }
 
 impl Audit {
     pub fn new(enabled: bool) -> Audit {
-        Audit { enabled, started: Instant::now(), spent_nanos: AtomicU64::new(0), samples: AtomicU64::new(0) }
+        Audit {
+            enabled,
+            started: Instant::now(),
+            spent_nanos: AtomicU64::new(0),
+            samples: AtomicU64::new(0),
+            disputed: Mutex::default(),
+        }
     }
 
     pub fn is_enabled(&self) -> bool {
@@ -37,7 +46,15 @@ impl Audit {
     /// Recounts a result that went into a total. `depth` should be 3 at most.
     pub fn check(&self, position: &Packed, depth: u8, nodes: u128) -> Result<(), Stop> {
         let recount = |position: &_| reference::perft(position, depth);
-        self.compare(position, recount, nodes, || format!("perft {depth}"))
+        self.compare(position, recount, nodes, || format!("perft {depth}")).inspect_err(|_| {
+            if let Ok(mut disputed) = self.disputed.lock() {
+                *disputed = Some(Tree::of(&position.unpack(), depth));
+            }
+        })
+    }
+
+    pub(super) fn take_disputed(&self) -> Option<Tree> {
+        self.disputed.lock().ok()?.take()
     }
 
     /// The same for the kinds of the moves of `position`.

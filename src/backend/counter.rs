@@ -1,38 +1,142 @@
 //! What jobs count with: the chosen backend, under the cross-check.
 
-use super::plain::ReferenceBackend;
+use super::cpu::CpuBackend;
+#[cfg(feature = "gpu")]
+use super::gpu::{has_hardware_adapter as has_hardware_gpu, open as open_gpu};
+use super::narrow::{Answer, Hearing};
+use super::plain::{Generator, PlainBackend, ReferenceBackend};
 use super::{
     Audit, Backend, BackendChoice, Config, Counts, CrossCheck, Description, Profile, Stats, Stop, Tree, Watch,
 };
+use crate::chess::Position;
+use crate::reference::Mailbox;
+
+const REFERENCE: &str = Mailbox::NAME;
+
+/// The most nodes that the two slow generators are asked to confirm: seconds for each.
+const REFERENCE_PATIENCE: u128 = 10_000_000;
+const BITBOARD_PATIENCE: u128 = 10_000_000_000;
+
+/// With `auto`, a GPU is looked for once the work has cost the host's threads about this long,
+/// which is what opening one and compiling its kernels takes.
+const GPU_START_UP_SECONDS: f64 = 1.0;
+/// Rough rates of one host thread, for that estimate only.
+const RAW_NODES_PER_SECOND: f64 = 5e9;
+const MERGED_NODES_PER_SECOND: f64 = 5e10;
 
 pub struct Counter {
+    config: Config,
     backend: Box<dyn Backend>,
     audit: Audit,
+    /// With `auto` and until a GPU was looked for, the estimated nodes so far.
+    nodes_on_trial: Option<f64>,
+    /// What counted before `auto` moved to a GPU.
+    predecessor: Option<Description>,
 }
 
 impl Counter {
     pub fn open(config: &Config) -> Result<Counter, Stop> {
         let backend: Box<dyn Backend> = match config.backend {
-            #[cfg(feature = "gpu")]
-            BackendChoice::Gpu => super::gpu::open(config)?,
-            _ => Box::new(ReferenceBackend::open(config)?),
+            BackendChoice::Auto | BackendChoice::Cpu => Box::new(CpuBackend::open(config)?),
+            BackendChoice::Gpu => open_gpu(config)?,
+            BackendChoice::Reference => Box::new(ReferenceBackend::open(config)?),
         };
-        Ok(Counter { backend, audit: Audit::new(config.cross_check == CrossCheck::Sample) })
+        Ok(Counter::around(backend, config))
+    }
+
+    pub(super) fn around(backend: Box<dyn Backend>, config: &Config) -> Counter {
+        Counter {
+            config: config.clone(),
+            backend,
+            audit: Audit::new(config.cross_check == CrossCheck::Sample),
+            nodes_on_trial: (config.backend == BackendChoice::Auto).then_some(0.0),
+            predecessor: None,
+        }
     }
 
     /// The nodes at every ply of each tree.
     pub fn count(&mut self, trees: &[Tree], watch: &Watch) -> Result<Vec<Counts>, Stop> {
-        self.backend.count(trees, watch, &self.audit)
+        self.consider_gpu(trees);
+        let Some(mut reference) = self.full_checker()? else {
+            let counted = self.backend.count(trees, watch, &self.audit);
+            return counted.map_err(|stop| self.narrow_sample(stop, watch));
+        };
+        // The reference takes nearly all the time, so it is the one whose progress is shown.
+        let counts = self.backend.count(trees, &watch.muted(), &self.audit)?;
+        let recounts = reference.count(trees, watch, &self.audit)?;
+        for ((tree, counts), recounts) in trees.iter().zip(&counts).zip(&recounts) {
+            if let Some(ply) = (0..counts.len()).find(|&ply| counts[ply] != recounts[ply]) {
+                let tree = Tree { depth: ply as u8, ..tree.clone() };
+                return Err(self.hearing(&mut reference, REFERENCE, watch).narrow(&tree, [counts[ply], recounts[ply]]));
+            }
+        }
+        Ok(counts)
+    }
+
+    /// Has another backend recount what this one found for `position`, and returns its name; none
+    /// if that would take too long.
+    pub fn confirm(
+        &mut self,
+        position: &Position,
+        depth: u8,
+        nodes: u128,
+        watch: &Watch,
+    ) -> Result<Option<&'static str>, Stop> {
+        let in_use = self.backend.description().backend;
+        let (name, mut second): (_, Box<dyn Backend>) = if nodes <= REFERENCE_PATIENCE && in_use != REFERENCE {
+            (REFERENCE, Box::new(ReferenceBackend::open(&self.config)?))
+        } else if in_use != "cpu" {
+            ("cpu", Box::new(CpuBackend::open(&self.config)?))
+        } else if nodes <= BITBOARD_PATIENCE {
+            (Position::NAME, Box::new(PlainBackend::<Position>::open(&self.config)?))
+        } else {
+            return Ok(None);
+        };
+        let tree = Tree::of(position, depth);
+        let recounted = u128::ask(&mut *second, &tree, &watch.muted())?;
+        if recounted == nodes {
+            return Ok(Some(name));
+        }
+        Err(self.hearing(&mut *second, name, watch).narrow(&tree, [nodes, recounted]))
     }
 
     /// The kinds of move at the last ply of `tree`.
     pub fn stats(&mut self, tree: &Tree, watch: &Watch) -> Result<Stats, Stop> {
-        self.backend.stats(tree, watch, &self.audit)
+        self.consider_gpu(std::slice::from_ref(tree));
+        let Some(mut reference) = self.full_checker()? else {
+            let counted = self.backend.stats(tree, watch, &self.audit);
+            return counted.map_err(|stop| self.narrow_sample(stop, watch));
+        };
+        let stats = self.backend.stats(tree, &watch.muted(), &self.audit)?;
+        let recounted = reference.stats(tree, watch, &self.audit)?;
+        if stats == recounted {
+            return Ok(stats);
+        }
+        Err(self.hearing(&mut reference, REFERENCE, watch).narrow(tree, [stats, recounted]))
     }
 
-    /// What has done the counting so far.
+    /// The number of distinct positions at the last ply of `tree`. The host always counts these.
+    pub fn unique(&self, tree: &Tree, watch: &Watch) -> Result<u128, Stop> {
+        CpuBackend::open(&self.config)?.unique(tree, watch)
+    }
+
+    /// Whether transpositions are merged, in which case a rate is not raw speed.
+    pub fn merges(&self) -> bool {
+        self.config.merge && self.config.backend != BackendChoice::Reference
+    }
+
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    /// What has counted so far, joined by ` + ` if `auto` has used both the host and a GPU.
     pub fn description(&self) -> Description {
-        self.backend.description()
+        let mut now = self.backend.description();
+        if let Some(before) = &self.predecessor {
+            now.backend = format!("{} + {}", before.backend, now.backend);
+            now.device = format!("{} + {}", before.device, now.device);
+        }
+        now
     }
 
     pub fn profile(&self) -> Profile {
@@ -42,4 +146,51 @@ impl Counter {
     pub fn audit(&self) -> &Audit {
         &self.audit
     }
+
+    fn full_checker(&self) -> Result<Option<ReferenceBackend>, Stop> {
+        let is_wanted = self.config.cross_check == CrossCheck::Full && self.config.backend != BackendChoice::Reference;
+        is_wanted.then(|| ReferenceBackend::open(&self.config)).transpose()
+    }
+
+    fn hearing<'a>(&'a mut self, second: &'a mut dyn Backend, checker: &'static str, watch: &Watch) -> Hearing<'a> {
+        Hearing { backends: [&mut *self.backend, second], checker, watch: watch.muted() }
+    }
+
+    /// A disputed sample stands as it is when its fault does not repeat.
+    fn narrow_sample(&mut self, stop: Stop, watch: &Watch) -> Stop {
+        let Stop::Disagreement(mut sample) = stop else { return stop };
+        sample.backend = self.backend.description().backend;
+        let narrowed = self.audit.take_disputed().and_then(|tree| {
+            let mut reference = ReferenceBackend::open(&self.config).ok()?;
+            self.hearing(&mut reference, REFERENCE, watch).try_narrow::<u128>(&tree)
+        });
+        narrowed.unwrap_or(Stop::Disagreement(sample))
+    }
+
+    /// Moves to a hardware GPU once the job is large enough to repay its start-up.
+    fn consider_gpu(&mut self, trees: &[Tree]) {
+        let Some(nodes) = &mut self.nodes_on_trial else { return };
+        let has_counted = *nodes > 0.0;
+        *nodes += trees.iter().map(Tree::estimated_nodes).sum::<f64>();
+        let rate = if self.config.merge { MERGED_NODES_PER_SECOND } else { RAW_NODES_PER_SECOND };
+        if *nodes < rate * self.config.thread_count() as f64 * GPU_START_UP_SECONDS {
+            return;
+        }
+        self.nodes_on_trial = None;
+        // A GPU that does not open is no error here: nobody asked for it, and the host goes on.
+        if let Some(Ok(gpu)) = has_hardware_gpu().then(|| open_gpu(&self.config)) {
+            let host = std::mem::replace(&mut self.backend, gpu);
+            self.predecessor = has_counted.then(|| host.description());
+        }
+    }
+}
+
+#[cfg(not(feature = "gpu"))]
+fn has_hardware_gpu() -> bool {
+    false
+}
+
+#[cfg(not(feature = "gpu"))]
+fn open_gpu(_: &Config) -> Result<Box<dyn Backend>, Stop> {
+    Err(Stop::Device("this build has no GPU backend; build with the `gpu` feature, or use --backend cpu".to_owned()))
 }

@@ -6,6 +6,7 @@ mod counter;
 pub mod cpu;
 #[cfg(feature = "gpu")]
 pub mod gpu;
+mod narrow;
 mod plain;
 mod stats;
 mod stop;

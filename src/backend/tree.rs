@@ -25,6 +25,16 @@ impl Tree {
     pub fn of(position: &Position, depth: u8) -> Tree {
         Tree { roots: vec![Root { position: position.into(), weight: 1 }], depth }
     }
+
+    /// A rough guess at the nodes of the last ply, from the first root's moves and replies.
+    pub fn estimated_nodes(&self) -> f64 {
+        let Some(root) = self.roots.first().map(|root| root.position.unpack()) else { return 0.0 };
+        // A side in check has few moves for one ply only, so neither side is taken to have fewer.
+        const FEWEST: u32 = 8;
+        let moves = root.count_legal_moves().max(FEWEST);
+        let replies = root.after_pass().map_or(30, |passed| passed.count_legal_moves().max(FEWEST));
+        self.roots.len() as f64 * f64::from(moves * replies).powf(f64::from(self.depth) / 2.0)
+    }
 }
 
 /// Adds `weight × nodes` to `total`, and never wraps.

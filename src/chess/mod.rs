@@ -16,7 +16,7 @@ mod status;
 pub use bitboard::Bitboard;
 pub use board::Board;
 pub use castling::{CastlingClaim, CastlingMode, Wing};
-pub use moves::{Move, MoveKind, MoveList, MoveSet};
+pub use moves::{MAX_MOVES, Move, MoveKind, MoveList, MoveSet};
 pub use piece::{Color, Piece, Role};
 pub use position::Position;
 pub use setup::{Illegality, Oddity, Setup};

@@ -6,7 +6,9 @@ use super::{Bitboard, Role, Square, Wing};
 
 /// Room for the moves of any placement: `n` pieces have at most 27 moves each, the other squares
 /// are each reached at most 16 ways (so 643 at worst), and promotions add at most 66.
-pub type MoveList = ArrayVec<Move, 720>;
+pub const MAX_MOVES: usize = 720;
+
+pub type MoveList = ArrayVec<Move, MAX_MOVES>;
 
 /// What a move does besides taking a piece from one square to another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

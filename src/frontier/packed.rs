@@ -54,6 +54,38 @@ impl Packed {
         Position::from_valid_parts(board, turn, Bitboard(straight & special & !diagonal), en_passant)
     }
 
+    /// Without an en passant mark that no pawn may use, so that equal positions are equal bits.
+    #[inline]
+    pub fn canonical(self) -> Packed {
+        if self.ours & !self.occupied() == 0 { self } else { Packed::from(&self.unpack()) }
+    }
+
+    /// A hash of the pieces of the side that waits. A quiet move leaves those alone, so positions
+    /// that share a child by quiet moves share this too.
+    #[inline]
+    pub fn group(&self) -> u64 {
+        let them = !self.ours;
+        let Packed { diagonal, straight, special, .. } = *self;
+        Packed { ours: 0, diagonal: diagonal & them, straight: straight & them, special: special & them }.digest()
+    }
+
+    /// A hash for finding a position. It never stands in for comparing one.
+    #[inline]
+    pub fn digest(&self) -> u64 {
+        let fold = |one: u64, other: u64| {
+            let product = u128::from(one) * u128::from(other);
+            product as u64 ^ (product >> 64) as u64
+        };
+        let halves = fold(self.ours ^ 0x243f_6a88_85a3_08d3, self.diagonal ^ 0x1319_8a2e_0370_7344)
+            ^ fold(self.straight ^ 0xa409_3822_299f_31d0, self.special ^ 0x082e_fa98_ec4e_6c89);
+        halves.wrapping_mul(0x9e37_79b9_7f4a_7c15)
+    }
+
+    #[inline]
+    fn occupied(&self) -> u64 {
+        self.diagonal | self.straight | self.special
+    }
+
     /// Turns the ranks over when black is to move.
     #[inline]
     fn oriented(self, turn: Color) -> Packed {

@@ -55,8 +55,7 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     let started = Instant::now();
     let mut console = Console::open("perft", &args.output, &[])?;
     let game = args.input.game(&args.position, args.moves.as_deref(), &console)?;
-    let config = args.counting.config();
-    let mut counter = Counter::open(&config)?;
+    let mut counter = Counter::open(&args.counting.config())?;
     let request = Request {
         position: game.position,
         depth: args.depth,
@@ -73,7 +72,7 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
         Ok(mut result) => {
             result.warnings = game.warnings.iter().map(ToString::to_string).collect();
             console.record(&result)?;
-            console.note(rate_note(&ran, result.nodes.0, config.merge));
+            console.note(rate_note(&ran, result.nodes.0, counter.merges()));
         }
         Err(stop) => {
             console.stopped(&stop);

@@ -67,5 +67,8 @@ pub fn run(request: &Request, counter: &mut Counter, watch: &Watch) -> Result<Pe
     } else {
         result.nodes = Count(counter.count(&[Tree::of(&position, depth)], watch)?[0][usize::from(depth)]);
     }
+    if request.unique {
+        result.unique = Some(Count(counter.unique(&Tree::of(&position, depth), watch)?));
+    }
     Ok(result)
 }

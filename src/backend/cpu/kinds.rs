@@ -1,0 +1,95 @@
+//! The kinds of move at the last ply.
+
+use std::ops::ControlFlow;
+use std::sync::Mutex;
+
+use super::descent::Goal;
+use super::worker::{Worker, lock};
+use crate::backend::{Audit, Stats, Stop};
+use crate::chess::{Bitboard, MoveKind, MoveList, MoveSet, Piece, Position, Role, attacks};
+
+/// One node in so many is offered to the cross-check.
+const SAMPLE_ODDS: usize = 64;
+
+pub struct Kinds<'a> {
+    audit: &'a Audit,
+    total: Mutex<Stats>,
+}
+
+impl Kinds<'_> {
+    pub fn new(audit: &Audit) -> Kinds<'_> {
+        Kinds { audit, total: Mutex::default() }
+    }
+
+    pub fn into_total(self) -> Stats {
+        *lock(&self.total)
+    }
+}
+
+impl Goal for Kinds<'_> {
+    fn levels_to_go(&self, remaining: u8, _: usize) -> u8 {
+        remaining.saturating_sub(1)
+    }
+
+    fn finish(&self, worker: &mut Worker, remaining: u8) -> Result<f64, Stop> {
+        let mut sum = Stats::default();
+        for node in &worker.nodes {
+            let position = node.position;
+            let stats = if remaining == 0 {
+                Stats { nodes: 1, ..Stats::default() }
+            } else {
+                stats_of_moves(&position.unpack())
+            };
+            if remaining > 0 && worker.leaf.rng.one_in(SAMPLE_ODDS) && self.audit.is_due() {
+                self.audit.check_stats(&position, &stats)?;
+            }
+            sum.add_weighted(node.weight, &stats)?;
+        }
+        lock(&self.total).add_weighted(1, &sum)?;
+        Ok(sum.nodes as f64)
+    }
+}
+
+/// Counts whole sets of moves, and makes only those that might give check.
+pub fn stats_of_moves(position: &Position) -> Stats {
+    let (board, us) = (position.board(), position.turn());
+    let their_king = position.king(!us);
+    let uncovering = board.shields(their_king, us);
+    let checking_squares = Role::ALL.map(|role| attacks::of(Piece { color: !us, role }, their_king, board.occupied()));
+    let mut stats = Stats::default();
+    let mut suspects = MoveList::new();
+    let _ = position.visit_moves(|set| {
+        let count = u128::from(set.count());
+        let captures = MoveSet { targets: set.targets & board.by_color(!us), ..set }.count();
+        let promotes = set.count() > set.targets.len();
+        stats.nodes += count;
+        stats.captures += u128::from(captures);
+        match set.kind {
+            MoveKind::EnPassant => stats.en_passant += count,
+            MoveKind::Castle => stats.castles += count,
+            _ if promotes => stats.promotions += count,
+            _ => {}
+        }
+        let is_simple = set.kind == MoveKind::Plain && !promotes && !uncovering.contains(set.from);
+        let suspect = if is_simple { checking_squares[set.role.index()] } else { Bitboard::FULL };
+        MoveSet { targets: set.targets & suspect, ..set }.append_to(&mut suspects);
+        ControlFlow::Continue(())
+    });
+    stats.captures += stats.en_passant;
+
+    for played in suspects {
+        let child = position.after(played);
+        if !child.is_check() {
+            continue;
+        }
+        stats.checks += 1;
+        if !child.has_legal_move() {
+            stats.checkmates += 1;
+        } else if child.checkers().has_several() {
+            stats.double_checks += 1;
+        } else if played.kind != MoveKind::Castle && !child.checkers().contains(played.to) {
+            stats.discovered_checks += 1;
+        }
+    }
+    stats
+}

@@ -1,0 +1,111 @@
+//! Which moves cannot change the number of the opponent's replies.
+//!
+//! A move between two calm squares leaves the opponent exactly as many moves as if we had passed,
+//! so two plies from the end it need not be made. Occupied squares are never calm targets, and
+//! promotions, castling and en passant are always made.
+
+use super::boards::{Boards, Castling};
+use super::lanes::Lanes;
+use super::rays::{EAST, NORTH, NORTH_EAST, NORTH_WEST, around, jumps, ray, rays, sideways, step};
+use crate::chess::Bitboard;
+
+/// The calm squares for each kind of piece. A queen needs both sliders' sets.
+#[derive(Clone, Copy)]
+pub struct Calm<L> {
+    pub pawn: L,
+    pub knight: L,
+    pub diagonal: L,
+    pub straight: L,
+    pub king: L,
+}
+
+impl<L: Lanes> Calm<L> {
+    /// No square is calm, so every move is made.
+    #[inline(always)]
+    pub fn nowhere(token: L::Token) -> Calm<L> {
+        let none = L::splat(token, 0);
+        Calm { pawn: none, knight: none, diagonal: none, straight: none, king: none }
+    }
+
+    #[inline(always)]
+    pub fn of(boards: &Boards<L>) -> Calm<L> {
+        let them = boards.them();
+        let king = boards.kings() & them;
+        // `zone`: where our attacks matter. `busy`: where it matters whether a piece of ours stands.
+        let mut zone = around(king) & !them | king;
+        let mut busy = reach_of_their_pieces(boards);
+
+        let rooks = boards.castling_rooks() & them;
+        if rooks.any() {
+            for castling in Castling::wings(king, rooks, 7) {
+                let possible = castling.rook.unless(castling.gaps & them);
+                zone = zone | castling.king_path.only_if(possible);
+                busy = busy | castling.gaps.only_if(possible);
+            }
+        }
+
+        let mut lines = Lines { king, zone, them, busy };
+        let straight = lines.aim(boards.straight_sliders() & boards.ours, EAST, NORTH);
+        let diagonal = lines.aim(boards.diagonal_sliders() & boards.ours, NORTH_WEST, NORTH_EAST);
+        let calm = !lines.busy;
+        Calm {
+            pawn: calm & !sideways(zone).shift(-NORTH),
+            knight: calm & !jumps(zone),
+            diagonal: calm & !diagonal,
+            straight: calm & !straight,
+            king: calm & !around(zone),
+        }
+    }
+}
+
+/// The squares whose being empty or ours changes how many moves their pawns and sliders have.
+#[inline(always)]
+fn reach_of_their_pieces<L: Lanes>(boards: &Boards<L>) -> L {
+    let (them, empty) = (boards.them(), !boards.occupied());
+    let ahead = (boards.pawns() & them).shift(-NORTH);
+    let mut reach = ahead | sideways(ahead) | (ahead & empty & Bitboard::rank(5).0).shift(-NORTH);
+    let straight = boards.straight_sliders() & them;
+    if straight.any() {
+        reach = reach | inner_rays(straight, empty, them, EAST) | inner_rays(straight, empty, them, NORTH);
+    }
+    let diagonal = boards.diagonal_sliders() & them;
+    if diagonal.any() {
+        reach = reach | inner_rays(diagonal, empty, them, NORTH_WEST) | inner_rays(diagonal, empty, them, NORTH_EAST);
+    }
+    reach
+}
+
+/// A ray without a last square that has nothing to hide: the edge or their own piece is next.
+#[inline(always)]
+fn inner_rays<L: Lanes>(sliders: L, empty: L, them: L, axis: i32) -> L {
+    ray(sliders, empty, axis) & step(!them, -axis) | ray(sliders, empty, -axis) & step(!them, axis)
+}
+
+/// Lines toward the zone. They look through our pieces, any of which may move, and on the king's
+/// own lines through one of theirs, which could be pinned.
+struct Lines<L> {
+    king: L,
+    zone: L,
+    them: L,
+    busy: L,
+}
+
+impl<L: Lanes> Lines<L> {
+    /// The squares from which such sliders would bear on the zone. The lines of those that do
+    /// become busy.
+    #[inline(always)]
+    fn aim(&mut self, sliders: L, one_axis: i32, other_axis: i32) -> L {
+        if !sliders.any() {
+            return sliders;
+        }
+        self.aim_along(sliders, one_axis) | self.aim_along(sliders, other_axis)
+    }
+
+    #[inline(always)]
+    fn aim_along(&mut self, sliders: L, axis: i32) -> L {
+        let open = !self.them | rays(self.king, !self.them, axis);
+        let (up, down) = (ray(self.zone, open, axis), ray(self.zone, open, -axis));
+        self.busy = self.busy | up & ray(sliders, open, -axis) | down & ray(sliders, open, axis);
+        up | down
+    }
+}

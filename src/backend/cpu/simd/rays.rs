@@ -1,0 +1,90 @@
+//! Attacks of whole sets of pieces, with shifts alone.
+
+use super::lanes::Lanes;
+use crate::chess::Bitboard;
+
+const NOT_FILE_A: u64 = !Bitboard::file(0).0;
+const NOT_FILE_H: u64 = !Bitboard::file(7).0;
+const NOT_FILES_AB: u64 = NOT_FILE_A & !Bitboard::file(1).0;
+const NOT_FILES_GH: u64 = NOT_FILE_H & !Bitboard::file(6).0;
+
+// A direction is the change in a square's number. An axis is named by its positive direction.
+pub const EAST: i32 = 1;
+pub const NORTH_WEST: i32 = 7;
+pub const NORTH: i32 = 8;
+pub const NORTH_EAST: i32 = 9;
+
+/// The squares that a step can land on without having wrapped round the board.
+#[inline(always)]
+const fn landings(direction: i32) -> u64 {
+    match direction {
+        1 | 9 | -7 => NOT_FILE_A,
+        -1 | -9 | 7 => NOT_FILE_H,
+        _ => !0,
+    }
+}
+
+#[inline(always)]
+pub fn step<L: Lanes>(squares: L, direction: i32) -> L {
+    squares.shift(direction) & landings(direction)
+}
+
+/// The squares that `sliders` attack in one direction: through `open` squares, and the first
+/// square that is not open. Rays in one direction never overlap, so each bit is one move.
+#[inline(always)]
+pub fn ray<L: Lanes>(sliders: L, open: L, direction: i32) -> L {
+    let open = open & landings(direction);
+    if direction == EAST {
+        // A carry runs through the open squares and stops on the blocker.
+        let open = open & !sliders;
+        return ((open + step(sliders, EAST)) ^ open) & NOT_FILE_A;
+    }
+    let open_for_two = open & open.shift(direction);
+    let open_for_four = open_for_two & open_for_two.shift(2 * direction);
+    let mut reached = sliders | open & sliders.shift(direction);
+    reached = reached | open_for_two & reached.shift(2 * direction);
+    reached = reached | open_for_four & reached.shift(4 * direction);
+    step(reached, direction)
+}
+
+/// The rays both ways along an axis.
+#[inline(always)]
+pub fn rays<L: Lanes>(sliders: L, open: L, axis: i32) -> L {
+    ray(sliders, open, axis) | ray(sliders, open, -axis)
+}
+
+#[inline(always)]
+pub fn sideways<L: Lanes>(squares: L) -> L {
+    step(squares, EAST) | step(squares, -EAST)
+}
+
+/// `squares` and their neighbours.
+#[inline(always)]
+pub fn around<L: Lanes>(squares: L) -> L {
+    let row = squares | sideways(squares);
+    row | row.shift(NORTH) | row.shift(-NORTH)
+}
+
+/// The four sideways parts of a knight's jump, each with the vertical part that completes it.
+#[inline(always)]
+pub fn jump_halves<L: Lanes>(knights: L) -> [(L, i32); 4] {
+    [
+        (step(knights, EAST), 2 * NORTH),
+        (step(knights, -EAST), 2 * NORTH),
+        (knights.shift(2) & NOT_FILES_AB, NORTH),
+        (knights.shift(-2) & NOT_FILES_GH, NORTH),
+    ]
+}
+
+#[inline(always)]
+pub fn jumps<L: Lanes>(knights: L) -> L {
+    let [(east, far), (west, _), (far_east, near), (far_west, _)] = jump_halves(knights);
+    let (one_file, two_files) = (east | west, far_east | far_west);
+    one_file.shift(far) | one_file.shift(-far) | two_files.shift(near) | two_files.shift(-near)
+}
+
+/// The squares from one single square to another on its rank, both included.
+#[inline(always)]
+pub fn span<L: Lanes>(one: L, other: L) -> L {
+    (one.minus_one() ^ other.minus_one()) | one | other
+}

@@ -1,0 +1,133 @@
+//! The whole CPU backend against the reference, with every instruction set and with no memory.
+
+use std::collections::HashSet;
+use std::num::NonZeroUsize;
+
+use super::CpuBackend;
+use super::simd::InstructionSet;
+use crate::backend::plain::ReferenceBackend;
+use crate::backend::{Audit, Backend, Config, Root, Stop, Tree, Watch};
+use crate::chess::{Position, random};
+use crate::frontier::Packed;
+use crate::notation::fen;
+
+const BARE_KINGS: &str = "k7/8/8/8/8/8/8/7K w - - 0 1";
+
+fn configs() -> impl Iterator<Item = Config> {
+    let choices = [(true, None, 2), (false, None, 3), (true, Some(1), 1), (true, Some(12 << 20), 3)];
+    choices.into_iter().map(|(merge, memory, threads)| Config {
+        merge,
+        memory,
+        threads: NonZeroUsize::new(threads),
+        ..Config::default()
+    })
+}
+
+fn count(backend: &mut dyn Backend, trees: &[Tree]) -> Result<Vec<Vec<u128>>, Stop> {
+    backend.count(trees, &Watch::default(), &Audit::new(true))
+}
+
+fn reference() -> ReferenceBackend {
+    ReferenceBackend::open(&Config::default()).unwrap()
+}
+
+#[test]
+fn a_mixed_batch_matches_the_reference_at_every_ply() {
+    let mut trees: Vec<Tree> =
+        (0..).zip(random::assorted(31).step_by(5).take(60)).map(|(n, p)| Tree::of(&p, n % 5)).collect();
+    let weighted =
+        (1..).zip(random::assorted(32).take(20)).map(|(n, p)| Root { position: (&p).into(), weight: n << 70 });
+    trees.push(Tree { roots: weighted.collect(), depth: 3 });
+    trees.push(Tree { roots: Vec::new(), depth: 4 });
+    trees.push(trees[4].clone());
+    trees.push(Tree::of(&fen::position("position3"), 5));
+    let expected = count(&mut reference(), &trees).unwrap();
+    for set in InstructionSet::available() {
+        for config in configs() {
+            let mut backend = CpuBackend::with_instructions(&config, &set).unwrap();
+            assert_eq!(count(&mut backend, &trees).unwrap(), expected, "{} with {config:?}", set.name);
+        }
+    }
+}
+
+#[test]
+fn little_memory_changes_no_count_and_progress_adds_up() {
+    for config in configs() {
+        let watch = Watch::default();
+        let trees = [Tree::of(&Position::start(), 6), Tree::of(&fen::position("kiwipete"), 5)];
+        let counts = CpuBackend::open(&config).unwrap().count(&trees, &watch, &Audit::new(false)).unwrap();
+        assert_eq!(
+            counts,
+            [&[1, 20, 400, 8902, 197_281, 4_865_609, 119_060_324][..], &[1, 48, 2039, 97_862, 4_085_603, 193_690_690]]
+        );
+        let (share, nodes) = watch.progress();
+        assert!((share - 1.0).abs() < 1e-6, "{share}");
+        assert_eq!(nodes, 119_060_324.0 + 193_690_690.0);
+    }
+}
+
+#[test]
+fn counts_pass_2_to_the_64_and_never_wrap() {
+    let kings = fen::position(BARE_KINGS);
+    let mut paths = std::collections::HashMap::from([(Packed::from(&kings), 1u128)]);
+    for _ in 0..40 {
+        for (position, weight) in std::mem::take(&mut paths) {
+            let position = position.unpack();
+            position
+                .legal_moves()
+                .iter()
+                .for_each(|&m| *paths.entry((&position.after(m)).into()).or_default() += weight);
+        }
+    }
+    let expected: u128 = paths.values().sum();
+    assert!(expected > 1 << 100);
+    let mut backend = CpuBackend::open(&Config::default()).unwrap();
+    assert!(matches!(count(&mut backend, &[Tree::of(&kings, 64)]), Err(Stop::Overflow)));
+    assert_eq!(count(&mut backend, &[Tree::of(&kings, 40)]).unwrap()[0][40], expected);
+}
+
+#[test]
+fn an_interrupted_count_gives_no_total() {
+    let watch = Watch::default();
+    watch.interrupt();
+    for config in configs() {
+        let result =
+            CpuBackend::open(&config).unwrap().count(&[Tree::of(&Position::start(), 20)], &watch, &Audit::new(false));
+        assert!(matches!(result, Err(Stop::Interrupted)));
+    }
+}
+
+#[test]
+fn statistics_match_the_reference() {
+    let (watch, audit) = (Watch::default(), Audit::new(true));
+    let roots: Vec<Root> = random::assorted(33).take(600).map(|p| Root { position: (&p).into(), weight: 3 }).collect();
+    for depth in 0..=2 {
+        let tree = Tree { roots: roots.clone(), depth };
+        let expected = reference().stats(&tree, &watch, &audit).unwrap();
+        assert!(depth < 2 || expected.columns().iter().all(|&count| count > 0), "{expected:?}");
+        for config in configs() {
+            assert_eq!(CpuBackend::open(&config).unwrap().stats(&tree, &watch, &audit).unwrap(), expected);
+        }
+    }
+}
+
+#[test]
+fn distinct_positions_match_the_published_series() {
+    for memory in [None, Some(24 << 20)] {
+        let mut backend = CpuBackend::open(&Config { memory, ..Config::default() }).unwrap();
+        for (depth, expected) in (0..).zip([1, 20, 400, 5362, 72_078, 822_518]) {
+            assert_eq!(backend.unique(&Tree::of(&Position::start(), depth), &Watch::default()).unwrap(), expected);
+        }
+    }
+}
+
+#[test]
+fn an_en_passant_square_that_no_pawn_may_use_makes_no_new_position() {
+    let start = fen::position("position3");
+    let mut level = HashSet::from([start.with_clocks(0, 1)]);
+    for _ in 0..5 {
+        level = level.iter().flat_map(|p| p.legal_moves().into_iter().map(|m| p.after(m).with_clocks(0, 1))).collect();
+    }
+    let unique = CpuBackend::open(&Config::default()).unwrap().unique(&Tree::of(&start, 5), &Watch::default());
+    assert_eq!(unique.unwrap(), level.len() as u128);
+}

@@ -1,0 +1,87 @@
+//! Counting the distinct positions of the last ply.
+//!
+//! Positions are kept in shards, by hash. When they outgrow the memory, the higher shards are
+//! given up and left to another pass over the tree.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use super::descent::Goal;
+use super::worker::{Worker, lock};
+use crate::backend::{Stop, Watch};
+use crate::frontier::{Distinct, Packed};
+
+const SHARDS: usize = 4096;
+/// A group goes to few shards, to stay in the cache, but not to one: a lone king has few groups.
+const SHARDS_PER_GROUP: u64 = 16;
+
+/// One pass, which keeps the shards from `first` up to `end`.
+struct Pass {
+    shards: Vec<Mutex<Distinct<Packed>>>,
+    first: usize,
+    end: AtomicUsize,
+    bytes: AtomicUsize,
+    allowance: usize,
+}
+
+/// `traverse` takes a goal through the whole tree.
+pub fn count(allowance: usize, watch: &Watch, traverse: impl Fn(&dyn Goal) -> Result<(), Stop>) -> Result<u128, Stop> {
+    let (mut distinct, mut first, mut width) = (0, 0, SHARDS);
+    while first < SHARDS {
+        let end = (first + width).min(SHARDS);
+        watch.begin_step(first as f64 / SHARDS as f64, (end - first) as f64 / SHARDS as f64);
+        let shards = std::iter::repeat_with(Mutex::default).take(SHARDS).collect();
+        let pass = Pass { shards, first, end: end.into(), bytes: 0.into(), allowance };
+        traverse(&pass)?;
+        let end = pass.end.into_inner();
+        distinct += pass.shards[first..end].iter().map(|shard| lock(shard).keys().len() as u128).sum::<u128>();
+        width = if pass.bytes.into_inner() < allowance / 2 { 2 * (end - first) } else { end - first };
+        first = end;
+    }
+    Ok(distinct)
+}
+
+impl Goal for Pass {
+    fn levels_to_go(&self, remaining: u8, _: usize) -> u8 {
+        remaining
+    }
+
+    fn finish(&self, worker: &mut Worker, _: u8) -> Result<f64, Stop> {
+        for node in &worker.nodes {
+            self.keep(node.position.canonical());
+        }
+        Ok(worker.nodes.iter().map(|node| node.weight as f64).sum())
+    }
+}
+
+impl Pass {
+    fn keep(&self, position: Packed) {
+        let index = ((position.group() >> 40) + (position.digest() >> 20) % SHARDS_PER_GROUP) as usize % SHARDS;
+        if index < self.first {
+            return;
+        }
+        let mut shard = lock(&self.shards[index]);
+        // Looked at under the lock, so that a shard which was given up stays empty.
+        if index >= self.end.load(Relaxed) {
+            return;
+        }
+        let before = shard.bytes();
+        shard.number(position);
+        let grown = shard.bytes() - before;
+        if grown > 0 {
+            self.bytes.fetch_add(grown, Relaxed);
+            drop(shard);
+            self.make_room();
+        }
+    }
+
+    fn make_room(&self) {
+        let give_up_last = |end: usize| (end > self.first + 1).then(|| end - 1);
+        while self.bytes.load(Relaxed) > self.allowance {
+            let Ok(end) = self.end.fetch_update(Relaxed, Relaxed, give_up_last) else { return };
+            let mut shard = lock(&self.shards[end - 1]);
+            let before = std::mem::take(&mut *shard).bytes();
+            self.bytes.fetch_sub(before - shard.bytes(), Relaxed);
+        }
+    }
+}

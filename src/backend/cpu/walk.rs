@@ -1,0 +1,78 @@
+//! Counting without merging: depth first, a block of positions at a time.
+
+use super::descent::Goal;
+use super::simd::Block;
+use super::worker::{Leaf, Worker};
+use crate::backend::{Audit, Stop, Watch};
+use crate::chess::MAX_DEPTH;
+
+/// So many nodes for each thread keep all of them busy to the end.
+const NODES_PER_THREAD: usize = 1024;
+/// Below this depth a node's subtree would leave lanes idle.
+const MIN_DEPTH: u8 = 3;
+/// A walk this deep takes long enough to look for an interruption, and to report its nodes.
+const SLOW_DEPTH: usize = 4;
+
+pub struct Walk<'a> {
+    pub audit: &'a Audit,
+    pub watch: &'a Watch,
+    pub threads: usize,
+}
+
+impl Goal for Walk<'_> {
+    fn levels_to_go(&self, remaining: u8, size: usize) -> u8 {
+        u8::from(remaining > MIN_DEPTH && size < self.threads * NODES_PER_THREAD)
+    }
+
+    fn pieces_per_thread(&self) -> usize {
+        NODES_PER_THREAD / 2
+    }
+
+    fn finish(&self, worker: &mut Worker, remaining: u8) -> Result<f64, Stop> {
+        let Worker { nodes, totals, leaf, spare_blocks, .. } = worker;
+        let mut root = spare_blocks.pop().unwrap_or_default();
+        let mut unreported = 0.0;
+        for node in &*nodes {
+            root.fill([node.position].into_iter());
+            // No thread lives to visit 2^64 nodes one by one, so these sums cannot wrap.
+            let mut counts = [0; MAX_DEPTH as usize + 1];
+            let counts = &mut counts[..=usize::from(remaining)];
+            self.walk(&root, counts, leaf, spare_blocks)?;
+            totals.add(node, remaining, counts)?;
+            if usize::from(remaining) < SLOW_DEPTH {
+                unreported += counts[usize::from(remaining)] as f64;
+            }
+        }
+        spare_blocks.push(root);
+        Ok(unreported)
+    }
+}
+
+impl Walk<'_> {
+    /// Adds the nodes of `block` and of each ply below it to `counts`.
+    fn walk(&self, block: &Block, counts: &mut [u64], leaf: &mut Leaf, spare: &mut Vec<Block>) -> Result<(), Stop> {
+        counts[0] += block.len() as u64;
+        let depth = counts.len() - 1;
+        if depth <= 2 {
+            let below = leaf.count(block, self.audit)?;
+            counts[1..]
+                .iter_mut()
+                .zip([&below.moves, &below.replies])
+                .for_each(|(total, nodes)| *total += nodes.iter().sum::<u64>());
+            return Ok(());
+        }
+        let mut children = spare.pop().unwrap_or_default();
+        let mut next = 0;
+        while next < block.len() {
+            let before = counts[depth];
+            next = leaf.kernels.expand(block, next, &mut children);
+            self.walk(&children, &mut counts[1..], leaf, spare)?;
+            if depth == SLOW_DEPTH {
+                self.watch.advance(0.0, (counts[depth] - before) as f64);
+                self.watch.check()?;
+            }
+        }
+        spare.push(children);
+        Ok(())
+    }
+}

@@ -1,0 +1,104 @@
+//! The threads, and the scratch space that each keeps from one piece of work to the next.
+
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::expander::Expander;
+use super::merged::Memo;
+use super::simd::{Block, Kernels, TwoPlies};
+use super::totals::Totals;
+use crate::backend::{Audit, Stop};
+use crate::chess::random::Rng;
+use crate::frontier::Node;
+
+pub struct Worker {
+    /// The piece in hand.
+    pub nodes: Vec<Node>,
+    pub totals: Totals,
+    pub leaf: Leaf,
+    pub expander: Expander,
+    pub memo: Memo,
+    /// One for each ply that is being walked.
+    pub spare_blocks: Vec<Block>,
+}
+
+/// Counts the last two plies, and offers the cross-check some of its results.
+pub struct Leaf {
+    pub kernels: Arc<dyn Kernels>,
+    pub rng: Rng,
+    children: Option<Block>,
+    counts: TwoPlies,
+}
+
+impl Leaf {
+    pub fn count(&mut self, parents: &Block, audit: &Audit) -> Result<&TwoPlies, Stop> {
+        self.kernels.two_plies(parents, self.children.get_or_insert_default(), &mut self.counts);
+        if !parents.is_empty() && audit.is_due() {
+            let index = self.rng.below(parents.len());
+            audit.check(&parents.position(index), 2, self.counts.replies[index].into())?;
+        }
+        Ok(&self.counts)
+    }
+}
+
+pub struct Crew {
+    pool: rayon::ThreadPool,
+    workers: Vec<Mutex<Worker>>,
+}
+
+/// A worker that panicked has ended the run anyway, so poison needs no handling.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Crew {
+    pub fn new(pool: rayon::ThreadPool, kernels: &Arc<dyn Kernels>) -> Crew {
+        let worker = |index: usize| Worker {
+            nodes: Vec::new(),
+            totals: Totals::default(),
+            leaf: Leaf {
+                kernels: kernels.clone(),
+                rng: Rng::new(index as u64),
+                children: None,
+                counts: TwoPlies::default(),
+            },
+            expander: Expander::default(),
+            memo: Memo::default(),
+            spare_blocks: Vec::new(),
+        };
+        Crew { workers: (0..pool.current_num_threads()).map(worker).map(Mutex::new).collect(), pool }
+    }
+
+    pub fn size(&self) -> usize {
+        self.workers.len()
+    }
+
+    pub fn workers(&self) -> impl Iterator<Item = MutexGuard<'_, Worker>> {
+        self.workers.iter().map(lock)
+    }
+
+    /// Shares out `tasks` in order, as workers fall idle, until `is_enough` says so.
+    /// Returns how many were done: at least one, if there is one.
+    pub fn share_out<T: Sync>(
+        &self,
+        tasks: &[T],
+        is_enough: impl Fn() -> bool + Sync,
+        work: impl Fn(&mut Worker, &T) -> Result<(), Stop> + Sync,
+    ) -> Result<usize, Stop> {
+        let (next, failed) = (AtomicUsize::new(0), AtomicBool::new(false));
+        let serve = |index: usize| {
+            let mut worker = lock(&self.workers[index]);
+            while !failed.load(Relaxed) && (next.load(Relaxed) == 0 || !is_enough()) {
+                let Some(task) = tasks.get(next.fetch_add(1, Relaxed)) else { break };
+                work(&mut worker, task).inspect_err(|_| failed.store(true, Relaxed))?;
+            }
+            Ok::<(), Stop>(())
+        };
+        if tasks.len() <= 1 || self.size() == 1 {
+            serve(0)?;
+        } else {
+            self.pool.broadcast(|thread| serve(thread.index())).into_iter().collect::<Result<(), Stop>>()?;
+        }
+        Ok(next.into_inner().min(tasks.len()))
+    }
+}
