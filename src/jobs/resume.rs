@@ -75,6 +75,10 @@ impl<T: DeserializeOwned> Earlier<T> {
 }
 
 impl<T> Earlier<T> {
+    pub fn into_results(self) -> impl Iterator<Item = T> {
+        self.results.into_values()
+    }
+
     /// The result for the same position at the same line of the same file.
     pub fn take(&mut self, source: &Source) -> Option<T> {
         if self.results.is_empty() {

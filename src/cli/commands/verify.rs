@@ -1,12 +1,20 @@
 //! `plyforge verify`.
 
 use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::Context;
 
 use super::verify_engine::{self, EngineCheckArgs};
-use crate::backend::Watch;
+use crate::backend::{Counter, Watch};
+use crate::cli::console::Console;
 use crate::cli::exit::Exit;
 use crate::cli::options::{CountingArgs, InputArgs, OutputArgs, parse_depth};
-use crate::jobs::verify::Caps;
+use crate::input::Entries;
+use crate::jobs::Ran;
+use crate::jobs::resume::Earlier;
+use crate::jobs::verify::{BUILT_IN_SUITE, Caps, Halt, Totals, Verifier, VerifySummary};
+use crate::report::perft::rate_note;
 
 const EXAMPLES: &str = "Examples:
   plyforge verify perftsuite.epd
@@ -49,7 +57,7 @@ impl Args {
 }
 
 /// Digits, or a power of ten such as `5e9`.
-fn parse_nodes(text: &str) -> Result<u128, String> {
+pub fn parse_nodes(text: &str) -> Result<u128, String> {
     let text = text.replace('_', "");
     let (digits, exponent) = text.split_once(['e', 'E']).unwrap_or((&text, "0"));
     let scale = exponent.parse().ok().and_then(|exponent| 10u128.checked_pow(exponent));
@@ -61,5 +69,41 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     if args.engine.is_requested() {
         return verify_engine::run(args, watch);
     }
-    anyhow::bail!("`verify` is not built yet")
+    let started = Instant::now();
+    // The earlier run may be the output file, so it is read first.
+    let load = |path: &PathBuf| Earlier::load(path).with_context(|| format!("cannot resume from {}", path.display()));
+    let earlier = args.resume.as_ref().map(load).transpose()?.unwrap_or_default();
+    let mut console = Console::open("verify", &args.output, &args.files)?;
+    let mut counter = Counter::open(&args.counting.config())?;
+    let entries = if args.files.is_empty() {
+        let (name, text) = BUILT_IN_SUITE;
+        console.note(format_args!("no file given, so the built-in {name} is verified"));
+        Entries::from_bytes(name, text.into(), args.input.read_options())
+    } else {
+        Entries::from_paths(&args.files, args.input.read_options())
+    };
+
+    console.follow(watch, "nodes");
+    let (caps, fail_fast) = (args.caps(), args.fail_fast);
+    let mut verifier = Verifier { counter: &mut counter, watch, caps, fail_fast, earlier, totals: Totals::default() };
+    let outcome = verifier.run(entries, |entry| console.entry(&entry));
+    let totals = verifier.totals;
+    match outcome {
+        Ok(()) if totals.tally.checked_nothing() => console.error(Exit::BadInput, nothing_checked(&totals)),
+        Ok(()) => {}
+        Err(Halt::Stopped(stop)) => console.stopped(&stop),
+        Err(Halt::Output(error)) => return Err(error.into()),
+        Err(halt @ Halt::FailedFast) => console.note(halt),
+    }
+    let ran = Ran::since(started, counter.description());
+    console.note(rate_note(&ran, totals.nodes.0, counter.merges()));
+    console.finish(&VerifySummary { totals, ran })
+}
+
+fn nothing_checked(totals: &Totals) -> &'static str {
+    if totals.counts_skipped > 0 {
+        "no count was checked: --max-depth or --max-nodes left out all of them"
+    } else {
+        "no count was checked: the input holds no readable perft count (`plyforge generate` adds counts to positions)"
+    }
 }
