@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::chess::{Move, Position};
+use crate::chess::{Move, Position, Square};
 use crate::notation::Diagnostic;
 
 /// Where a record came from, and what every report says about it.
@@ -71,10 +71,22 @@ pub struct Claims {
     pub avoid_moves: Vec<Move>,
     /// `pv`, or a puzzle's solution: moves played one after another.
     pub line: Vec<Move>,
-    /// Moves to mate; negative when the side to move is mated.
+    /// Moves to mate; negative when the side to move is mated. Tablebase suites give 0 for a draw.
     pub mate: Option<i32>,
     /// STS and MEA points.
     pub points: Vec<(Move, u32)>,
     /// A puzzle: the solver must find all its moves in `line`, whose first is the best move.
     pub is_puzzle: bool,
+    /// The FEN's en passant square, where the position has dropped it only because no capture is legal.
+    /// Engines go wrong on just these.
+    pub stated_en_passant: Option<Square>,
+    /// What the record says besides, kept so that it can be written again.
+    pub notes: Vec<Note>,
+}
+
+/// An operation that claims nothing, such as a comment. Free text has the opcode `note`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Note {
+    pub opcode: &'static str,
+    pub text: String,
 }

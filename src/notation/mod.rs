@@ -2,10 +2,14 @@
 
 mod diagnostic;
 pub mod diagram;
+pub mod epd;
 pub mod fen;
 pub mod moves;
 pub mod named;
+pub mod number;
 pub mod san;
 pub mod uci;
+mod word;
 
-pub use diagnostic::Diagnostic;
+pub use diagnostic::{Diagnostic, Excerpt};
+pub use word::Word;

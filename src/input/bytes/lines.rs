@@ -1,0 +1,135 @@
+//! Lines of bounded length, ended by LF, CRLF or CR, with a bounded look ahead.
+
+use std::collections::VecDeque;
+use std::io::{self, BufRead, BufReader};
+
+use super::Stream;
+use crate::notation::{Diagnostic, Word};
+
+pub const MAX_LINE: usize = 1 << 20;
+/// A line that is too long is passed over, unless it goes on for longer than this.
+const MAX_SKIPPED: usize = 16 << 20;
+const MAX_LINES_AHEAD: usize = 20_000;
+const MAX_BYTES_AHEAD: usize = 4 << 20;
+
+pub struct Line {
+    pub number: u64,
+    /// Without the spaces around it, but with its tabs, which may separate empty cells.
+    pub text: String,
+    /// Why the line could not be read; its text is then empty.
+    pub fault: Option<Box<Diagnostic>>,
+}
+
+impl Line {
+    pub fn word(&self) -> Word<'_> {
+        Word::whole(&self.text)
+    }
+}
+
+pub struct Lines {
+    source: BufReader<Stream>,
+    ahead: VecDeque<Line>,
+    bytes: Vec<u8>,
+    number: u64,
+    after_return: bool,
+    has_ended: bool,
+}
+
+impl Lines {
+    pub fn new(stream: Stream) -> Lines {
+        let source = BufReader::with_capacity(1 << 16, stream);
+        Lines { source, ahead: VecDeque::new(), bytes: Vec::new(), number: 0, after_return: false, has_ended: false }
+    }
+
+    pub fn put_back(&mut self, line: Line) {
+        self.ahead.push_front(line);
+    }
+
+    /// The lines that come next: the rest of the file, unless that is large.
+    pub fn look_ahead(&mut self) -> impl Iterator<Item = &Line> {
+        let mut size = 0;
+        while self.ahead.len() < MAX_LINES_AHEAD
+            && size < MAX_BYTES_AHEAD
+            && let Some(line) = self.read()
+        {
+            size += line.text.len();
+            self.ahead.push_back(line);
+        }
+        self.ahead.iter()
+    }
+
+    fn read(&mut self) -> Option<Line> {
+        if self.has_ended {
+            return None;
+        }
+        self.number += 1;
+        let fault = match self.fill() {
+            Ok(0) if self.has_ended => return None,
+            Ok(..=MAX_LINE) => return Some(Line { number: self.number, text: text_of(&self.bytes), fault: None }),
+            Ok(length) => {
+                let sequel = if length > MAX_SKIPPED { "; the rest of the file is not read" } else { "" };
+                Diagnostic::new("limit", format!("the line is longer than the limit of {} MiB{sequel}", MAX_LINE >> 20))
+            }
+            // What was read of the line may end in the middle of a count, so none of it is used.
+            Err(error) => {
+                self.has_ended = true;
+                Diagnostic::new("file", format!("cannot read the rest of the file: {error}"))
+            }
+        };
+        Some(Line { number: self.number, text: String::new(), fault: Some(Box::new(fault)) })
+    }
+
+    /// Reads a line into `bytes`, if it fits, and gives its length.
+    fn fill(&mut self) -> io::Result<usize> {
+        self.bytes.clear();
+        let mut length = 0;
+        loop {
+            let chunk = match self.source.fill_buf() {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+                chunk => chunk?,
+            };
+            if chunk.is_empty() || length > MAX_SKIPPED {
+                self.has_ended = true;
+                return Ok(length);
+            }
+            if std::mem::take(&mut self.after_return) && chunk[0] == b'\n' {
+                self.source.consume(1);
+                continue;
+            }
+            let end = memchr::memchr2(b'\n', b'\r', chunk);
+            let part = &chunk[..end.unwrap_or(chunk.len())];
+            length += part.len();
+            if length <= MAX_LINE {
+                self.bytes.extend_from_slice(part);
+            }
+            self.after_return = end.is_some_and(|end| chunk[end] == b'\r');
+            let used = part.len() + usize::from(end.is_some());
+            self.source.consume(used);
+            if end.is_some() {
+                return Ok(length);
+            }
+        }
+    }
+}
+
+impl Iterator for Lines {
+    type Item = Line;
+
+    fn next(&mut self) -> Option<Line> {
+        self.ahead.pop_front().or_else(|| self.read())
+    }
+}
+
+fn text_of(bytes: &[u8]) -> String {
+    let is_padding = |c| matches!(c, ' ' | '\0' | '\x1a' | '\x0c');
+    match std::str::from_utf8(bytes) {
+        Ok(text) if text.is_ascii() => text.trim_matches(is_padding).to_owned(),
+        _ => clean(&super::decode::text(bytes)).trim_matches(is_padding).to_owned(),
+    }
+}
+
+/// `text` on one line, with plain spaces for all other kinds and without invisible marks.
+pub fn clean(text: &str) -> String {
+    let visible = text.chars().filter(|c| !matches!(c, '\u{feff}' | '\u{200b}'));
+    visible.map(|c| if c.is_whitespace() && c != '\t' { ' ' } else { c }).collect()
+}

@@ -1,0 +1,86 @@
+//! Records of several lines: `id`, `epd` and `perft`, or `name`, `position fen` and `perft1`.
+
+use super::epd;
+use super::line::Kind;
+use super::survey::{Context, Survey};
+use crate::chess::CastlingMode;
+use crate::input::bytes::{Line, Lines};
+use crate::input::draft::{Draft, Outcome};
+use crate::notation::epd::{Operation, is_comment, operations};
+use crate::notation::{Word, fen, number};
+
+struct Block {
+    draft: Draft,
+    castling: CastlingMode,
+    has_position: bool,
+    has_counts: bool,
+    after_blank: bool,
+}
+
+/// Reads the block that `first` begins.
+pub fn read(first: Line, lines: &mut Lines, castling: CastlingMode) -> Draft {
+    let draft = Draft::at(first.number);
+    let mut block = Block { draft, castling, has_position: false, has_counts: false, after_blank: false };
+    block.add(&first, Kind::of(first.word()));
+    while let Some(line) = lines.next() {
+        let kind = Kind::of(line.word());
+        if line.fault.is_some() || block.ends_before(&line, kind) {
+            lines.put_back(line);
+            break;
+        }
+        block.add(&line, kind);
+    }
+    if !block.has_position {
+        let error = first.word().fault("no-position", "no line with a position belongs to this one");
+        block.draft.settle(Err(error), &first.text, first.number);
+    }
+    block.draft
+}
+
+impl Block {
+    fn ends_before(&self, line: &Line, kind: Kind) -> bool {
+        match kind {
+            Kind::Blank | Kind::Comment | Kind::Counts(_) => false,
+            Kind::Name(_) => self.draft.id.is_some() || self.has_counts || self.after_blank,
+            Kind::Position(_) | Kind::Record { .. } => self.has_position || self.has_counts,
+            Kind::Json => true,
+            Kind::Unknown => self.has_position && (self.after_blank || fen::find_board(line.word()).is_some()),
+        }
+    }
+
+    fn add(&mut self, line: &Line, kind: Kind) {
+        self.after_blank = matches!(kind, Kind::Blank) || self.after_blank && matches!(kind, Kind::Comment);
+        let outcome = match kind {
+            Kind::Blank | Kind::Comment => return,
+            Kind::Name(name) => return self.draft.name(&name),
+            Kind::Position(text) | Kind::Record { text, .. } => self.position(text, line.number),
+            Kind::Counts(text) => self.counts(text),
+            Kind::Json | Kind::Unknown => {
+                let expected = if self.has_position { "a count, such as 'perft 2 400'" } else { "a position" };
+                self.has_position |= fen::find_board(line.word()).is_some();
+                Err(line.word().fault("block", format!("expected {expected}, found {}", line.word())))
+            }
+        };
+        self.draft.settle(outcome, &line.text, line.number);
+    }
+
+    fn position(&mut self, text: Word, number: u64) -> Outcome {
+        self.has_position = true;
+        if !self.draft.has_failed() {
+            self.draft.line = Some(number);
+        }
+        let mut context = Context { castling: self.castling, survey: &mut Survey::default(), lines: None };
+        epd::read(&mut self.draft, text, &mut context)
+    }
+
+    fn counts(&mut self, text: Word) -> Outcome {
+        self.has_counts = true;
+        operations(text, ';').try_for_each(|operation| match operation {
+            Operation::Count(claim) => self.draft.count(number::depth(claim.depth)?, claim.nodes),
+            Operation::Text(text) if text.is_empty() || is_comment(text) => Ok(()),
+            Operation::Text(extra) | Operation::Named { operand: extra, .. } => {
+                Err(extra.fault("count", format!("unexpected {extra} after a count")))
+            }
+        })
+    }
+}

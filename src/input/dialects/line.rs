@@ -1,0 +1,108 @@
+//! Telling what a line is for.
+
+use crate::notation::{Word, epd, fen, moves};
+
+#[derive(Clone, Copy, Debug)]
+pub enum Kind<'a> {
+    Blank,
+    Comment,
+    /// `text` starts with a FEN. What stands before it in a column of its own names it.
+    Record {
+        name: Option<Word<'a>>,
+        text: Word<'a>,
+    },
+    /// `id NAME` or `name NAME`, in a block.
+    Name(Word<'a>),
+    /// `epd FEN` or `position fen FEN`, in a block.
+    Position(Word<'a>),
+    /// `perft 1 20`, in a block.
+    Counts(Word<'a>),
+    Json,
+    Unknown,
+}
+
+impl<'a> Kind<'a> {
+    pub fn of(line: Word<'a>) -> Kind<'a> {
+        let text = line.skip(|c| c.is_whitespace() || matches!(c, ',' | ';'));
+        if starts_with_fen(text) {
+            return Kind::Record { name: None, text };
+        }
+        if text.chars().all(|c| c.is_whitespace() || matches!(c, ',' | ';' | '"')) {
+            return Kind::Blank;
+        }
+        if text.unquoted().starts_with(['#', '%']) || text.starts_with("//") {
+            return Kind::Comment;
+        }
+        if text.after("{").is_some_and(|rest| rest.skip_spaces().starts_with(['"', '}'])) {
+            return Kind::Json;
+        }
+        // A line that starts with `;` is a comment, unless it is the wrapped end of a record.
+        if line.skip_spaces().starts_with(';') && !resembles_record(text) {
+            return Kind::Comment;
+        }
+        Kind::of_keyword(text).or_else(|| Kind::of_named_record(text)).unwrap_or(Kind::Unknown)
+    }
+
+    fn of_keyword(text: Word<'a>) -> Option<Kind<'a>> {
+        let after_position = text.after_keyword("position");
+        let fen = ["epd", "fen"].into_iter().find_map(|word| after_position.unwrap_or(text).after_keyword(word));
+        if let Some(fen) = fen.or(after_position).filter(|&fen| starts_with_fen(fen)) {
+            return Some(Kind::Position(fen));
+        }
+        if epd::count_claim(text).is_some() && fen::find_board(text).is_none() {
+            return Some(Kind::Counts(text));
+        }
+        let name = text.after_keyword("id").or(text.after_keyword("name"))?;
+        fen::find_board(name).is_none().then(|| Kind::Name(name.part(name.text.trim_end_matches(';')).unquoted()))
+    }
+
+    /// `name,FEN` or `12. FEN`.
+    fn of_named_record(text: Word<'a>) -> Option<Kind<'a>> {
+        let lead = text.before(fen::find_board(text)?);
+        let lead = lead.part(lead.text.trim_end_matches(['"', '\'']));
+        let ends_cell = [',', ';', '\t'];
+        let name = match lead.text.trim_end_matches(' ').strip_suffix(ends_cell) {
+            Some(name) => lead.part(name).trimmed(),
+            None => Some(lead.part(lead.text.trim_end().strip_suffix(['.', ')', ':'])?)).filter(|n| n.is_digits())?,
+        };
+        let is_one_cell = !name.contains(ends_cell) || name.starts_with('"') && name.matches('"').count() == 2;
+        let record = Kind::Record { name: Some(name.unquoted()), text: text.cut(lead.len()).1 };
+        (is_one_cell && epd::count_claim(name).is_none()).then_some(record)
+    }
+}
+
+fn starts_with_fen(text: Word) -> bool {
+    let text = text.skip(|c| matches!(c, '"' | '\'' | ' '));
+    let first = text.bytes().take(10).position(|byte| !byte.is_ascii_alphanumeric());
+    match first.map(|end| (end, text.as_bytes()[end])) {
+        // The usual case, decided without a look at the whole line.
+        Some((1.., b'/')) if text.bytes().take(72).take_while(|&b| b > b',').filter(|&b| b == b'/').count() >= 7 => {
+            true
+        }
+        _ => {
+            let word = text.until(|c| c.is_whitespace() || matches!(c, ',' | ';' | '"' | '\'')).0;
+            word.eq_ignore_ascii_case("startpos")
+                || !word.starts_with(['#', '%', '/', '{']) && fen::find_board(word).is_some()
+        }
+    }
+}
+
+/// Whether `text` has any part of a record in it, so that it cannot pass for a title or a comment.
+pub fn resembles_record(text: Word) -> bool {
+    let words: Vec<&str> = text.text.split([' ', '\t', ',', ';', '"']).filter(|word| !word.is_empty()).collect();
+    let is_ranks =
+        |word: &&str| word.contains('/') && word.len() > 5 && word.chars().all(|c| "12345678/pnbrqkPNBRQK".contains(c));
+    let is_fields = |pair: &[&str]| matches!(pair[0], "w" | "b") && pair[1].chars().all(|c| "KQkq-".contains(c));
+    let is_move = |pair: &[&str]| matches!(pair[0], "bm" | "am") && moves::is_move(Word::whole(pair[1]));
+    let is_count = |operation| match operation {
+        epd::Operation::Count(claim) => claim.nodes.starts_with_digit() || claim.depth.start > 0 && text.contains(';'),
+        _ => false,
+    };
+    let cells = || text.text.split([',', ';', '\t']).map(|cell| Word::whole(cell.trim()));
+    fen::find_board(text).is_some()
+        || words.iter().any(is_ranks)
+        || words.windows(2).any(|pair| is_fields(pair) || is_move(pair))
+        || epd::operations(text, ';').any(is_count)
+        || cells().filter(|cell| cell.is_digits()).count() >= 2
+        || cells().all(|cell| cell.is_empty() || cell.is_digits())
+}

@@ -1,0 +1,151 @@
+//! CSV and TSV with a header that names a FEN column, and the Lichess puzzle table with or without its header.
+
+use super::fields::{Column, Fields, Value};
+use crate::chess::CastlingMode;
+use crate::input::bytes::{Line, Lines, MAX_LINE};
+use crate::input::draft::{Draft, Outcome};
+use crate::notation::{Word, fen, moves};
+
+const SEPARATORS: [char; 4] = [',', '\t', ';', '|'];
+const LICHESS_HEADER: &str = "PuzzleId,FEN,Moves,Rating,RatingDeviation,Popularity,NbPlays,Themes,GameUrl,Tags,Date";
+/// How many lines a cell in quotes may cover.
+const MAX_ROW_LINES: usize = 64;
+
+#[derive(PartialEq, Eq)]
+pub struct Table {
+    separator: char,
+    columns: Vec<Column>,
+}
+
+impl Table {
+    /// The table that `line` is the header of.
+    pub fn headed_by(line: Word) -> Option<Table> {
+        if fen::find_board(line).is_some() {
+            return None;
+        }
+        let tables = SEPARATORS.into_iter().filter_map(|separator| Table::with_header(line.text, separator));
+        tables.max_by_key(|table| table.columns.len())
+    }
+
+    /// The table that `line` is a row of, if it is a Lichess puzzle: such files are often cut with `grep`.
+    pub fn of_puzzle(line: Word) -> Option<Table> {
+        let [_, _, solution, rating, _, _, _, _, ..] = &cells(line.text, ',').0[..] else { return None };
+        let is_solution = moves::split(solution.word()).next().is_some_and(moves::is_move);
+        Table::with_header(LICHESS_HEADER, ',').filter(|_| is_solution && rating.word().is_digits())
+    }
+
+    fn with_header(line: &str, separator: char) -> Option<Table> {
+        let names: Vec<String> = cells(line, separator).0.iter().map(|cell| cell.word().to_lowercase()).collect();
+        let mut columns: Vec<Column> = names.iter().map(|name| Column::named(name)).collect();
+        let place = |wanted: &str| names.iter().position(|name| name.replace(['_', ' '], "") == wanted);
+        if !columns.contains(&Column::Fen) {
+            columns[place("position").or(place("board"))?] = Column::Fen;
+        }
+        if let (Some(moves), Some(_)) = (place("moves"), place("puzzleid").or(place("themes")).or(place("rating"))) {
+            columns[moves] = Column::Solution;
+        }
+        // Alone, `depth` is that of a search, and `count` how often a position was seen.
+        let has_counts = columns.contains(&Column::Nodes) || columns.contains(&Column::Expected);
+        let has_depth = columns.contains(&Column::Depth);
+        for lone in
+            [place("depth").filter(|_| !has_counts), place("count").filter(|_| !has_depth)].into_iter().flatten()
+        {
+            columns[lone] = Column::Other;
+        }
+        Some(Table { separator, columns })
+    }
+
+    /// A header of one name says nothing about the lines below it.
+    pub fn has_several_columns(&self) -> bool {
+        self.columns.len() > 1
+    }
+
+    /// Whether `line` has a FEN in a later column, so that a `#` at its start begins a name and no comment.
+    pub fn has_inner_fen(&self, line: Word) -> bool {
+        let cell = cells(line.text, self.separator).0.into_iter().nth(self.fen_place());
+        self.fen_place() > 0
+            && !line.starts_with("# ")
+            && cell.is_some_and(|cell| fen::find_board(cell.word()).is_some())
+    }
+
+    fn fen_place(&self) -> usize {
+        self.columns.iter().position(|column| *column == Column::Fen).unwrap_or(0)
+    }
+
+    /// Reads the row that starts with `line`.
+    pub fn read(&self, mut line: Line, lines: &mut Lines, castling: CastlingMode) -> Draft {
+        self.complete(&mut line, lines);
+        let mut draft = Draft::at(line.number);
+        let values = cells(&line.text, self.separator).0;
+        let outcome = Fields::new(self.columns.iter().zip(&values)).read(&mut draft, castling);
+        draft.settle(outcome.and_then(|()| self.check_width(&values, line.word())), &line.text, line.number);
+        draft
+    }
+
+    /// Adds the further lines of a cell in quotes. A stray quote must not swallow the next record.
+    fn complete(&self, line: &mut Line, lines: &mut Lines) {
+        for _ in 1..MAX_ROW_LINES {
+            if !line.text.contains('"') || line.text.len() > MAX_LINE || !cells(&line.text, self.separator).1 {
+                return;
+            }
+            let Some(next) = lines.next() else { return };
+            if next.fault.is_some() || fen::find_board(line.word()).and(fen::find_board(next.word())).is_some() {
+                return lines.put_back(next);
+            }
+            line.text.extend(["\n", &next.text]);
+        }
+    }
+
+    fn check_width(&self, values: &[Value], row: Word) -> Outcome {
+        let mut extra = values.iter().skip(self.columns.len()).map(Value::word);
+        if let Some(cell) = extra.find(|cell| cell.contains(|c: char| c.is_ascii_digit())) {
+            let message = format!("{cell} is beyond the header's {} columns", self.columns.len());
+            return Err(cell.fault("table", message));
+        }
+        let place = self.columns.iter().position(|column| *column == Column::Solution);
+        if place.is_some_and(|place| values.get(place).is_none_or(|moves| moves.word().is_empty())) {
+            return Err(row.fault("puzzle", "the puzzle has no moves"));
+        }
+        Ok(())
+    }
+}
+
+/// The cells of a row, and whether the last is still inside its quotes. The `csv` crate gives no offsets.
+fn cells(row: &str, separator: char) -> (Vec<Value<'_>>, bool) {
+    let (mut cells, mut rest) = (Vec::new(), Word::whole(row));
+    loop {
+        let mut is_open = false;
+        let (mut cell, mut after) = rest.until(|c| c == separator);
+        let inside = rest.skip(|c| c == ' ').after("\"");
+        if let Some(inside) = inside {
+            match closing_quote(&inside).map(|end| (inside.cut(end).0, inside.cut(end + 1).1.skip(|c| c == ' '))) {
+                Some((content, tail)) if tail.is_empty() || tail.starts_with(separator) => {
+                    (cell, after) = (content, tail)
+                }
+                Some(_) => {}
+                None => is_open = true,
+            }
+        }
+        let text = if inside.is_some() { cell.replace("\"\"", "\"").into() } else { cell.text.into() };
+        cells.push(Value { text, span: cell.span() });
+        if is_open {
+            // Until more lines close it, the quote is an ordinary character.
+            let tail = after.text.split(separator).skip(1).map(|cell| after.part(cell));
+            cells.extend(tail.map(|cell| Value { text: cell.text.into(), span: cell.span() }));
+        }
+        if is_open || after.is_empty() {
+            return (cells, is_open);
+        }
+        rest = after.cut(1).1;
+    }
+}
+
+fn closing_quote(inside: &str) -> Option<usize> {
+    let mut quotes = memchr::memchr_iter(b'"', inside.as_bytes()).peekable();
+    loop {
+        let quote = quotes.next()?;
+        if quotes.next_if_eq(&(quote + 1)).is_none() {
+            return Some(quote);
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! Counts without labels: `FEN;20;400` gives one for each depth, and `FEN; 6; 119060324` a depth and its count.
+
+use super::epd::Tail;
+use super::survey::Context;
+use crate::chess::{MAX_DEPTH, Position};
+use crate::input::draft::{Draft, Outcome};
+use crate::notation::{Word, number};
+
+/// No position has as many replies as this to each of its moves.
+const REPLY_BOUND: u128 = 300;
+/// A first number up to this is more often a depth than a number of moves.
+const USUAL_DEPTH: u128 = 9;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Layout {
+    CountPerDepth,
+    DepthThenCount,
+}
+
+impl Layout {
+    /// The layout that one line shows beyond doubt, if any.
+    pub fn shown_by(position: &Position, numbers: &[Word]) -> Option<Layout> {
+        let moves = u128::from(position.count_legal_moves());
+        let (first, second) = match *numbers {
+            [] => return None,
+            [only] => return (number::count(only) == Ok(moves)).then_some(Layout::CountPerDepth),
+            [first, second] if !first.is_empty() => (number::count(first).ok()?, number::count(second).ok()?),
+            _ => return Some(Layout::CountPerDepth),
+        };
+        let replies = position.legal_moves().into_iter().map(|played| position.after(played).count_legal_moves());
+        let shallow = [1, moves, replies.map(u128::from).sum()];
+        let holds_as_depth = usize::try_from(first).ok().and_then(|depth| shallow.get(depth)) == Some(&second);
+        match (holds_as_depth, [first, second] == shallow[1..]) {
+            (true, true) => None,
+            (false, true) => Some(Layout::CountPerDepth),
+            (true, false) => Some(Layout::DepthThenCount),
+            (false, false) => (second > first.max(moves).saturating_mul(REPLY_BOUND)).then_some(Layout::DepthThenCount),
+        }
+    }
+
+    fn likelier(position: &Position, first: Word) -> Layout {
+        match number::count(first) {
+            Ok(first @ ..=USUAL_DEPTH) if first != position.count_legal_moves().into() => Layout::DepthThenCount,
+            _ => Layout::CountPerDepth,
+        }
+    }
+
+    fn describe(self) -> &'static str {
+        match self {
+            Layout::CountPerDepth => "the counts at depths 1 and 2",
+            Layout::DepthThenCount => "a depth and its count",
+        }
+    }
+}
+
+pub fn read(draft: &mut Draft, position: &Position, tail: &Tail, context: &mut Context) -> Outcome {
+    match tail.numbers[..] {
+        [] => Ok(()),
+        [only] if context.layout(Layout::shown_by(position, &[only])) == Some(Layout::DepthThenCount) => {
+            Err(only.fault("count", "this file gives a depth and then a count, but this line has one number"))
+        }
+        [first, second] if !first.is_empty() => match pair_layout(draft, position, [first, second], context) {
+            Layout::DepthThenCount => draft.count(number::depth(first)?, second),
+            Layout::CountPerDepth => count_per_depth(draft, tail),
+        },
+        [_] => count_per_depth(draft, tail),
+        _ => {
+            context.saw(Layout::CountPerDepth);
+            count_per_depth(draft, tail)
+        }
+    }
+}
+
+fn pair_layout(draft: &mut Draft, position: &Position, pair: [Word; 2], context: &mut Context) -> Layout {
+    let own = Layout::shown_by(position, &pair);
+    let (layout, doubt) = match (context.layout(own), own) {
+        (Some(file), Some(own)) if file != own => (file, "these two numbers are unlike the others in the file"),
+        (Some(file), _) => return file,
+        (None, own) => (
+            own.unwrap_or(Layout::likelier(position, pair[0])),
+            "the file is ambiguous: it does not tell a depth and its count from two counts",
+        ),
+    };
+    let message = format!("{doubt}; they are read as {} (labels such as ';D2 400' settle it)", layout.describe());
+    draft.warn(pair[0].fault("guessed-layout", message));
+    layout
+}
+
+fn count_per_depth(draft: &mut Draft, tail: &Tail) -> Outcome {
+    if let Some(beyond) = tail.numbers.get(usize::from(MAX_DEPTH)) {
+        return Err(beyond.fault("depth", format!("these counts go beyond the limit of depth {MAX_DEPTH}")));
+    }
+    if tail.separator == ',' {
+        check_commas(draft, &tail.numbers)?;
+    }
+    for (depth, &word) in (1..).zip(&tail.numbers) {
+        if !word.is_empty() {
+            draft.count(depth, word)?;
+        } else if tail.separator == ';' {
+            draft.warn(word.fault("guessed-layout", format!("this gap is read as a missing count at depth {depth}")));
+        }
+    }
+    Ok(())
+}
+
+/// Commas cannot separate both the counts and their thousands.
+fn check_commas(draft: &mut Draft, numbers: &[Word]) -> Outcome {
+    let advice = "if commas also separate thousands, put each count in quotes";
+    if let Some(group) = numbers.iter().find(|word| word.len() == 3 && word.is_digits() && word.starts_with('0')) {
+        return Err(group.fault("count", format!("{group} is not a count; {advice}")));
+    }
+    let is_split = |run: &&[Word]| !run[1].is_empty() && run[1].len() < run[0].len() && run[2].len() == 3;
+    if let Some(run) = numbers.windows(3).find(is_split) {
+        draft.warn(run[1].fault("guessed-layout", format!("{} is read as a whole count; {advice}", run[1])));
+    }
+    Ok(())
+}

@@ -1,0 +1,187 @@
+//! A record while it is being read. Every dialect makes its claims through these methods.
+
+use std::sync::Arc;
+
+use super::bytes::clean;
+use super::{Claims, Entry, ExpectedCount, Note, Record, Source};
+use crate::chess::{CastlingMode, Move, Position};
+use crate::notation::{Diagnostic, Word, epd, fen, moves, number};
+
+/// A record keeps no more warnings than this, so that one line cannot fill the memory.
+const MAX_WARNINGS: usize = 32;
+
+pub type Outcome = Result<(), Diagnostic>;
+
+#[derive(Default)]
+pub struct Draft {
+    pub line: Option<u64>,
+    pub id: Option<String>,
+    pub position: Option<Position>,
+    pub claims: Claims,
+    pub warnings: Vec<Diagnostic>,
+    /// The first thing that could not be read.
+    error: Option<Diagnostic>,
+}
+
+/// The two lists of alternative moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Choice {
+    Best,
+    Avoid,
+}
+
+impl Draft {
+    pub fn at(line: u64) -> Draft {
+        Draft { line: Some(line), ..Draft::default() }
+    }
+
+    pub fn failed(line: Option<u64>, error: Diagnostic) -> Draft {
+        Draft { line, error: Some(error), ..Draft::default() }
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.error.is_some()
+    }
+
+    /// Takes the `outcome` of reading `text`, which starts on line `number`, and points into that text.
+    pub fn settle(&mut self, outcome: Outcome, text: &str, number: u64) {
+        self.warnings.truncate(MAX_WARNINGS);
+        self.warnings.iter_mut().for_each(|warning| warning.locate(text, number));
+        if let (Err(mut error), None) = (outcome, &self.error) {
+            error.locate(text, number);
+            self.line = Some(error.excerpt.as_ref().map_or(number, |excerpt| excerpt.line));
+            self.error = Some(error);
+        }
+    }
+
+    pub fn into_entry(mut self, file: Arc<str>, strict: bool) -> Entry {
+        if strict && self.error.is_none() && !self.warnings.is_empty() {
+            let mut warning = self.warnings.remove(0);
+            warning.message.push_str(" (an error under --strict)");
+            self.error = Some(warning);
+        }
+        let content = match (self.error, self.position) {
+            (Some(error), _) => Err(error),
+            (None, Some(position)) => Ok(Record { position, claims: self.claims }),
+            (None, None) => Err(Diagnostic::new("no-position", "the record has no position")),
+        };
+        let source = Source { file, line: self.line, id: self.id, position: self.position, warnings: self.warnings };
+        Entry { source, content }
+    }
+
+    pub fn warn(&mut self, warning: Diagnostic) {
+        if self.warnings.len() < MAX_WARNINGS {
+            self.warnings.push(warning);
+        }
+    }
+
+    /// Reads the FEN that starts `text`. Gives the position and the rest of the text.
+    pub fn read_fen<'a>(&mut self, text: Word<'a>, mode: CastlingMode) -> Result<(Position, Word<'a>), Diagnostic> {
+        let fen::Reading { position, idle_en_passant, rest } = fen::read(text, mode, &mut self.warnings)?;
+        (self.position, self.claims.stated_en_passant) = (Some(position), idle_en_passant);
+        Ok((position, rest))
+    }
+
+    /// Makes the record one about a later position, of which nothing has been claimed yet.
+    pub fn move_on(&mut self, position: Position) {
+        (self.position, self.claims) = (Some(position), Claims::default());
+    }
+
+    /// The first name that a record is given stands.
+    pub fn name(&mut self, id: &str) {
+        if self.id.is_none() {
+            self.id = Some(clean(id).trim().to_owned()).filter(|id| !id.is_empty());
+        }
+    }
+
+    pub fn note(&mut self, opcode: &'static str, text: &str) {
+        self.claims.notes.push(Note { opcode, text: clean(text).trim().to_owned() });
+    }
+
+    /// Whether the record is a test of play, in which stray numbers are not taken for counts.
+    pub fn is_tactical(&self) -> bool {
+        let Claims { best_moves, avoid_moves, line, mate, .. } = &self.claims;
+        !(best_moves.is_empty() && avoid_moves.is_empty() && line.is_empty() && mate.is_none())
+    }
+
+    pub fn count(&mut self, depth: u8, word: Word) -> Outcome {
+        let (nodes, counts) = (number::count(word)?, &mut self.claims.counts);
+        match counts.binary_search_by_key(&depth, |count| count.depth) {
+            Err(place) => counts.insert(place, ExpectedCount { depth, nodes }),
+            Ok(place) if counts[place].nodes == nodes => {}
+            Ok(place) => {
+                let message = format!("depth {depth} has two counts, {} and {nodes}", counts[place].nodes);
+                return Err(word.fault("count", message));
+            }
+        }
+        Ok(())
+    }
+
+    /// `3`, `-3`, `#3`, `#-3`, `+M3` or `-M3`.
+    pub fn mate(&mut self, word: Word) -> Outcome {
+        let distance = word.replacen(['#', 'M', 'm'], "", 1).replace(' ', "").parse::<i16>();
+        let moves =
+            distance.map_err(|_| word.fault("mate", format!("{word} is not a number of moves to mate")))?.into();
+        match self.claims.mate.replace(moves) {
+            Some(other) if other != moves => {
+                Err(word.fault("mate", format!("the record claims both mate in {other} and mate in {moves}")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The operand of `bm` or `am`.
+    pub fn choices(&mut self, choice: Choice, position: &Position, list: Word) -> Outcome {
+        let mut has_moves = false;
+        for word in moves::split(list) {
+            if choice == Choice::Best && is_mate_score(word) {
+                self.mate(word)?;
+            } else if has_moves && is_remark(word) {
+                let remark = list.cut(word.start - list.start).1;
+                if !epd::is_comment(remark) && !list.before(remark).trim_end().ends_with(" #") {
+                    self.warn(remark.fault("ignored-text", format!("{remark} after the moves is ignored")));
+                }
+                break;
+            } else if !word.eq_ignore_ascii_case("bm") {
+                self.choose(choice, moves::read(position, word)?);
+            }
+            has_moves = true;
+        }
+        Ok(())
+    }
+
+    pub fn choose(&mut self, choice: Choice, played: Move) {
+        let list = match choice {
+            Choice::Best => &mut self.claims.best_moves,
+            Choice::Avoid => &mut self.claims.avoid_moves,
+        };
+        if !list.contains(&played) {
+            list.push(played);
+        }
+    }
+
+    /// The operand of `pv`. It only illustrates the other claims, so a bad move ends it with a warning.
+    pub fn variation(&mut self, position: &Position, list: Word) {
+        self.claims.line.clear();
+        for played in moves::read_line(*position, list) {
+            match played {
+                Ok(played) => self.claims.line.push(played),
+                Err(error) => {
+                    let message = format!("the pv is cut short: {error}");
+                    return self.warn(Diagnostic { kind: "pv-cut-short", message, ..error });
+                }
+            }
+        }
+    }
+}
+
+pub fn is_mate_score(word: Word) -> bool {
+    let signless = word.skip(|c| matches!(c, '+' | '-'));
+    signless.starts_with(['#', 'M']) && signless.cut(1).1.skip(|c| matches!(c, '+' | '-')).starts_with_digit()
+}
+
+/// Words that cannot be a mistyped move.
+fn is_remark(word: Word) -> bool {
+    let is_plain = word.len() > 3 && !word.contains(|c: char| c.is_ascii_digit()) && !moves::is_move(word);
+    is_plain || word.starts_with(['(', '{', '[']) && !moves::is_move(word) || epd::is_comment(word)
+}

@@ -1,0 +1,69 @@
+//! Records as clean EPD.
+
+use super::Claims;
+use crate::chess::{Move, Position};
+use crate::notation::uci::{self, CastlingStyle};
+use crate::notation::{epd, fen, san};
+
+/// One line, without its newline, that reads back to the same record. A record with counts takes the
+/// form that perft harnesses expect, `FEN ;D1 20 ;D2 400`; any other is standard EPD.
+pub fn write_epd(position: &Position, id: Option<&str>, claims: &Claims) -> String {
+    let mut operations: Vec<String> =
+        claims.counts.iter().map(|count| format!("D{} {}", count.depth, count.nodes)).collect();
+    operations.extend(play(position, claims));
+    operations.extend(id.map(|id| format!("id {}", epd::quote(id))));
+    operations.extend(points(position, claims));
+    operations.extend(claims.notes.iter().map(|note| match note.text.parse::<i64>() {
+        _ if note.text.is_empty() && !note.opcode.starts_with('c') => note.opcode.to_owned(),
+        Ok(_) if matches!(note.opcode, "acd" | "acn" | "acs" | "ce" | "rc") => format!("{} {}", note.opcode, note.text),
+        _ => format!("{} {}", note.opcode, epd::quote(&note.text)),
+    }));
+    let mut fields: Vec<String> = fen::write(position).split(' ').map(str::to_owned).collect();
+    if let Some(square) = claims.stated_en_passant {
+        fields[3] = square.to_string();
+    }
+    if !claims.counts.is_empty() {
+        return operations.iter().fold(fields.join(" "), |line, operation| line + " ;" + operation);
+    }
+    if (position.halfmove_clock(), position.fullmove_number()) != (0, 1) {
+        operations.push(format!("hmvc {}", position.halfmove_clock()));
+        operations.push(format!("fmvn {}", position.fullmove_number()));
+    }
+    operations.iter().fold(fields[..4].join(" "), |line, operation| line + " " + operation + ";")
+}
+
+fn play(position: &Position, claims: &Claims) -> impl Iterator<Item = String> {
+    let alternatives = |moves: &[Move]| joined(moves.iter().map(|&played| san::write(position, played)), " ");
+    let line = claims.line.iter().scan(*position, |position, &played| {
+        Some(san::write(&std::mem::replace(position, position.after(played)), played))
+    });
+    let operands = [
+        ("bm", alternatives(&claims.best_moves)),
+        ("am", alternatives(&claims.avoid_moves)),
+        ("dm", claims.mate.map(|moves| moves.to_string()).unwrap_or_default()),
+        ("pv", joined(line, " ")),
+    ];
+    let given = operands.into_iter().filter(|(_, operand)| !operand.is_empty());
+    given.map(|(opcode, operand)| format!("{opcode} {operand}")).chain(claims.is_puzzle.then(|| "puzzle".to_owned()))
+}
+
+/// In both forms, since tools read one or the other. A `c0` that the record has of its own stays.
+fn points(position: &Position, claims: &Claims) -> Vec<String> {
+    if claims.points.is_empty() {
+        return Vec::new();
+    }
+    let style = CastlingStyle::of(position, Default::default());
+    let awards = || claims.points.iter().copied();
+    let pairs = awards().map(|(played, points)| format!("{}={points}", san::write(position, played)));
+    let comments = [
+        ("c0", joined(pairs, ", ")),
+        ("c8", joined(awards().map(|(_, points)| points.to_string()), " ")),
+        ("c9", joined(awards().map(|(played, _)| uci::write(played, style)), " ")),
+    ];
+    let free = comments.into_iter().filter(|(opcode, _)| claims.notes.iter().all(|note| note.opcode != *opcode));
+    free.map(|(opcode, text)| format!("{opcode} \"{text}\"")).collect()
+}
+
+fn joined(words: impl Iterator<Item = String>, separator: &str) -> String {
+    words.collect::<Vec<_>>().join(separator)
+}

@@ -1,0 +1,93 @@
+//! Buffered output that never holds a result for long.
+
+use std::io::{self, Write};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+const CAPACITY: usize = 1 << 16;
+/// A result that comes this long after the last write goes out at once.
+const SLOW: Duration = Duration::from_millis(2);
+/// How long the last results of a burst may wait.
+const TICK: Duration = Duration::from_millis(100);
+
+/// Where results go.
+pub struct Destination {
+    pub out: Box<dyn Write + Send>,
+    pub is_terminal: bool,
+    pub has_colour: bool,
+}
+
+/// It writes whole results only, so a run that is killed leaves whole lines.
+pub struct Sink {
+    shared: Arc<Mutex<Buffer>>,
+    /// Dropping it ends the thread that flushes. Without one, nothing is held back.
+    ticker: Option<mpsc::Sender<()>>,
+}
+
+struct Buffer {
+    out: Box<dyn Write + Send>,
+    pending: Vec<u8>,
+    flushed: Option<Instant>,
+    /// After a failure nothing more is written, and every write gives it again.
+    failure: Option<io::Error>,
+}
+
+impl Sink {
+    /// A terminal is written at once, because its progress bar must be out of the way.
+    pub fn new(out: Box<dyn Write + Send>, is_terminal: bool) -> Sink {
+        let shared = Arc::new(Mutex::new(Buffer { out, pending: Vec::new(), flushed: None, failure: None }));
+        let (ticker, dropped) = mpsc::channel();
+        let buffer = shared.clone();
+        let tick = move || {
+            while dropped.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
+                lock(&buffer).flush();
+            }
+        };
+        let is_ticking = !is_terminal && std::thread::Builder::new().spawn(tick).is_ok();
+        Sink { shared, ticker: is_ticking.then_some(ticker) }
+    }
+
+    pub fn put(&self, bytes: &[u8]) -> io::Result<()> {
+        let mut buffer = lock(&self.shared);
+        buffer.pending.extend_from_slice(bytes);
+        if self.ticker.is_none()
+            || buffer.pending.len() >= CAPACITY
+            || buffer.flushed.is_none_or(|at| at.elapsed() >= SLOW)
+        {
+            buffer.flush();
+        }
+        buffer.status()
+    }
+
+    pub fn flush(&self) -> io::Result<()> {
+        let mut buffer = lock(&self.shared);
+        buffer.flush();
+        buffer.status()
+    }
+}
+
+impl Drop for Sink {
+    fn drop(&mut self) {
+        lock(&self.shared).flush();
+    }
+}
+
+impl Buffer {
+    fn flush(&mut self) {
+        if !self.pending.is_empty() && self.failure.is_none() {
+            self.failure = self.out.write_all(&self.pending).and_then(|()| self.out.flush()).err();
+            self.flushed = Some(Instant::now());
+        }
+        self.pending.clear();
+    }
+
+    fn status(&self) -> io::Result<()> {
+        let again = |error: &io::Error| io::Error::new(error.kind(), format!("cannot write the results: {error}"));
+        self.failure.as_ref().map(again).map_or(Ok(()), Err)
+    }
+}
+
+fn lock(shared: &Mutex<Buffer>) -> MutexGuard<'_, Buffer> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
