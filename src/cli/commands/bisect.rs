@@ -1,11 +1,74 @@
 //! `plyforge bisect`.
 
-use crate::backend::Watch;
+use std::time::Instant;
+
+use anyhow::{Context, bail};
+
+use super::engine_args::{PerftEngineArgs, parse_plies};
+use crate::backend::{Counter, Watch};
+use crate::chess::Square;
+use crate::cli::console::Console;
 use crate::cli::exit::Exit;
+use crate::cli::options::{CountingArgs, InputArgs, OutputArgs};
+use crate::jobs::Ran;
+use crate::jobs::bisect::{self, EngineSummary, Oracle};
+use crate::notation::moves;
+use crate::report::bisect::engine_note;
+use crate::uci::perft::{Posed, Question};
 
+const EXAMPLES: &str = "Examples:
+  plyforge bisect kiwipete --engine ./my-engine --depth 5
+  plyforge bisect --engine 'python3 perft.py' --protocol perftree --depth 4";
+
+/// Find the smallest position where an engine's move generator is wrong
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES, mut_arg("engine", |arg| arg.required(true)), mut_arg("jobs", |arg| arg.hide(true)))]
+pub struct Args {
+    /// A FEN, `startpos`, `kiwipete`, or `position3` to `position6`
+    #[arg(default_value = "startpos")]
+    position: String,
+    /// Compare counts up to this many plies deep
+    #[arg(long, short, value_name = "N", value_parser = parse_plies)]
+    depth: u8,
+    /// Have the engine play these moves first (UCI or SAN)
+    #[arg(long)]
+    moves: Option<String>,
+    #[command(flatten)]
+    engine: PerftEngineArgs,
+    #[command(flatten)]
+    counting: CountingArgs,
+    #[command(flatten)]
+    input: InputArgs,
+    #[command(flatten)]
+    output: OutputArgs,
+}
 
-pub fn run(_: &Args, _: &Watch) -> anyhow::Result<Exit> {
-    anyhow::bail!("`bisect` is not built yet")
+pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
+    let started = Instant::now();
+    let mut console = Console::open("bisect", &args.output, &[])?;
+    let game = args.input.game(&args.position, None, &console)?;
+    let moves =
+        moves::parse_line(&game.position, args.moves.as_deref().unwrap_or_default()).context("cannot play --moves")?;
+    let en_passant = args.position.split_whitespace().nth(3).and_then(Square::from_name);
+    let question = Question { start: Posed::stated(game.position, en_passant), moves, depth: args.depth };
+    let oracle = Oracle::new(Counter::open(&args.counting.config())?);
+
+    let Some(mut client) = args.engine.connect(args.input.castling, &mut console, watch)? else {
+        return Ok(Exit::Fails);
+    };
+    if game.position.is_chess960() && !client.dialect().can_be_given_chess960() {
+        bail!(
+            "this is a Chess960 position, and the engine has no option UCI_Chess960 (--castling chess960 sends it anyway)"
+        );
+    }
+    match bisect::run(&question, &mut client, &oracle, watch) {
+        Ok(mut result) => {
+            result.warnings = game.warnings.iter().map(ToString::to_string).collect();
+            console.record(&result)?;
+        }
+        Err(stop) => console.stopped(&stop),
+    }
+    let summary = EngineSummary::new(client.dialect(), Ran::since(started, oracle.description()));
+    console.note(engine_note(&summary));
+    console.finish(&summary)
 }

@@ -3,7 +3,15 @@
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
-use crate::uci::process::{CommandLine, EngineOption, Launch};
+use anyhow::Context;
+
+use crate::backend::Watch;
+use crate::chess::{CastlingMode, MAX_DEPTH};
+use crate::cli::console::Console;
+use crate::cli::exit::Exit;
+use crate::cli::options::parse_depth;
+use crate::uci::perft::{self, Client, Protocol};
+use crate::uci::process::{CommandLine, EngineOption, Launch, Trouble};
 
 const MAX_JOBS: usize = 1024;
 
@@ -29,6 +37,46 @@ impl EngineArgs {
     pub fn launch(&self) -> Option<Launch> {
         Some(Launch { command: self.engine.clone()?, options: self.options.clone(), timeout: self.timeout })
     }
+}
+
+/// [`EngineArgs`], for an engine that is asked to count.
+#[derive(clap::Args, Clone, Debug)]
+#[command(next_help_heading = "Engine")]
+pub struct PerftEngineArgs {
+    #[command(flatten)]
+    pub common: EngineArgs,
+    /// How the engine is asked for a count [default: found by trying each]
+    #[arg(long, value_enum, requires = "engine")]
+    protocol: Option<Protocol>,
+}
+
+impl PerftEngineArgs {
+    /// Starts the engine. None, with the reason shown, if it fails before it can be asked anything.
+    pub fn connect(
+        &self,
+        castling: CastlingMode,
+        console: &mut Console,
+        watch: &Watch,
+    ) -> anyhow::Result<Option<Client>> {
+        let launch = self.common.launch().context("name the engine with --engine")?;
+        match Trouble::sort(perft::detect(&launch, self.protocol, castling == CastlingMode::Chess960, watch))? {
+            Ok(client) => {
+                client.warnings().iter().for_each(|warning| console.warn(warning));
+                Ok(Some(client))
+            }
+            Err(fault) => {
+                console.error(Exit::Fails, &fault);
+                fault.last_lines.iter().for_each(|line| console.note(format_args!("  | {line}")));
+                console.note("It must answer `uci` and `isready`, or be a script for --protocol perftree.");
+                Ok(None)
+            }
+        }
+    }
+}
+
+/// A depth at which there is something to count.
+pub fn parse_plies(text: &str) -> Result<u8, String> {
+    parse_depth(text).ok().filter(|&depth| depth > 0).ok_or(format!("a depth is a whole number from 1 to {MAX_DEPTH}"))
 }
 
 fn parse_seconds(text: &str) -> Result<Duration, &'static str> {

@@ -1,11 +1,96 @@
 //! `plyforge generate`.
 
-use crate::backend::Watch;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use super::engine_args::parse_plies;
+use crate::backend::{Counter, Watch};
+use crate::cli::console::Console;
 use crate::cli::exit::Exit;
+use crate::cli::options::{CountingArgs, InputArgs, OutputArgs};
+use crate::input::{Entries, Entry};
+use crate::jobs::Ran;
+use crate::jobs::generate::{self, Batches, GenerateSummary, Variant};
 
+const EXAMPLES: &str = "Examples:
+  plyforge generate openings.epd --depth 5 --output suite.epd
+  plyforge generate --random 1000 --seed 7 --rare --variant chess960 --depth 4";
+
+/// Write a perft suite, for given positions or random ones
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Positions in any dialect; `-` is standard input
+    #[arg(value_name = "FILE", required_unless_present = "random", conflicts_with_all = ["random", "seed", "variant", "rare", "plies"])]
+    files: Vec<PathBuf>,
+    /// Give the counts for depths 1 to N
+    #[arg(long, short, value_name = "N", value_parser = parse_plies)]
+    depth: u8,
+    /// Make N positions, from random games
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    random: Option<u64>,
+    /// The same seed gives the same positions
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    seed: u64,
+    /// The game that random positions are from
+    #[arg(long, value_enum, default_value_t)]
+    variant: Variant,
+    /// Build sparse positions round en passant, castling, promotion, pins and discovered checks
+    #[arg(long)]
+    rare: bool,
+    /// Stop each random game after N plies [default: from 1 to 160]
+    #[arg(long, value_name = "N", conflicts_with = "rare")]
+    plies: Option<u16>,
+    #[command(flatten)]
+    counting: CountingArgs,
+    #[command(flatten)]
+    input: InputArgs,
+    #[command(flatten)]
+    output: OutputArgs,
+}
 
-pub fn run(_: &Args, _: &Watch) -> anyhow::Result<Exit> {
-    anyhow::bail!("`generate` is not built yet")
+pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
+    let started = Instant::now();
+    let mut console = Console::open("generate", &args.output, &args.files)?;
+    let mut counter = Counter::open(&args.counting.config())?;
+    let (mut entries, mut batches) = (entries(args), Batches::new(args.depth));
+    let (mut records, mut errors, mut done) = (0, 0, 0.0);
+
+    console.follow(watch, "nodes");
+    loop {
+        let (batch, shares): (Vec<Entry>, Vec<Option<f64>>) = entries.by_ref().take(batches.size()).unzip();
+        let Some(share) = shares.last().map(|share| share.unwrap_or(done)) else { break };
+        watch.begin_step(done, share - done);
+        done = share;
+        let Ok(counted) = batches.count(batch, &mut counter, watch).map_err(|stop| console.stopped(&stop)) else {
+            break;
+        };
+        for entry in counted {
+            records += 1;
+            errors += u64::from(entry.content.is_err());
+            console.entry(&entry)?;
+        }
+    }
+    let ran = Ran::since(started, counter.description());
+    console.note(format_args!("{ran}, {} positions", records - errors));
+    console.finish(&GenerateSummary { records, errors, ran })
+}
+
+/// Each position, with the share of the job that it completes.
+fn entries(args: &Args) -> Box<dyn Iterator<Item = (Entry, Option<f64>)>> {
+    let Some(wanted) = args.random else {
+        let mut entries = Entries::from_paths(&args.files, args.input.read_options());
+        return Box::new(std::iter::from_fn(move || Some((entries.next()?, entries.share_read()))));
+    };
+    let positions: Box<dyn Iterator<Item = _>> = match args.rare {
+        true => {
+            Box::new(generate::rare_positions(args.seed, args.variant).map(|(theme, position)| (Some(theme), position)))
+        }
+        false => {
+            Box::new(generate::game_positions(args.seed, args.variant, args.plies).map(|position| (None, position)))
+        }
+    };
+    Box::new((1..=wanted).zip(positions).map(move |(line, (id, position))| {
+        (generate::entry("random", line, id, position), Some(line as f64 / wanted as f64))
+    }))
 }

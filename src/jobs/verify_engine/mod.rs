@@ -1,1 +1,82 @@
-//! The `verify_engine` job.
+//! Checking someone else's engine against perft suites.
+
+mod built_in;
+mod check;
+mod results;
+
+use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+
+pub use built_in::suite as built_in_suite;
+pub use check::Case;
+pub use results::{CheckSummary, Checked, EngineCheck, Totals};
+
+use super::bisect::{Budget, Oracle};
+use super::resume::Earlier;
+use super::verify::{Caps, Status};
+use crate::backend::{Stop, Watch};
+use crate::input::Entry;
+use crate::uci::perft::Client;
+use crate::uci::process::in_order;
+use check::Checker;
+
+const SHRINKING_TIME: Duration = Duration::from_secs(2);
+/// When failures have taken this long, a user who asked for a quick answer has one.
+const MILLISECONDS_OF_FAILURES: u64 = 3000;
+
+pub struct Request {
+    pub caps: Caps,
+    pub jobs: usize,
+    /// Whether to skip the rest once failures have cost much time, as hangs do.
+    pub may_cut_short: bool,
+    pub earlier: Earlier<Checked>,
+}
+
+/// Gives each result to `emit` in order. A case comes with the share of the job that it completes.
+pub fn run<B>(
+    cases: impl Iterator<Item = (Entry<Case>, Option<f64>)>,
+    request: Request,
+    client: Client,
+    oracle: &Oracle,
+    watch: &Watch,
+    mut emit: impl FnMut(Entry<EngineCheck>) -> ControlFlow<B>,
+) -> Result<ControlFlow<B>, Stop> {
+    let Request { caps, jobs, may_cut_short, mut earlier } = request;
+    let checker = Checker { oracle, caps, budget: Budget::new(SHRINKING_TIME), engine: identity(&client) };
+    let lost_milliseconds = AtomicU64::new(0);
+    let check = |case: &Case, earlier, client: &mut Client, halt: &Watch| {
+        if may_cut_short && lost_milliseconds.load(Ordering::Relaxed) >= MILLISECONDS_OF_FAILURES {
+            return Ok(checker.skipped("the engine had already failed, and its failures are slow to trace"));
+        }
+        let started = Instant::now();
+        let result = checker.check(case, earlier, client, halt)?;
+        if result.checked.status == Status::Fail {
+            lost_milliseconds.fetch_add(started.elapsed().as_millis() as u64, Ordering::Relaxed);
+        }
+        Ok::<_, Stop>(result)
+    };
+
+    let mut clients: Vec<Client> = (1..jobs).map(|_| client.twin()).collect();
+    clients.insert(0, client);
+    let tasks = cases.map(|(entry, share)| (earlier.take(&entry.source), entry, share));
+    let work = |client: &mut Client, (earlier, entry, share): (_, Entry<Case>, _), halt: &Watch| {
+        let content = match entry.content {
+            Ok(case) => Ok(check(&case, earlier, client, halt)?),
+            Err(error) => Err(error),
+        };
+        Ok((Entry { source: entry.source, content }, share))
+    };
+    in_order(clients, tasks, watch, work, |(entry, share): (_, Option<f64>)| {
+        watch.begin_step(share.unwrap_or(0.0), 0.0);
+        watch.advance(0.0, 1.0);
+        emit(entry)
+    })
+}
+
+/// A pass of one engine says nothing about another, or about other options.
+fn identity(client: &Client) -> String {
+    let launch = client.launch();
+    let options = launch.options.iter().map(|option| format!(" [{option}]"));
+    format!("{}{}", launch.command, options.collect::<String>())
+}

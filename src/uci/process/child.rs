@@ -36,6 +36,11 @@ impl Deadline {
         Deadline { started: Instant::now(), allowed }
     }
 
+    /// This deadline, or `allowed` from now if that is sooner.
+    pub fn at_most(self, allowed: Duration) -> Deadline {
+        Deadline { allowed: self.allowed.min(self.started.elapsed().saturating_add(allowed)), ..self }
+    }
+
     pub fn has_passed(&self) -> bool {
         self.started.elapsed() >= self.allowed
     }

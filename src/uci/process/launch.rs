@@ -46,6 +46,13 @@ impl EngineOption {
     }
 }
 
+impl fmt::Display for EngineOption {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.name)?;
+        self.value.iter().try_for_each(|value| write!(f, "={value}"))
+    }
+}
+
 impl FromStr for EngineOption {
     type Err = &'static str;
 

@@ -1,0 +1,102 @@
+//! Naming a fault in one line.
+
+use super::Cause;
+use super::compare::Slip;
+use super::examiner::Mismatch;
+use super::nature::{self, Kind};
+use super::totals::Named;
+use crate::chess::{Move, MoveKind, Role};
+use crate::uci::perft::{Posed, Question};
+
+/// How far a tree is searched for the kind of move that a fault needs.
+const PLIES_SEARCHED: u8 = 3;
+
+/// What is left in a minimal position is what the fault needs, so more can be said of one.
+pub fn name(cause: Cause, mismatch: &Mismatch, named: &Named, is_minimal: bool) -> (Kind, String) {
+    let question = &mismatch.question;
+    let needed = || if is_minimal { needed_kind(question) } else { Kind::Other };
+    let plain = |title: &str| (needed(), title.to_owned());
+    match (cause, question.moves.first()) {
+        (Cause::Make, Some(&played)) => prefixed("make", after_move(&question.start, played, named)),
+        (Cause::Generation | Cause::Make, _) => prefixed("generation", in_list(mismatch, named)),
+        (Cause::Fen, _) => prefixed("reading a FEN", in_list(mismatch, named)),
+        (Cause::Unmake, _) => prefixed("unmake", not_restored(needed())),
+        (Cause::History, _) => (Kind::Other, "history: a count depends on earlier commands, or on chance".to_owned()),
+        (Cause::Hang, _) => plain("hang: the engine stops answering"),
+        (Cause::Crash, _) => plain("crash: the engine ends without an answer"),
+        (Cause::Flood, _) => plain("flood: the engine writes without end"),
+        (Cause::Nonsense, _) => plain("nonsense: the engine's answer cannot be read"),
+    }
+}
+
+fn prefixed(cause: &str, (kind, text): (Kind, String)) -> (Kind, String) {
+    (kind, format!("{cause}: {text}"))
+}
+
+fn needed_kind(question: &Question) -> Kind {
+    let end = question.end();
+    if end.position.castling_rooks().any() {
+        Kind::Castling
+    } else if end.passed.is_some() {
+        Kind::EnPassant
+    } else {
+        let rarest = nature::rarest_kind(&end.position, question.depth.min(PLIES_SEARCHED));
+        // Nearly any tree holds a check or a pin somewhere.
+        let is_telling = rarest <= Kind::Promotion || question.depth == 1 && rarest <= Kind::InCheck;
+        if is_telling { rarest } else { Kind::Other }
+    }
+}
+
+fn in_list(mismatch: &Mismatch, named: &Named) -> (Kind, String) {
+    let Some(lead) = named.moves.first() else {
+        let amount = if mismatch.is_surplus() == Some(true) { "many" } else { "few" };
+        return (Kind::Other, format!("too {amount} moves"));
+    };
+    let doubt = if named.is_guess { " (going by totals)" } else { "" };
+    (lead.nature.kind, format!("{} {}{doubt}", lead.slip.name(), lead.nature.description))
+}
+
+fn after_move(before: &Posed, played: Move, named: &Named) -> (Kind, String) {
+    let (position, rights) = (&before.position, before.position.castling_rooks());
+    let shows = |kind, slip| named.moves.iter().any(|wrong| (wrong.nature.kind, wrong.slip) == (kind, slip));
+    let keeps_right = shows(Kind::Castling, Slip::Extra);
+    let (kind, text) = match played.kind {
+        MoveKind::Castle => (Kind::Castling, "the position is wrong after castling"),
+        MoveKind::EnPassant => (Kind::EnPassant, "the position is wrong after an en passant capture"),
+        _ if keeps_right && rights.contains(played.to) => {
+            (Kind::Castling, "a castling right is kept after the rook is captured")
+        }
+        _ if keeps_right && rights.contains(played.from) => {
+            (Kind::Castling, "a castling right is kept after the rook moves")
+        }
+        _ if keeps_right && played.role == Role::King => {
+            (Kind::Castling, "a castling right is kept after the king moves")
+        }
+        _ if shows(Kind::Castling, Slip::Missing)
+            && named.moves.iter().all(|wrong| wrong.nature.kind == Kind::Castling) =>
+        {
+            (Kind::Castling, "a castling right is lost without cause")
+        }
+        MoveKind::Promotion(_) => (Kind::Promotion, "the position is wrong after a promotion"),
+        _ if shows(Kind::EnPassant, Slip::Missing) && nature::is_double_push(played) => {
+            (Kind::EnPassant, "a double pawn push does not allow en passant")
+        }
+        _ if shows(Kind::EnPassant, Slip::Extra) && before.passed.is_some() => {
+            (Kind::EnPassant, "an en passant square is kept after the next move")
+        }
+        _ if shows(Kind::EnPassant, Slip::Extra) => (Kind::EnPassant, "an en passant square is set without cause"),
+        _ if position.captured_by(played).is_some() => (Kind::Other, "the position is wrong after a capture"),
+        _ => (Kind::Other, "the position is wrong after a quiet move"),
+    };
+    (kind, text.to_owned())
+}
+
+fn not_restored(kind: Kind) -> (Kind, String) {
+    let state = match kind {
+        Kind::Castling => "castling state",
+        Kind::EnPassant => "en passant state",
+        Kind::Promotion => "state around a promotion",
+        _ => "state",
+    };
+    (kind, format!("{state} is not restored when a move is taken back"))
+}
