@@ -151,12 +151,15 @@ impl Draft {
     }
 
     pub fn choose(&mut self, choice: Choice, played: Move) {
-        let list = match choice {
+        if !self.list(choice).contains(&played) {
+            self.list(choice).push(played);
+        }
+    }
+
+    pub fn list(&mut self, choice: Choice) -> &mut Vec<Move> {
+        match choice {
             Choice::Best => &mut self.claims.best_moves,
             Choice::Avoid => &mut self.claims.avoid_moves,
-        };
-        if !list.contains(&played) {
-            list.push(played);
         }
     }
 

@@ -12,9 +12,7 @@ impl Report for LintResult {
     const COLUMNS: &'static [&'static str] = &["status", "epd"];
 
     fn write_text(&self, _: Option<&Source>, out: &mut dyn Write) -> io::Result<()> {
-        // A tab is harmless, and must read back as one.
-        let escaped = |epd: &str| epd.split('\t').map(printable).collect::<Vec<_>>().join("\t");
-        self.epd.as_deref().map_or(Ok(()), |epd| writeln!(out, "{}", escaped(epd)))
+        self.epd.as_deref().map_or(Ok(()), |epd| writeln!(out, "{}", printable(epd)))
     }
 }
 

@@ -6,8 +6,8 @@ use super::survey::{Context, Survey};
 use crate::chess::CastlingMode;
 use crate::input::bytes::{Line, Lines};
 use crate::input::draft::{Draft, Outcome};
-use crate::notation::epd::{Operation, is_comment, operations};
-use crate::notation::{Word, fen, number};
+
+use crate::notation::{Word, fen};
 
 struct Block {
     draft: Draft,
@@ -54,7 +54,10 @@ impl Block {
             Kind::Blank | Kind::Comment => return,
             Kind::Name(name) => return self.draft.name(&name),
             Kind::Position(text) | Kind::Record { text, .. } => self.position(text, line.number),
-            Kind::Counts(text) => self.counts(text),
+            Kind::Counts(text) => {
+                self.has_counts = true;
+                epd::read_counts(&mut self.draft, text)
+            }
             Kind::Json | Kind::Unknown => {
                 let expected = if self.has_position { "a count, such as 'perft 2 400'" } else { "a position" };
                 self.has_position |= fen::find_board(line.word()).is_some();
@@ -71,16 +74,5 @@ impl Block {
         }
         let mut context = Context { castling: self.castling, survey: &mut Survey::default(), lines: None };
         epd::read(&mut self.draft, text, &mut context)
-    }
-
-    fn counts(&mut self, text: Word) -> Outcome {
-        self.has_counts = true;
-        operations(text, ';').try_for_each(|operation| match operation {
-            Operation::Count(claim) => self.draft.count(number::depth(claim.depth)?, claim.nodes),
-            Operation::Text(text) if text.is_empty() || is_comment(text) => Ok(()),
-            Operation::Text(extra) | Operation::Named { operand: extra, .. } => {
-                Err(extra.fault("count", format!("unexpected {extra} after a count")))
-            }
-        })
     }
 }

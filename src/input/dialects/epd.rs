@@ -2,7 +2,7 @@
 
 use super::survey::Context;
 use super::unlabelled;
-use crate::chess::Position;
+use crate::chess::{CastlingMode, Position};
 use crate::input::draft::{Choice, Draft, Outcome, is_mate_score};
 use crate::input::points::Comments;
 use crate::notation::epd::{self, Operation};
@@ -44,11 +44,7 @@ pub fn read(draft: &mut Draft, text: Word, context: &mut Context) -> Outcome {
 }
 
 /// The position that starts `text`, and the rest without the quotes that may enclose either.
-pub fn split<'a>(
-    draft: &mut Draft,
-    text: Word<'a>,
-    mode: crate::chess::CastlingMode,
-) -> Result<(Position, Word<'a>), Diagnostic> {
+pub fn split<'a>(draft: &mut Draft, text: Word<'a>, mode: CastlingMode) -> Result<(Position, Word<'a>), Diagnostic> {
     let text = text.skip_spaces();
     let Some(quote) = ["\"", "'"].into_iter().find(|quote| text.starts_with(quote)) else {
         return draft.read_fen(text, mode);
@@ -79,14 +75,34 @@ fn read_tail(draft: &mut Draft, mut position: Position, mut text: Word, context:
         draft.move_on(position);
     }
     let tail = Tail::of(text);
-    let mut reading =
-        Reading { draft, position, comments: Comments::default(), open: Some(Choice::Best), texts: vec![] };
+    let mut reading = Reading {
+        draft,
+        position,
+        comments: Comments::default(),
+        open: Some(Choice::Best),
+        texts: vec![],
+        empty: None,
+    };
     let numbers = unlabelled::read(reading.draft, &position, &tail, context);
     // Every operation is read, so that a record keeps its id whatever comes before it.
     tail.operations.iter().map(|&operation| reading.operation(operation)).fold(numbers, Result::and)?;
-    let Reading { draft, comments, texts, .. } = reading;
+    let Reading { draft, comments, texts, empty, .. } = reading;
+    if let Some((_, list)) = empty.filter(|&(choice, _)| draft.list(choice).is_empty()) {
+        draft.warn(list.fault("empty-operation", "an operation that should list moves lists none"));
+    }
     comments.award(&position, draft);
     texts.into_iter().try_for_each(|text| free_text(draft, text, context))
+}
+
+/// Reads text that must hold nothing but counts with labels.
+pub fn read_counts(draft: &mut Draft, text: Word) -> Outcome {
+    epd::operations(text, ';').try_for_each(|operation| match operation {
+        Operation::Count(claim) => draft.count(number::depth(claim.depth)?, claim.nodes),
+        Operation::Text(text) if text.is_empty() || epd::is_comment(text) => Ok(()),
+        Operation::Text(extra) | Operation::Named { operand: extra, .. } => {
+            Err(extra.fault("count", format!("unexpected {extra} after a count")))
+        }
+    })
 }
 
 struct Reading<'a, 'd> {
@@ -96,6 +112,8 @@ struct Reading<'a, 'd> {
     /// The list that moves with no opcode would belong to.
     open: Option<Choice>,
     texts: Vec<Word<'a>>,
+    /// A list of moves that had none. It is harmless if another fills it, as in `bm bm e4`.
+    empty: Option<(Choice, Word<'a>)>,
 }
 
 impl<'a> Reading<'a, '_> {
@@ -130,6 +148,7 @@ impl<'a> Reading<'a, '_> {
             "pv" => self.draft.variation(&self.position, operand),
             "id" => self.draft.name(&string(operand, is_quoted)),
             "puzzle" if operand.is_empty() => self.draft.claims.is_puzzle = true,
+            "puzzle" => self.draft.note("note", &format!("puzzle {}", operand.text)),
             _ => {
                 self.comments.offer(opcode, operand);
                 self.draft.note(opcode, &string(operand, is_quoted));
@@ -138,9 +157,9 @@ impl<'a> Reading<'a, '_> {
         Ok(())
     }
 
-    fn choices(&mut self, choice: Choice, list: Word) -> Outcome {
-        if list.is_empty() && choice == Choice::Avoid || list.is_empty() && !self.draft.is_tactical() {
-            self.draft.warn(list.fault("empty-operation", "an operation that should list moves lists none"));
+    fn choices(&mut self, choice: Choice, list: Word<'a>) -> Outcome {
+        if list.is_empty() {
+            self.empty = Some((choice, list));
         }
         // After `bm #2`, a move such as `O-O` names the theme of the problem.
         self.open = (!is_mate_score(list)).then_some(choice);

@@ -27,6 +27,10 @@ pub enum Column {
     /// The opponent's move and the solution of a Lichess puzzle.
     Solution,
     Themes,
+    /// In JSON, counts by depth or a list of objects with a count in each.
+    Results,
+    /// A column with no name.
+    Unnamed,
     Other,
 }
 
@@ -44,6 +48,8 @@ impl Column {
             "pv" => Column::Variation,
             "dm" | "mate" | "matein" => Column::Mate,
             "themes" => Column::Themes,
+            "counts" | "perfts" | "results" => Column::Results,
+            "" => Column::Unnamed,
             name => {
                 let label = Word::whole(name.trim_start_matches("nodes").trim_end_matches("nodes"));
                 let depth = depth_label(label).map_or(label, |(depth, _)| depth);
@@ -103,19 +109,27 @@ impl<'a> Fields<'a> {
     pub fn read_counts(&self, draft: &mut Draft) -> Outcome {
         let claimed = if self.get(&Column::Expected).is_some() { Column::Expected } else { Column::Nodes };
         let depth = self.get(&Column::Depth);
+        if let Some(&(_, second)) = self.0.iter().filter(|(column, _)| **column == Column::Depth).nth(1) {
+            return Err(second.fault("depth", "the record has two depths, so its counts cannot be matched to them"));
+        }
         if let (Some(depth), None) = (depth, self.get(&claimed)) {
             return Err(depth.fault("count", format!("depth {depth} has no count")));
         }
-        self.0.iter().try_for_each(|&(column, word)| match column {
-            Column::CountAt(depth) => match count_claim(word).filter(|(_, rest)| rest.is_empty()) {
-                Some((claim, _)) => draft.count(number::depth(claim.depth)?, claim.nodes),
-                None => draft.count(number::depth(Word { text: depth, start: word.start })?, word),
-            },
-            _ if *column == claimed => {
-                let depth = depth.ok_or_else(|| word.fault("count", format!("the count {word} has no depth")))?;
-                draft.count(number::depth(depth)?, word)
+        self.0.iter().try_for_each(|&(column, word)| {
+            let labelled = count_claim(word).map(|(claim, _)| claim).filter(|claim| claim.nodes.starts_with_digit());
+            match (column, labelled) {
+                (Column::Id | Column::Fen | Column::Choice(_) | Column::Variation | Column::Solution, _) => Ok(()),
+                // A label says more than the header does.
+                (_, Some(_)) => epd::read_counts(draft, word),
+                (Column::CountAt(depth), _) => {
+                    draft.count(number::depth(Word { text: depth, start: word.start })?, word)
+                }
+                _ if *column == claimed => {
+                    let depth = depth.ok_or_else(|| word.fault("count", format!("the count {word} has no depth")))?;
+                    draft.count(number::depth(depth)?, word)
+                }
+                _ => Ok(()),
             }
-            _ => Ok(()),
         })
     }
 }

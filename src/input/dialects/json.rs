@@ -33,9 +33,7 @@ impl Document {
         let Some((first, rest)) = line.trim_ascii_end().split_first() else { return false };
         match (first, rest.trim_ascii_start().first()) {
             (b'[', None | Some(b'{' | b'"' | b']' | b'[')) | (b'{', None) => true,
-            (b'{', Some(b'"')) => {
-                !rest.ends_with(b"}") || records(Word::whole(&bytes::text(line))).is_ok_and(|all| all.len() > 1)
-            }
+            (b'{', Some(b'"')) => !rest.ends_with(b"}") || wraps_records(bytes::text(line).trim()),
             _ => false,
         }
     }
@@ -71,6 +69,10 @@ impl Iterator for Document {
     }
 }
 
+fn wraps_records(object: &str) -> bool {
+    records(Word::whole(object)).is_ok_and(|spans| spans.first().is_some_and(|first| first.start > 0))
+}
+
 /// Where the records are: in a list, in the lists of an object that has no FEN, or the object itself.
 fn records(document: Word) -> Result<Vec<Range<usize>>, Diagnostic> {
     let mut lists = vec![document];
@@ -102,16 +104,21 @@ pub fn read(text: &str, number: u64, castling: CastlingMode) -> Option<Draft> {
 fn read_record(draft: &mut Draft, text: Word, castling: CastlingMode) -> Outcome {
     let members = if text.starts_with('"') { vec![(Column::Fen, text)] } else { members(text)? };
     with_fields(&members, |fields| fields.read(draft, castling))?;
-    // Lists of results hold a count in each object.
-    for &(_, list) in members.iter().filter(|(column, value)| *column == Column::Other && value.starts_with('[')) {
-        for element in elements(list)?.filter(|element| element.starts_with('{')) {
-            let result = self::members(element)?;
-            if result.iter().any(|(column, _)| matches!(column, Column::Depth | Column::Nodes | Column::Expected)) {
-                with_fields(&result, |fields| fields.read_counts(draft))?;
-            }
+    let mut results = members.iter().filter(|(column, _)| *column == Column::Results);
+    results.try_for_each(|&(_, results)| read_results(draft, results))
+}
+
+/// `[{"depth": 1, "nodes": 20}]` or `{"1": 20}`.
+fn read_results(draft: &mut Draft, results: Word) -> Outcome {
+    let objects = if results.starts_with('[') { elements(results)?.collect() } else { vec![results] };
+    objects.into_iter().try_for_each(|object| {
+        let members = if object.starts_with('{') { members(object)? } else { Vec::new() };
+        let is_count = |column: &Column| matches!(column, Column::Nodes | Column::Expected | Column::CountAt(_));
+        if !members.iter().any(|(column, _)| is_count(column)) {
+            return Err(object.fault("count", format!("expected an object with a depth and its nodes, found {object}")));
         }
-    }
-    Ok(())
+        with_fields(&members, |fields| fields.read_counts(draft))
+    })
 }
 
 fn with_fields(members: &[(Column, Word)], read: impl FnOnce(&Fields) -> Outcome) -> Outcome {
@@ -141,7 +148,11 @@ fn elements(list: Word) -> Result<impl Iterator<Item = Word>, Diagnostic> {
 fn members(object: Word) -> Result<Vec<(Column, Word)>, Diagnostic> {
     let column = |name: &str, raw: &str| match name {
         "position" if raw.starts_with('"') && raw.contains('/') => Column::Fen,
-        _ => Column::named(name),
+        _ => match Column::named(name) {
+            Column::Nodes | Column::Expected if raw.starts_with(['[', '{']) => Column::Results,
+            Column::Results if raw == "null" => Column::Other,
+            column => column,
+        },
     };
     let Members(members) = parse(object)?;
     Ok(members.into_iter().map(|(name, raw)| (column(&name, raw.get()), object.part(raw.get()))).collect())

@@ -97,10 +97,11 @@ impl Table {
     }
 
     fn check_width(&self, values: &[Value], row: Word) -> Outcome {
-        let mut extra = values.iter().skip(self.columns.len()).map(Value::word);
-        if let Some(cell) = extra.find(|cell| cell.contains(|c: char| c.is_ascii_digit())) {
-            let message = format!("{cell} is beyond the header's {} columns", self.columns.len());
-            return Err(cell.fault("table", message));
+        let is_headless = |place: usize| self.columns.get(place).is_none_or(|column| *column == Column::Unnamed);
+        let later = values.iter().map(Value::word).enumerate().skip(self.fen_place() + 1);
+        let mut headless = later.filter(|&(place, _)| is_headless(place)).map(|(_, cell)| cell);
+        if let Some(cell) = headless.find(|cell| cell.contains(|c: char| c.is_ascii_digit())) {
+            return Err(cell.fault("table", format!("{cell} is in a column that the header does not name")));
         }
         let place = self.columns.iter().position(|column| *column == Column::Solution);
         if place.is_some_and(|place| values.get(place).is_none_or(|moves| moves.word().is_empty())) {

@@ -18,13 +18,36 @@ pub(super) fn quoted(text: Word) -> Option<(Word, Word)> {
     (ends_operation || ends_word).then_some((content, rest))
 }
 
-/// `text` as an operand.
+/// `text` as an operand. Control characters are written as `\u{1b}`.
 pub fn quote(text: &str) -> String {
-    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
+    let mut operand = String::from('"');
+    for c in text.chars() {
+        match c {
+            '"' | '\\' => operand.extend(['\\', c]),
+            _ if c.is_control() => operand.extend(c.escape_unicode()),
+            _ => operand.push(c),
+        }
+    }
+    operand + "\""
 }
 
-/// The text that the inside of a string stands for.
-pub fn unescape(inside: &str) -> String {
-    let parts: Vec<String> = inside.split("\\\\").map(|part| part.replace("\\\"", "\"")).collect();
-    parts.join("\\")
+/// The text that the inside of a string stands for. A backslash that starts no escape is itself.
+pub fn unescape(mut inside: &str) -> String {
+    let mut text = String::new();
+    while let Some((plain, escape)) = inside.split_once('\\') {
+        let (c, length) = escaped(escape).unwrap_or(('\\', 0));
+        text.push_str(plain);
+        text.push(c);
+        inside = &escape[length..];
+    }
+    text + inside
+}
+
+/// The character that follows a backslash, and the length of its code.
+fn escaped(code: &str) -> Option<(char, usize)> {
+    if let Some(c @ ('"' | '\\')) = code.chars().next() {
+        return Some((c, 1));
+    }
+    let (digits, _) = code[..code.floor_char_boundary(9)].strip_prefix("u{")?.split_once('}')?;
+    Some((char::from_u32(u32::from_str_radix(digits, 16).ok()?)?, digits.len() + 3))
 }

@@ -157,7 +157,7 @@ fn pointer(level: Level, excerpt: &Excerpt) -> String {
     let before = format!("{}{}", if excerpt.is_cut { "..." } else { "" }, shown(&text[..span.start]));
     let fault = shown(&text[span.clone()]);
     let annotation = AnnotationKind::Primary.span(before.len()..before.len() + fault.len());
-    let line = format!("{before}{fault}{} ", shown(&text[span.end..]));
+    let line = format!("{before}{fault}{}", shown(&text[span.end..]));
     let snippet = Snippet::source(line).line_start(excerpt.line as usize).annotation(annotation);
     Renderer::styled().render(&[annotate_snippets::Group::with_level(level).element(snippet)])
 }
