@@ -90,7 +90,7 @@ impl Draft {
     /// The first name that a record is given stands.
     pub fn name(&mut self, id: &str) {
         if self.id.is_none() {
-            self.id = Some(clean(id).trim().to_owned()).filter(|id| !id.is_empty());
+            self.id = Some(clean(id).trim_matches([' ', '\t', '\0']).to_owned()).filter(|id| !id.is_empty());
         }
     }
 
@@ -134,13 +134,16 @@ impl Draft {
     pub fn choices(&mut self, choice: Choice, position: &Position, list: Word) -> Outcome {
         let mut has_moves = false;
         for word in moves::split(list) {
+            // In `bm e4 # a comment`, the sign was taken for a mark of mate.
+            let is_comment =
+                list.before(word).trim_end().ends_with(" #") && !moves::is_move(word) || epd::is_comment(word);
             if choice == Choice::Best && is_mate_score(word) {
                 self.mate(word)?;
+            } else if has_moves && is_comment {
+                break;
             } else if has_moves && is_remark(word) {
                 let remark = list.cut(word.start - list.start).1;
-                if !epd::is_comment(remark) && !list.before(remark).trim_end().ends_with(" #") {
-                    self.warn(remark.fault("ignored-text", format!("{remark} after the moves is ignored")));
-                }
+                self.warn(remark.fault("ignored-text", format!("{remark} after the moves is ignored")));
                 break;
             } else if !word.eq_ignore_ascii_case("bm") {
                 self.choose(choice, moves::read(position, word)?);
@@ -185,6 +188,6 @@ pub fn is_mate_score(word: Word) -> bool {
 
 /// Words that cannot be a mistyped move.
 fn is_remark(word: Word) -> bool {
-    let is_plain = word.len() > 3 && !word.contains(|c: char| c.is_ascii_digit()) && !moves::is_move(word);
-    is_plain || word.starts_with(['(', '{', '[']) && !moves::is_move(word) || epd::is_comment(word)
+    let is_prose = word.len() > 3 && !word.contains(|c: char| c.is_ascii_digit());
+    (is_prose || word.starts_with(['(', '{', '['])) && !moves::is_move(word)
 }

@@ -35,6 +35,14 @@ impl<'a> Tail<'a> {
         while numbers.pop_if(|word| word.is_empty()).is_some() {}
         Tail { numbers, separator, operations }
     }
+
+    /// The first free text that is no comment.
+    pub fn remark(&self) -> Option<Word<'a>> {
+        self.operations.iter().find_map(|operation| match *operation {
+            Operation::Text(text) if !text.is_empty() && !epd::is_comment(text) => Some(text),
+            _ => None,
+        })
+    }
 }
 
 /// Reads a FEN, which may be in quotes, and all that follows it.
@@ -223,6 +231,7 @@ fn resembles_count(text: Word) -> bool {
     let mut words = text.split_whitespace();
     let starts_as_count = text.skip(|c| matches!(c, '-' | '+')).starts_with_digit()
         || epd::depth_label(text).is_some()
+        || epd::is_lost_number(text)
         || text.after("perft").is_some() && text.contains(|c: char| c.is_ascii_digit());
     starts_as_count
         || words.next().is_some_and(is_numeric)

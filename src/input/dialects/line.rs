@@ -30,7 +30,7 @@ impl<'a> Kind<'a> {
         if text.chars().all(|c| c.is_whitespace() || matches!(c, ',' | ';' | '"')) {
             return Kind::Blank;
         }
-        if text.unquoted().starts_with(['#', '%']) || text.starts_with("//") {
+        if text.unquoted().starts_with(['#', '%']) || text.starts_with("//") || text.starts_with("```") {
             return Kind::Comment;
         }
         if text.after("{").is_some_and(|rest| rest.skip_spaces().starts_with(['"', '}'])) {

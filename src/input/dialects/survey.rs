@@ -14,6 +14,8 @@ pub struct Survey {
     has_counts: bool,
     count_per_depth: u64,
     depth_then_count: u64,
+    /// Of the lines whose counts have no labels, how many more end in text than do not.
+    rows_with_text: i64,
     has_looked_ahead: bool,
 }
 
@@ -32,6 +34,13 @@ impl Survey {
         self.has_counts |= draft.claims.counts.iter().any(|count| count.depth != 1);
     }
 
+    /// Takes note of a line whose counts have no labels.
+    pub fn row(&mut self, tail: &Tail) {
+        if !tail.numbers.is_empty() {
+            self.rows_with_text += if tail.remark().is_some() { 1 } else { -1 };
+        }
+    }
+
     fn vote(&mut self, layout: Option<Layout>) {
         self.count_per_depth += u64::from(layout == Some(Layout::CountPerDepth));
         self.depth_then_count += u64::from(layout == Some(Layout::DepthThenCount));
@@ -41,6 +50,7 @@ impl Survey {
         let Kind::Record { text, .. } = Kind::of(line.word()) else { return };
         if let Ok((position, rest)) = epd::split(&mut Draft::default(), text, castling) {
             let tail = Tail::of(rest);
+            self.row(&tail);
             self.vote(Layout::shown_by(&position, &tail.numbers));
             self.has_counts |= tail.operations.iter().any(|found| matches!(found, Operation::Count(_)));
         }
@@ -64,6 +74,11 @@ impl Context<'_> {
             std::cmp::Ordering::Less => Some(Layout::DepthThenCount),
             std::cmp::Ordering::Equal => None,
         }
+    }
+
+    pub fn has_column_of_text(&mut self) -> bool {
+        self.look_ahead();
+        self.survey.rows_with_text > 0
     }
 
     /// Whether this is a perft suite.

@@ -54,8 +54,16 @@ impl Layout {
 }
 
 pub fn read(draft: &mut Draft, position: &Position, tail: &Tail, context: &mut Context) -> Outcome {
+    if tail.numbers.is_empty() {
+        return Ok(());
+    }
+    // Where counts go by their place, a word is a damaged count unless the file has a column of words.
+    if let Some(text) = tail.remark().filter(|_| !context.has_column_of_text()) {
+        context.survey.row(tail);
+        return Err(text.fault("count", format!("{text} is not a count")));
+    }
+    context.survey.row(tail);
     match tail.numbers[..] {
-        [] => Ok(()),
         [only] if context.layout(Layout::shown_by(position, &[only])) == Some(Layout::DepthThenCount) => {
             Err(only.fault("count", "this file gives a depth and then a count, but this line has one number"))
         }

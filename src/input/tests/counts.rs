@@ -17,6 +17,7 @@ fn every_way_of_writing_counts_gives_the_same_record() {
         ",20,400,8902",
         ", 20, 400, \"8,902\",",
         ";20;400;8,902;",
+        ";\" 20\";\" 400\";\" 8902\"",
         "\t20\t400\t8902",
     ] {
         assert_reads(&format!("@S{counts}"), &["@S ;D1 20 ;D2 400 ;D3 8902"]);
@@ -57,6 +58,10 @@ fn a_count_that_cannot_be_read_fails_its_record_and_no_other() {
         ",20,4OO,8902",
         ",20,x,8902",
         ",2O",
+        ",20,400,many",
+        ",#DIV/0!,400",
+        ",NaN",
+        " ;D1 20 ;#N/A",
         ",20,-400",
         ",20,400,8902,197281,4865609,119,060,324",
         ";20,400,8902",
@@ -66,6 +71,13 @@ fn a_count_that_cannot_be_read_fails_its_record_and_no_other() {
     ] {
         assert_reads(&format!("@S{damaged}\n@K ;D1 5"), &["error count at 1", "@K ;D1 5"]);
     }
+}
+
+#[test]
+fn text_after_counts_without_labels_is_a_column_only_if_other_lines_have_it() {
+    let named = ["@S ;D1 20 ;note \"start\" [ignored-text]", "@K ;D1 5 ;note \"kings\" [ignored-text]"];
+    assert_reads("@S,20,start\n@K,5,kings", &named);
+    assert_reads("@S,20,start\n@K,5", &["error count at 1", "@K ;D1 5"]);
 }
 
 #[test]

@@ -9,10 +9,7 @@ fn blocks() {
     assert_reads("# suite\n\nid a\nepd @S\nperft 1 20\n# deeper\nperft 2 400\n\nid b\nepd @K\nperft 1 5\n", &BOTH);
     assert_reads("name a\nposition fen @S\nperft1 20\nperft2 400\nname b\nposition fen @K\nperft1 5", &BOTH);
     assert_reads("epd @S\nid a\nperft 1 20\n\nperft 2 400\nid b\n@K\nD1 5", &BOTH);
-    assert_reads(
-        "position startpos moves Nf3 Nf6 Ng1 Ng8\nperft 1 20",
-        &["rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 4 3 ;D1 20"],
-    );
+    assert_reads("position startpos moves Nf3 Nf6 Ng1 Ng8\nperft 1 20", &["@S 4 3 ;D1 20"]);
 }
 
 #[test]

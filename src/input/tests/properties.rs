@@ -38,7 +38,7 @@ fn records_round_trip_through_epd() {
     let mut rng = Rng::new(11);
     for position in random::assorted(11).take(3000) {
         let claims = claims(&position, &mut rng);
-        let id = crate::input::bytes::clean(&text(&mut rng, 6)).trim().to_owned();
+        let id = crate::input::bytes::clean(&text(&mut rng, 6)).trim_matches([' ', '\t', '\0']).to_owned();
         let id = Some(id).filter(|id| !id.is_empty());
         let line = write_epd(&position, id.as_deref(), &claims);
         let [Entry { source, content }] = &read_bytes(line.clone().into())[..] else { panic!("{line}") };

@@ -86,8 +86,8 @@ impl<'a> Scanner<'a> {
             return (Operation::Named { opcode, operand, is_quoted: quoted.is_some() }, rest);
         }
         let (text, rest) = match strings::quoted(start) {
-            Some(quoted) => quoted,
-            None if is_comment(start) => start.until(|c| c == ';'),
+            Some((inside, rest)) => (inside.trimmed(), rest),
+            None if is_comment(start) => start.until(|c| self.is_separator(c)),
             None => self.bare(start, false),
         };
         (Operation::Text(text), rest)
@@ -113,7 +113,16 @@ impl<'a> Scanner<'a> {
 /// Whether `text` is a remark that starts with `#` or `//`.
 pub fn is_comment(text: Word) -> bool {
     let is_mate = |rest: Word| rest.skip(|c| matches!(c, '-' | '+')).starts_with_digit();
-    text.starts_with("//") || text.after("#").is_some_and(|rest| !is_mate(rest))
+    text.starts_with("//") || text.after("#").is_some_and(|rest| !is_mate(rest) && !is_lost_number(text))
+}
+
+/// Whether `text` starts with what spreadsheets and data frames put in place of a number.
+pub fn is_lost_number(text: Word) -> bool {
+    let word = text.until(|c| c.is_whitespace() || matches!(c, ',' | ';')).0;
+    let is_code = word.starts_with('#') && word.ends_with(['!', '?']) && !word.contains(char::is_lowercase);
+    is_code
+        || word.starts_with("####")
+        || ["#N/A", "N/A", "NA", "NaN", "null"].iter().any(|lost| lost.eq_ignore_ascii_case(&word))
 }
 
 /// Whether a new operation starts at `text`, in the middle of another.
