@@ -6,27 +6,30 @@ fn count_moves(position: Packed) -> u32 {
 }
 
 fn count_legal_moves(position: Packed, legality: Legality) -> u32 {
-    return count_slider_moves(position, legality) + count_knight_moves(position, legality)
-        + count_pawn_moves(position, legality) + population(en_passant_capturers(position, legality))
+    return count_straight_moves(position, legality) + count_diagonal_moves(position, legality)
+        + count_knight_moves(position, legality) + count_pawn_moves(position, legality)
+        + population(en_passant_capturers(position, legality))
         + population(king_steps(position, legality) | castling_targets(position, legality));
 }
 
-fn count_slider_moves(position: Packed, legality: Legality) -> u32 {
+fn count_straight_moves(position: Packed, legality: Legality) -> u32 {
     let vacant = ~occupied_squares(position);
-    let free = ~pin_squares(legality);
     let allowed = legality.allowed;
-    let straight = straight_sliders(position) & position.ours;
-    let diagonal = diagonal_sliders(position) & position.ours;
-    let on_file = straight & (free | legality.on_file);
-    let on_rank = straight & (free | legality.on_rank);
-    let on_rising = diagonal & (free | legality.on_rising);
-    let on_falling = diagonal & (free | legality.on_falling);
-    return population(ray_north(on_file, vacant) & allowed) + population(ray_south(on_file, vacant) & allowed)
-        + population(ray_east(on_rank, vacant) & allowed) + population(ray_west(on_rank, vacant) & allowed)
-        + population(ray_north_east(on_rising, vacant) & allowed)
-        + population(ray_south_west(on_rising, vacant) & allowed)
-        + population(ray_north_west(on_falling, vacant) & allowed)
-        + population(ray_south_east(on_falling, vacant) & allowed);
+    let sliders = straight_sliders(position) & position.ours;
+    let file = sliders & free_along(legality, legality.on_file);
+    let rank = sliders & free_along(legality, legality.on_rank);
+    return population(ray_north(file, vacant) & allowed) + population(ray_south(file, vacant) & allowed)
+        + population(ray_east(rank, vacant) & allowed) + population(ray_west(rank, vacant) & allowed);
+}
+
+fn count_diagonal_moves(position: Packed, legality: Legality) -> u32 {
+    let vacant = ~occupied_squares(position);
+    let allowed = legality.allowed;
+    let sliders = diagonal_sliders(position) & position.ours;
+    let rising = sliders & free_along(legality, legality.on_rising);
+    let falling = sliders & free_along(legality, legality.on_falling);
+    return population(ray_north_east(rising, vacant) & allowed) + population(ray_south_west(rising, vacant) & allowed)
+        + population(ray_north_west(falling, vacant) & allowed) + population(ray_south_east(falling, vacant) & allowed);
 }
 
 fn count_knight_moves(position: Packed, legality: Legality) -> u32 {

@@ -60,6 +60,11 @@ fn pin_squares(legality: Legality) -> Bitboard {
     return legality.on_file | legality.on_rank | legality.on_rising | legality.on_falling;
 }
 
+// Where a piece of ours may move along one axis; `on_axis` is that axis's member of `legality`.
+fn free_along(legality: Legality, on_axis: Bitboard) -> Bitboard {
+    return ~pin_squares(legality) | on_axis;
+}
+
 fn king_steps(position: Packed, legality: Legality) -> Bitboard {
     return king_attacks(all_kings(position) & position.ours) & ~our_pieces(position) & ~legality.attacked;
 }
@@ -91,8 +96,8 @@ fn en_passant_capturers(position: Packed, legality: Legality) -> Bitboard {
     let mark = en_passant_mark(position) & RANK_6;
     let victim = Bitboard(0u, mark.y >> 8u);
     let pawns = all_pawns(position) & position.ours;
-    let free = ~pin_squares(legality);
-    let capturers = pawns & ((west(victim) & (free | legality.on_rising)) | (east(victim) & (free | legality.on_falling)));
+    let capturers = pawns & ((west(victim) & free_along(legality, legality.on_rising))
+        | (east(victim) & free_along(legality, legality.on_falling)));
 
     // Two pawns leave the rank at once; a second capturer would stay behind as a shield.
     let neighbours = pawns & sideways(victim);
@@ -113,31 +118,28 @@ struct PawnTargets {
 
 fn pawn_targets(position: Packed, legality: Legality, pawns: Bitboard) -> PawnTargets {
     let vacant = ~occupied_squares(position);
-    let free = ~pin_squares(legality);
     let prey = their_pieces(position) & legality.allowed;
-    let single = north(pawns & (free | legality.on_file)) & vacant;
+    let single = north(pawns & free_along(legality, legality.on_file)) & vacant;
     return PawnTargets(
         single & legality.allowed,
         north(single & RANK_3) & vacant & legality.allowed,
-        north(east(pawns & (free | legality.on_rising))) & prey,
-        north(west(pawns & (free | legality.on_falling))) & prey,
+        north(east(pawns & free_along(legality, legality.on_rising))) & prey,
+        north(west(pawns & free_along(legality, legality.on_falling))) & prey,
     );
 }
 
 // Where `sliders` may go along ranks and files.
 fn straight_targets(position: Packed, legality: Legality, sliders: Bitboard) -> Bitboard {
     let vacant = ~occupied_squares(position);
-    let free = ~pin_squares(legality);
-    let reach = along_files(sliders & (free | legality.on_file), vacant)
-        | along_ranks(sliders & (free | legality.on_rank), vacant);
+    let reach = along_files(sliders & free_along(legality, legality.on_file), vacant)
+        | along_ranks(sliders & free_along(legality, legality.on_rank), vacant);
     return reach & legality.allowed;
 }
 
 fn diagonal_targets(position: Packed, legality: Legality, sliders: Bitboard) -> Bitboard {
     let vacant = ~occupied_squares(position);
-    let free = ~pin_squares(legality);
-    let reach = along_rising(sliders & (free | legality.on_rising), vacant)
-        | along_falling(sliders & (free | legality.on_falling), vacant);
+    let reach = along_rising(sliders & free_along(legality, legality.on_rising), vacant)
+        | along_falling(sliders & free_along(legality, legality.on_falling), vacant);
     return reach & legality.allowed;
 }
 

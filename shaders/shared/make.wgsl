@@ -4,16 +4,17 @@
 fn make_move(position: Packed, played: u32) -> Packed {
     let origin = square_bit(move_from(played) ^ 56u);
     let destination = square_bit(move_to(played) ^ 56u);
-    let passed = after_pass(position);
-    let kind = move_kind(played);
+    return make_their_move(after_pass(position), origin, destination, move_piece(played), move_kind(played));
+}
 
-    // From the other side, the mover's back rank is the highest byte.
+// The same, on a board that has been turned already: the mover's back rank is the highest byte.
+fn make_their_move(passed: Packed, origin: Bitboard, destination: Bitboard, piece: u32, kind: u32) -> Packed {
     let is_kingside = destination.y > origin.y;
     let king_to = Bitboard(0u, select(0x04000000u, 0x40000000u, is_kingside));
     let rook_to = only_if(kind == CASTLE, Bitboard(0u, select(0x08000000u, 0x20000000u, is_kingside)));
     let left = origin | destination | only_if(kind == EN_PASSANT, north(destination));
 
-    var child = move_their_piece(passed, left, select(destination, king_to, kind == CASTLE), move_piece(played));
+    var child = move_their_piece(passed, left, select(destination, king_to, kind == CASTLE), piece);
     child.straight |= rook_to;
     return child;
 }

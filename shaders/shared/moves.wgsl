@@ -54,15 +54,18 @@ fn piece_moves(position: Packed, legality: Legality, piece: Bitboard) -> PieceMo
     return PieceMoves(targets, stem);
 }
 
+// Knight, queen, rook, bishop and round again: the codes 5, 3, 2, 1.
+fn next_promotion(piece: u32) -> u32 {
+    return select(select(piece - 1u, QUEEN, piece == KNIGHT), KNIGHT, piece == BISHOP);
+}
+
 // Takes one move; there must be one left.
 fn take_move(position: Packed, moves: ptr<function, PieceMoves>) -> u32 {
     let stem = (*moves).stem;
     let piece = move_piece(stem);
     let destination = lowest_bit((*moves).targets);
-    // Promotions go knight, queen, rook, bishop: the codes 5, 3, 2, 1.
     let promotes = move_kind(stem) == PROMOTION;
-    let next_piece = select(select(piece - 1u, QUEEN, piece == KNIGHT), KNIGHT, piece == BISHOP);
-    (*moves).stem ^= select(0u, (piece ^ next_piece) << MOVE_PIECE_SHIFT, promotes);
+    (*moves).stem ^= select(0u, (piece ^ next_promotion(piece)) << MOVE_PIECE_SHIFT, promotes);
     (*moves).targets ^= only_if(!promotes || piece == BISHOP, destination);
 
     let is_en_passant = piece == PAWN && has_any(destination & position.ours);

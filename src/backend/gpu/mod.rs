@@ -1,25 +1,26 @@
 //! Counting with the shaders.
 
+mod backend;
+pub mod count;
 pub mod device;
 mod moves;
+mod pieces;
 mod source;
 #[cfg(test)]
 pub mod testing;
 #[cfg(test)]
 mod tests;
+mod worker;
 
-pub use device::{Access, Device, Pipeline};
+pub use device::{Access, Device, Pipeline, has_hardware_adapter};
 pub use moves::decode_move;
 pub use source::{WORKGROUP_SIZE, shader_source};
 
 use super::{Backend, Config, Stop};
 
 /// Opens the adapters that `config` chooses; a software one only if nothing else is there.
-pub fn open(_config: &Config) -> Result<Box<dyn Backend>, Stop> {
-    Err(Stop::Device("the GPU backend is not built yet".to_owned()))
-}
-
-/// Whether a hardware GPU is present.
-pub fn has_hardware_adapter() -> bool {
-    device::adapters().iter().any(|adapter| !adapter.identity.is_software())
+pub fn open(config: &Config) -> Result<Box<dyn Backend>, Stop> {
+    let started = std::time::Instant::now();
+    let adapters = device::choose(config.adapter.as_deref())?;
+    Ok(Box::new(backend::GpuBackend::open(&adapters, config, started)?))
 }

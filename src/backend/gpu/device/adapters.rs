@@ -59,6 +59,19 @@ pub fn adapters() -> &'static [Adapter] {
     })
 }
 
+/// Whether a hardware GPU is present.
+pub fn has_hardware_adapter() -> bool {
+    may_have_hardware() && adapters().iter().any(|adapter| !adapter.identity.is_software())
+}
+
+/// Loading drivers takes time and memory, and on Linux a GPU cannot be used without a device node.
+fn may_have_hardware() -> bool {
+    const NODES: [&str; 6] = ["dri", "nvidia", "nvhost", "dxg", "mali", "kgsl"];
+    let is_gpu =
+        |entry: std::fs::DirEntry| NODES.iter().any(|node| entry.file_name().to_string_lossy().starts_with(node));
+    !cfg!(target_os = "linux") || std::fs::read_dir("/dev").map_or(true, |entries| entries.flatten().any(is_gpu))
+}
+
 /// The adapters that `--adapter` chooses, at least one.
 pub fn choose(wanted: Option<&str>) -> Result<Vec<&'static Adapter>, Stop> {
     let identities: Vec<&Identity> = adapters().iter().map(|adapter| &adapter.identity).collect();
@@ -125,6 +138,10 @@ impl Identity {
         self.kind == AdapterKind::Software
     }
 
+    pub fn uses_host_memory(&self) -> bool {
+        matches!(self.kind, AdapterKind::Software | AdapterKind::Integrated)
+    }
+
     fn is_on_bus(&self, wanted: &str) -> bool {
         self.pci_bus_id.as_deref().and_then(bus_address).is_some_and(|own| Some(own) == bus_address(wanted))
     }
@@ -135,6 +152,14 @@ impl Identity {
             (Some(_), Some(theirs)) => self.is_on_bus(theirs),
             _ => self.api != other.api && (self.vendor_id, self.device_id) == (other.vendor_id, other.device_id),
         }
+    }
+}
+
+/// The name, and the bus id that tells two cards of one model apart.
+impl std::fmt::Display for Identity {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.name)?;
+        self.pci_bus_id.iter().try_for_each(|id| write!(f, " ({id})"))
     }
 }
 

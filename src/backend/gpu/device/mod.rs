@@ -1,23 +1,30 @@
 //! An open device, on which every failure is an error value.
 
 mod adapters;
+mod cache;
+mod memory;
 mod pipeline;
 mod transfer;
 
 use std::fmt::Display;
 use std::sync::{Arc, OnceLock};
 
-pub use adapters::{Adapter, AdapterKind, Identity, adapters, choose};
-pub use pipeline::{Access, Pipeline, Proof};
+pub use adapters::{Adapter, AdapterKind, Identity, adapters, choose, has_hardware_adapter};
+pub use pipeline::{Access, GRID_WIDTH, Pipeline, Proof, storage};
+pub use transfer::Pending;
 
+use self::cache::Cache;
 use crate::backend::{Config, Description, Stop};
 
+/// Clones are handles to the same device.
+#[derive(Clone)]
 pub struct Device {
     adapter: &'static Adapter,
     pub(super) handle: wgpu::Device,
     pub(super) queue: wgpu::Queue,
     /// The first error that wgpu reported; its default is to panic.
     fault: Arc<OnceLock<String>>,
+    cache: Option<Arc<Cache>>,
 }
 
 impl Device {
@@ -41,7 +48,8 @@ impl Device {
         let (on_error, on_loss) = (fault.clone(), fault.clone());
         handle.on_uncaptured_error(Arc::new(move |error: wgpu::Error| drop(on_error.set(error.to_string()))));
         handle.set_device_lost_callback(move |_, why| drop(on_loss.set(format!("the device was lost ({why})"))));
-        Ok(Device { adapter, handle, queue, fault })
+        let cache = Cache::open(&handle, &adapter.handle).map(Arc::new);
+        Ok(Device { adapter, handle, queue, fault, cache })
     }
 
     pub fn identity(&self) -> &'static Identity {
@@ -50,7 +58,7 @@ impl Device {
 
     pub fn description(&self) -> Description {
         let identity = self.identity();
-        Description { backend: "gpu".to_owned(), device: identity.name.clone(), software: identity.is_software() }
+        Description { backend: "gpu".to_owned(), device: identity.to_string(), software: identity.is_software() }
     }
 
     /// The most bytes that one buffer of a kernel can have.

@@ -7,7 +7,7 @@ use crate::backend::Stop;
 use crate::backend::gpu::WORKGROUP_SIZE;
 
 /// The most workgroups that every device takes in one dimension.
-const GRID_WIDTH: u32 = 65_535;
+pub const GRID_WIDTH: u32 = 65_535;
 
 /// How a kernel declares a storage buffer: `read` or `read_write`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,9 +85,11 @@ impl Device {
             module: &module,
             entry_point: label,
             compilation_options: Default::default(),
-            cache: None,
+            cache: self.cache.as_ref().map(|cache| &cache.handle),
         });
-        self.check().map(|()| pipeline)
+        self.check()?;
+        self.cache.iter().for_each(|cache| cache.save());
+        Ok(pipeline)
     }
 
     pub fn layout(&self, bindings: impl IntoIterator<Item = wgpu::BindingType>) -> wgpu::BindGroupLayout {

@@ -1,0 +1,61 @@
+// Writes the children of a chunk of parents, siblings side by side.
+
+@group(1) @binding(1) var<storage, read_write> labels: array<vec2<u32>>;
+@group(2) @binding(0) var<storage, read_write> children: array<Stored>;
+@group(2) @binding(1) var<storage, read_write> child_labels: array<vec2<u32>>;
+@group(2) @binding(2) var<storage, read_write> routes: array<u32>;
+
+// Whether the children fitted, and were as many as set-wise counting says.
+fn write_children(item: u32) -> bool {
+    let position = unstore(positions[item]);
+    let label = labels[item];
+    let legality = find_legality(position);
+    let count = count_legal_moves(position, legality);
+    var slot = atomicAdd(&report.written, count) - params.base;
+    let end = slot + count;
+    var pieces = only_if(slot <= end && end <= params.capacity, our_pieces(position));
+    loop {
+        var moves = piece_moves(position, legality, lowest_bit(pieces));
+        if has_any(moves.targets) {
+            loop {
+                let child = make_move(position, take_move(position, &moves));
+                children[slot] = to_stored(child);
+                child_labels[slot] = label;
+                if params.shards > 1u {
+                    routes[slot] = shard_of(hash_node(child, label.x)) << SLOT_BITS;
+                }
+                continuing {
+                    slot += 1u;
+                    break if is_empty(moves.targets);
+                }
+            }
+        }
+        continuing {
+            pieces = without_lowest(pieces);
+            break if is_empty(pieces);
+        }
+    }
+    return slot == end;
+}
+
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn expand(
+    @builtin(workgroup_id) group: vec3<u32>,
+    @builtin(num_workgroups) groups: vec3<u32>,
+    @builtin(local_invocation_index) lane: u32,
+) {
+    let run = run_of(group.x, groups.x, lane);
+    if run.first >= run.end {
+        return;
+    }
+    var finished = 0u;
+    var item = run.first;
+    loop {
+        finished += u32(write_children(item));
+        continuing {
+            item += WORKGROUP_SIZE;
+            break if item >= run.end;
+        }
+    }
+    finish_items(finished);
+}

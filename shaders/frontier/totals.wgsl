@@ -1,0 +1,76 @@
+// Exact totals from 32-bit atomics.
+//
+// A node's label is its tag and a 32-bit weight. The tag holds its tree and a limb, and the node
+// stands for weight * 2^(32 * limb) paths. A total is four words, and a fifth that marks overflow.
+
+@group(0) @binding(2) var<storage, read_write> totals: array<atomic<u32>>;
+@group(1) @binding(1) var<storage, read_write> labels: array<vec2<u32>>;
+
+// Low word first.
+alias Wide = vec2<u32>;
+
+fn wide_sum(one: Wide, other: Wide) -> Wide {
+    let low = one.x + other.x;
+    return Wide(low, one.y + other.y + u32(low < one.x));
+}
+
+fn wide_product(one: u32, other: u32) -> Wide {
+    let a = vec2(one & 0xffffu, one >> 16u);
+    let b = vec2(other & 0xffffu, other >> 16u);
+    let cross = a * b.yx;
+    let middle = wide_sum(Wide(cross.x << 16u, cross.x >> 16u), Wide(cross.y << 16u, cross.y >> 16u));
+    return wide_sum(a * b, middle);
+}
+
+// Whoever sees a word wrap carries one into the next, so no lock is needed. `amount` is under 2^63.
+fn add_to_total(group: u32, tag: u32, column: u32, amount: Wide) {
+    let row = (tag >> LIMB_BITS) * params.stripes + (group & (params.stripes - 1u));
+    let total = ((params.column + column) * params.rows + row) * TOTAL_WORDS;
+    var word = tag & ((1u << LIMB_BITS) - 1u);
+    var rest = amount;
+    loop {
+        if word >= LIMBS && has_any(rest) {
+            atomicStore(&totals[total + LIMBS], 1u);
+            rest = Wide();
+        }
+        var carry = 0u;
+        if rest.x != 0u {
+            carry = u32(atomicAdd(&totals[total + word], rest.x) > ~rest.x);
+        }
+        rest = Wide(rest.y + carry, 0u);
+        word += 1u;
+        continuing {
+            break if rest.x == 0u;
+        }
+    }
+}
+
+// What an invocation has counted under one tag: its nodes, their moves and the replies to those.
+struct Tally {
+    tag: u32,
+    nodes: Wide,
+    moves: Wide,
+    replies: Wide,
+}
+
+fn tally_up(tally: ptr<function, Tally>, group: u32, label: vec2<u32>, counts: vec3<u32>) {
+    if label.x != (*tally).tag {
+        hand_in(*tally, group);
+        *tally = Tally(label.x, Wide(), Wide(), Wide());
+    }
+    (*tally).nodes = wide_sum((*tally).nodes, Wide(label.y * counts.x, 0u));
+    (*tally).moves = wide_sum((*tally).moves, wide_product(label.y, counts.y));
+    (*tally).replies = wide_sum((*tally).replies, wide_product(label.y, counts.z));
+}
+
+fn hand_in(tally: Tally, group: u32) {
+    var column = 0u;
+    loop {
+        let amount = select(select(tally.replies, tally.moves, column == 1u), tally.nodes, column == 0u);
+        add_to_total(group, tally.tag, column, amount);
+        continuing {
+            column += 1u;
+            break if column == 3u;
+        }
+    }
+}

@@ -1,0 +1,116 @@
+// Counts the kinds of the moves of each node of a level. Only moves that may give check are made.
+
+struct Kinds {
+    // Moves, captures, en passant captures and castles.
+    moves: vec4<u32>,
+    // Promotions, checks, discovered checks and double checks.
+    checks: vec4<u32>,
+    checkmates: u32,
+}
+
+// Where our pieces give check from, and those of them that may uncover one.
+struct CheckSquares {
+    straight: Bitboard,
+    diagonal: Bitboard,
+    knight: Bitboard,
+    pawn: Bitboard,
+    shields: Bitboard,
+}
+
+fn find_check_squares(position: Packed) -> CheckSquares {
+    let king = all_kings(position) & ~position.ours;
+    let vacant = ~occupied_squares(position);
+    let straight = straight_attacks(king, vacant);
+    let diagonal = diagonal_attacks(king, vacant);
+    let shields = flip(pin_squares(find_legality(after_pass(position))));
+    return CheckSquares(straight, diagonal, knight_attacks(king), their_pawn_attacks(king), shields);
+}
+
+fn may_check(position: Packed, squares: CheckSquares, piece: Bitboard) -> Bitboard {
+    return only_if(has_any(piece & squares.shields), FULL)
+        | only_if(has_any(piece & straight_sliders(position)), squares.straight)
+        | only_if(has_any(piece & diagonal_sliders(position)), squares.diagonal)
+        | only_if(has_any(piece & all_knights(position)), squares.knight)
+        | only_if(has_any(piece & all_pawns(position)), squares.pawn | RANK_8)
+        // En passant and castling end on a bit of `ours`.
+        | position.ours;
+}
+
+fn count_check(kinds: ptr<function, Kinds>, position: Packed, played: u32) {
+    let child = make_move(position, played);
+    let legality = find_legality(child);
+    let is_check = has_any(legality.checkers);
+    let is_mate = is_check && count_legal_moves(child, legality) == 0u;
+    // A check by the rook that has just castled is direct.
+    let rook_to = select(3u, 5u, move_to(played) > move_from(played));
+    let arrival = square_bit(select(move_to(played), rook_to, move_kind(played) == CASTLE) ^ 56u);
+    let is_double = has_several(legality.checkers);
+    let is_discovered = !is_double && has_any(legality.checkers & ~arrival);
+    (*kinds).checks += vec4<u32>(vec4(false, is_check, is_discovered && !is_mate, is_double && !is_mate));
+    (*kinds).checkmates += u32(is_mate);
+}
+
+fn count_set(kinds: ptr<function, Kinds>, position: Packed, moves: PieceMoves) {
+    let promotes = move_kind(moves.stem) == PROMOTION;
+    let times = select(1u, 4u, promotes);
+    let all_moves = times * population(moves.targets);
+    let en_passant = u32(move_piece(moves.stem) == PAWN && has_any(moves.targets & position.ours));
+    let captures = times * population(moves.targets & their_pieces(position)) + en_passant;
+    (*kinds).moves += vec4(all_moves, captures, en_passant, population(moves.targets & our_pieces(position)));
+    (*kinds).checks.x += select(0u, all_moves, promotes);
+}
+
+fn kinds_of_moves(position: Packed) -> Kinds {
+    let legality = find_legality(position);
+    let squares = find_check_squares(position);
+    var kinds = Kinds();
+    var pieces = our_pieces(position);
+    loop {
+        // Moving on to the next piece with a move to make keeps neighbouring lanes in step.
+        var moves = PieceMoves();
+        loop {
+            moves = piece_moves(position, legality, lowest_bit(pieces));
+            count_set(&kinds, position, moves);
+            moves.targets &= may_check(position, squares, lowest_bit(pieces));
+            continuing {
+                pieces = without_lowest(pieces);
+                break if has_any(moves.targets) || is_empty(pieces);
+            }
+        }
+        if has_any(moves.targets) {
+            loop {
+                count_check(&kinds, position, take_move(position, &moves));
+                continuing {
+                    break if is_empty(moves.targets);
+                }
+            }
+        }
+        continuing {
+            break if is_empty(pieces);
+        }
+    }
+    return kinds;
+}
+
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn kinds(
+    @builtin(workgroup_id) group: vec3<u32>,
+    @builtin(num_workgroups) groups: vec3<u32>,
+    @builtin(local_invocation_index) lane: u32,
+) {
+    let item = run_of(group.x, groups.x, lane).first;
+    if item >= params.end {
+        return;
+    }
+    let found = kinds_of_moves(unstore(positions[item]));
+    let label = labels[item];
+    let columns = array(
+        1u, found.moves.x, found.moves.y, found.moves.z, found.moves.w,
+        found.checks.x, found.checks.y, found.checks.z, found.checks.w, found.checkmates,
+    );
+    for (var column = 0u; column < 10u; column++) {
+        add_to_total(group.x, label.x, column, wide_product(label.y, columns[column]));
+    }
+    offer_sample(group.x, lane, item, array(found.moves, found.checks, vec4(found.checkmates, 0u, 0u, 0u)));
+    finish_items(1u);
+}

@@ -1,0 +1,144 @@
+// How a move of theirs changes the number of moves of our pieces, the king apart, provided that it
+// changes no pin and gives no check. "We" reply; they move, down the board.
+//
+// Each square gets a cost: the moves that we lose when a piece of theirs comes to stand on it,
+// and regain when one leaves. A move then changes our count by cost(origin) - cost(destination),
+// unless one piece of ours has to do with both squares.
+
+struct Mobility {
+    // On their pieces the cost; elsewhere -cost - 1.
+    change: Numbers,
+    // Squares from which a move along the axis may have to do with one piece of ours at both ends.
+    tied_on_file: Bitboard,
+    tied_on_rank: Bitboard,
+    tied_on_rising: Bitboard,
+    tied_on_falling: Bitboard,
+}
+
+// On each of `squares`: the moves that a slider of ours would have from there in one direction.
+fn run_lengths(position: Packed, axis: u32, upward: bool, squares: Bitboard) -> Numbers {
+    let landing = select(landing_down(axis), landing_up(axis), upward);
+    let vacant = ~occupied_squares(position) & landing;
+    let one = step_along(axis, !upward, ~our_pieces(position) & landing);
+    let two = step_along(axis, !upward, one & vacant);
+    let three = step_along(axis, !upward, two & vacant);
+    let four = step_along(axis, !upward, three & vacant);
+    let five = step_along(axis, !upward, four & vacant);
+    let six = step_along(axis, !upward, five & vacant);
+    let seven = step_along(axis, !upward, six & vacant);
+    let is_odd = one ^ two ^ three ^ four ^ five ^ six ^ seven;
+    return Numbers(is_odd & squares, (two ^ four ^ six) & squares, four & squares, EMPTY, EMPTY, EMPTY);
+}
+
+struct AxisCost {
+    // A ray's squares beyond a new blocker, or all the moves of a slider that is taken.
+    lost: Numbers,
+    up: Bitboard,
+    down: Bitboard,
+}
+
+fn axis_cost(position: Packed, axis: u32, sliders: Bitboard) -> AxisCost {
+    let vacant = ~occupied_squares(position);
+    let open = ~our_pieces(position);
+    let up = cast_up(axis, sliders, vacant);
+    let down = cast_down(axis, sliders, vacant);
+    let both = sum(
+        run_lengths(position, axis, true, sliders | (up & open)),
+        run_lengths(position, axis, false, sliders | (down & open)),
+        EMPTY,
+    );
+    // A line has only seven other squares.
+    return AxisCost(Numbers(both.ones, both.twos, both.fours, EMPTY, EMPTY, EMPTY), up, down);
+}
+
+struct Costs {
+    lost: Numbers,
+    // The pieces of ours that could take back on a square.
+    gained: Numbers,
+}
+
+fn pair_cost(position: Packed, one: AxisCost, other: AxisCost) -> Costs {
+    let ours = our_pieces(position);
+    let three = sum_of_three(one.up & ours, one.down & ours, other.up & ours);
+    return Costs(sum(one.lost, other.lost, EMPTY), sum(three, Numbers(), other.down & ours));
+}
+
+// The pushes that a blocker stops, and the moves of a pawn that is taken, in four layers.
+fn pawn_losses(position: Packed, legality: Legality) -> PawnTargets {
+    let pawns = all_pawns(position) & position.ours;
+    let open = ~our_pieces(position);
+    let moves = pawn_targets(position, legality, pawns);
+    let ahead = north(pawns & free_along(legality, legality.on_file)) & open;
+    let before_double = ahead & RANK_3 & south(~occupied_squares(position));
+    return PawnTargets(
+        ahead | south(moves.single),
+        before_double | (north(moves.single & RANK_3) & open) | shift_down(moves.double, 16u),
+        shift_down(moves.eastward, 9u),
+        shift_down(moves.westward, 7u),
+    );
+}
+
+fn stepper_costs(position: Packed, legality: Legality) -> Costs {
+    let ours = our_pieces(position);
+    let knights = all_knights(position) & position.ours & ~pin_squares(legality);
+    let pawns = all_pawns(position) & position.ours;
+    // Pawn layers never fall on a knight, so the two can share an addend.
+    let layers = pawn_losses(position, legality);
+    let e = east(~ours);
+    let w = west(~ours);
+    let ee = two_east(~ours);
+    let ww = two_west(~ours);
+    let lost = sum_of_eight(
+        (shift_up(e, 16u) & knights) | layers.single, (shift_down(e, 16u) & knights) | layers.double,
+        (shift_up(w, 16u) & knights) | layers.eastward, (shift_down(w, 16u) & knights) | layers.westward,
+        north(ee) & knights, south(ee) & knights, north(ww) & knights, south(ww) & knights,
+    );
+    let leaps = sum_of_eight(
+        shift_up(east(knights), 16u) & ours, shift_down(east(knights), 16u) & ours,
+        shift_up(west(knights), 16u) & ours, shift_down(west(knights), 16u) & ours,
+        north(two_east(knights)) & ours, south(two_east(knights)) & ours,
+        north(two_west(knights)) & ours, south(two_west(knights)) & ours,
+    );
+    let eastward = north(east(pawns & free_along(legality, legality.on_rising)));
+    let westward = north(west(pawns & free_along(legality, legality.on_falling)));
+    return Costs(lost, sum(leaps, sum_of_three(eastward, EMPTY, EMPTY), westward));
+}
+
+fn sum_of_eight(
+    a: Bitboard, b: Bitboard, c: Bitboard, d: Bitboard, e: Bitboard, f: Bitboard, g: Bitboard, h: Bitboard,
+) -> Numbers {
+    return sum(sum(sum_of_three(a, b, c), sum_of_three(d, e, f), g), Numbers(), h);
+}
+
+fn add_costs(one: Costs, other: Costs) -> Costs {
+    return Costs(sum(one.lost, other.lost, EMPTY), sum(one.gained, other.gained, EMPTY));
+}
+
+fn find_mobility(position: Packed, legality: Legality) -> Mobility {
+    var mobility = Mobility();
+    var sliding = Costs();
+    let straight = straight_sliders(position) & position.ours;
+    if may_have(straight) {
+        let file = axis_cost(position, FILE, straight & free_along(legality, legality.on_file));
+        let rank = axis_cost(position, RANK, straight & free_along(legality, legality.on_rank));
+        mobility.tied_on_file = file.up | file.down;
+        mobility.tied_on_rank = rank.up | rank.down;
+        sliding = pair_cost(position, file, rank);
+    }
+    let diagonal = diagonal_sliders(position) & position.ours;
+    if may_have(diagonal) {
+        let rising = axis_cost(position, RISING, diagonal & free_along(legality, legality.on_rising));
+        let falling = axis_cost(position, FALLING, diagonal & free_along(legality, legality.on_falling));
+        mobility.tied_on_rising = rising.up | rising.down;
+        mobility.tied_on_falling = falling.up | falling.down;
+        sliding = add_costs(sliding, pair_cost(position, rising, falling));
+    }
+    let ahead = north(all_pawns(position) & position.ours);
+    mobility.tied_on_file |= ahead | north(ahead & RANK_3);
+
+    // A cost lies between -18 and 31.
+    let costs = add_costs(sliding, stepper_costs(position, legality));
+    let cost = sum(costs.lost, complement(costs.gained, FULL), FULL);
+    mobility.change = complement(cost, ~their_pieces(position));
+    return mobility;
+}

@@ -1,0 +1,206 @@
+// Sorts a parent's moves in two. For most, the number of replies follows from the number after a
+// pass and the costs of two squares, so they are summed set-wise and never made. The rest are listed.
+//
+// Everything here is seen from the side that replies: the pieces that move are "theirs".
+
+// Sets of moves to make: two words of destinations, and a stem as in `PieceMoves`.
+var<private> listed: array<vec3<u32>, LIST_ROOM>;
+
+// In a stem, this says that the origin is a distance from the destination.
+const RELATIVE = 1u << 31u;
+
+struct Sorted {
+    moves: u32,
+    // The replies to the moves that are not listed.
+    replies: u32,
+    sets: u32,
+    unsorted: Movers,
+}
+
+// Pieces whose moves are wanted. A queen is in both sets, and its two kinds of move are sorted apart.
+struct Movers {
+    straight: Bitboard,
+    others: Bitboard,
+}
+
+struct Outlook {
+    passed: Packed,
+    // The replies after a pass, plus the one that `Mobility.change` is short by.
+    base: u32,
+    mobility: Mobility,
+    hazards: Hazards,
+}
+
+fn look_ahead(parent: Packed) -> Outlook {
+    let passed = after_pass(parent);
+    var legality = find_legality(passed);
+    // The side that waits is never in check.
+    legality.allowed = ~our_pieces(passed);
+    let replies = count_straight_moves(passed, legality) + count_diagonal_moves(passed, legality)
+        + count_knight_moves(passed, legality) + count_pawn_moves(passed, legality)
+        + population(king_steps(passed, legality) | castling_targets(passed, legality));
+    return Outlook(passed, replies + 1u, find_mobility(passed, legality), find_hazards(passed));
+}
+
+fn list_set(sorted: ptr<function, Sorted>, destinations: Bitboard, stem: u32) {
+    if has_any(destinations) {
+        listed[(*sorted).sets] = vec3(destinations, stem);
+        (*sorted).sets += 1u;
+    }
+}
+
+// `risky` holds the destinations that are hazards for this piece in particular.
+fn sort_piece(sorted: ptr<function, Sorted>, outlook: Outlook, origin: Bitboard, piece: u32, targets: Bitboard, risky: Bitboard) {
+    let skipped = only_if(is_empty(origin & outlook.hazards.origins), targets & ~(risky | outlook.hazards.destinations));
+    let change = outlook.mobility.change;
+    (*sorted).moves += population(targets);
+    (*sorted).replies += population(skipped) * (outlook.base + sum_over(change, origin)) + sum_over(change, skipped);
+    list_set(sorted, targets ^ skipped, new_move(lowest_square(origin), 0u, piece, PLAIN));
+}
+
+// Pawn moves of one kind; returns those that are skipped.
+fn skip_pawn_moves(sorted: ptr<function, Sorted>, outlook: Outlook, targets: Bitboard, distance: u32, safe: Bitboard, risky: Bitboard) -> Bitboard {
+    let skipped = targets & shift_down(safe, distance) & ~risky;
+    (*sorted).moves += population(targets) + 3u * countOneBits(targets.x & RANK_1.x);
+    (*sorted).replies += population(skipped) * outlook.base
+        + sum_over(outlook.mobility.change, skipped | shift_up(skipped, distance));
+    return skipped;
+}
+
+fn sort_pawns(sorted: ptr<function, Sorted>, outlook: Outlook, targets: PawnTargets) {
+    let passed = outlook.passed;
+    let mobility = outlook.mobility;
+    let our_pawns = all_pawns(passed) & passed.ours;
+    let sees_zone = our_pawn_attacks(outlook.hazards.zone);
+    let safe = ~(outlook.hazards.origins | sees_zone);
+    let risky = outlook.hazards.destinations | sees_zone | our_pawn_attacks(all_kings(passed) & passed.ours) | RANK_1;
+
+    let pushers = safe & ~mobility.tied_on_file;
+    let single = skip_pawn_moves(sorted, outlook, targets.single, FILE, pushers, risky);
+    let double = skip_pawn_moves(sorted, outlook, targets.double, 2u * FILE, pushers, risky | sideways(our_pawns));
+    // A capture on an empty square is en passant.
+    let risky_prey = risky | ~passed.ours;
+    let eastward = skip_pawn_moves(sorted, outlook, targets.eastward, FALLING, safe & ~mobility.tied_on_falling, risky_prey);
+    let westward = skip_pawn_moves(sorted, outlook, targets.westward, RISING, safe & ~mobility.tied_on_rising, risky_prey);
+    // Where pawn takes pawn, the costs of both squares hold the capture the other way round.
+    (*sorted).replies += population(eastward & our_pawns) + population(westward & our_pawns);
+
+    list_set(sorted, (targets.single ^ single) | (targets.double ^ double), RELATIVE | new_move(FILE, 0u, PAWN, PLAIN));
+    list_set(sorted, targets.eastward ^ eastward, RELATIVE | new_move(FALLING, 0u, PAWN, PLAIN));
+    list_set(sorted, targets.westward ^ westward, RELATIVE | new_move(RISING, 0u, PAWN, PLAIN));
+}
+
+// The pawns of ours that attack `square`.
+fn pawns_against(passed: Packed, square: Bitboard) -> Bitboard {
+    return their_pawn_attacks(square) & all_pawns(passed) & passed.ours;
+}
+
+fn sort_king(sorted: ptr<function, Sorted>, outlook: Outlook, targets: Bitboard) {
+    let passed = outlook.passed;
+    let mobility = outlook.mobility;
+    let king = all_kings(passed) & ~passed.ours;
+    let sees_zone = king_attacks(outlook.hazards.zone);
+    let tied = mobility.tied_on_file | mobility.tied_on_rank | mobility.tied_on_rising | mobility.tied_on_falling;
+    // It lands on a piece of its own when it castles.
+    let risky = sees_zone | pawns_against(passed, king) | their_pieces(passed);
+    sort_piece(sorted, outlook, king, KING, targets, select(risky, FULL, has_any(king & (sees_zone | tied))));
+}
+
+fn sort_knight(sorted: ptr<function, Sorted>, outlook: Outlook, legality: Legality, knight: Bitboard) {
+    let risky = knight_attacks(outlook.hazards.zone | (all_kings(outlook.passed) & outlook.passed.ours));
+    sort_piece(sorted, outlook, knight, KNIGHT, knight_targets(legality, knight), select(risky, FULL, has_any(knight & risky)));
+}
+
+// `tied` holds the destinations that have to do with the same piece of ours as the origin.
+fn sort_slider(sorted: ptr<function, Sorted>, outlook: Outlook, slider: Bitboard, piece: u32, targets: Bitboard, tied: Bitboard) {
+    let straight = outlook.hazards.straight;
+    let diagonal = outlook.hazards.diagonal;
+    let sees_zone = only_if(piece != BISHOP, straight.sees_zone) | only_if(piece != ROOK, diagonal.sees_zone);
+    let sees_king = only_if(piece != BISHOP, straight.sees_king) | only_if(piece != ROOK, diagonal.sees_king);
+    sort_piece(sorted, outlook, slider, piece, targets, select(sees_zone | sees_king | tied, FULL, has_any(slider & sees_zone)));
+}
+
+fn sort_straight(sorted: ptr<function, Sorted>, outlook: Outlook, legality: Legality, slider: Bitboard) {
+    let vacant = ~occupied_squares(outlook.passed);
+    let file = along_files(slider & free_along(legality, legality.on_file), vacant);
+    let rank = along_ranks(slider & free_along(legality, legality.on_rank), vacant);
+    let tied = only_if(has_any(slider & outlook.mobility.tied_on_file), file)
+        | only_if(has_any(slider & outlook.mobility.tied_on_rank), rank);
+    let piece = select(ROOK, QUEEN, has_any(slider & outlook.passed.diagonal));
+    sort_slider(sorted, outlook, slider, piece, (file | rank) & legality.allowed, tied);
+}
+
+fn sort_diagonal(sorted: ptr<function, Sorted>, outlook: Outlook, legality: Legality, slider: Bitboard) {
+    let vacant = ~occupied_squares(outlook.passed);
+    let rising = along_rising(slider & free_along(legality, legality.on_rising), vacant);
+    let falling = along_falling(slider & free_along(legality, legality.on_falling), vacant);
+    let tied = only_if(has_any(slider & outlook.mobility.tied_on_rising), rising)
+        | only_if(has_any(slider & outlook.mobility.tied_on_falling), falling) | pawns_against(outlook.passed, slider);
+    let piece = select(BISHOP, QUEEN, has_any(slider & outlook.passed.straight));
+    sort_slider(sorted, outlook, slider, piece, (rising | falling) & legality.allowed, tied);
+}
+
+// The mover's pawn moves, en passant among the captures, as the other side sees them.
+fn turned_pawn_targets(parent: Packed, legality: Legality, pawns: Bitboard, within: Bitboard) -> PawnTargets {
+    var targets = pawn_targets(parent, legality, pawns);
+    if may_have(en_passant_mark(parent)) {
+        let capturers = pawns & en_passant_capturers(parent, legality);
+        targets.eastward |= north(east(capturers)) & en_passant_mark(parent);
+        targets.westward |= north(west(capturers)) & en_passant_mark(parent);
+    }
+    return PawnTargets(
+        flip(targets.single) & within, flip(targets.double) & within,
+        flip(targets.eastward) & within, flip(targets.westward) & within,
+    );
+}
+
+// Sorts the moves of `movers` that end `within`, until the list is full.
+fn sort_moves(parent: Packed, movers: Movers, within: Bitboard) -> Sorted {
+    let own = find_legality(parent);
+    let pawn_moves = turned_pawn_targets(parent, own, all_pawns(parent) & parent.ours & flip(movers.others), within);
+    let king_moves = flip(king_steps(parent, own) | castling_targets(parent, own)) & within;
+    // Turning the board over swaps the two diagonals.
+    let legality = Legality(
+        EMPTY, flip(own.allowed) & within, EMPTY,
+        flip(own.on_file), flip(own.on_rank), flip(own.on_falling), flip(own.on_rising),
+    );
+    let outlook = look_ahead(parent);
+    let theirs = ~outlook.passed.ours;
+
+    var sorted = Sorted();
+    sort_pawns(&sorted, outlook, pawn_moves);
+    sort_king(&sorted, outlook, only_if(has_any(all_kings(outlook.passed) & theirs & movers.others), king_moves));
+
+    var knights = all_knights(outlook.passed) & theirs & movers.others;
+    if has_any(knights) {
+        loop {
+            sort_knight(&sorted, outlook, legality, lowest_bit(knights));
+            continuing {
+                knights = without_lowest(knights);
+                break if is_empty(knights) || sorted.sets == LIST_ROOM;
+            }
+        }
+    }
+    var diagonal = diagonal_sliders(outlook.passed) & theirs & movers.others;
+    if has_any(diagonal) && sorted.sets < LIST_ROOM {
+        loop {
+            sort_diagonal(&sorted, outlook, legality, lowest_bit(diagonal));
+            continuing {
+                diagonal = without_lowest(diagonal);
+                break if is_empty(diagonal) || sorted.sets == LIST_ROOM;
+            }
+        }
+    }
+    var straight = straight_sliders(outlook.passed) & theirs & movers.straight;
+    if has_any(straight) && sorted.sets < LIST_ROOM {
+        loop {
+            sort_straight(&sorted, outlook, legality, lowest_bit(straight));
+            continuing {
+                straight = without_lowest(straight);
+                break if is_empty(straight) || sorted.sets == LIST_ROOM;
+            }
+        }
+    }
+    sorted.unsorted = Movers(straight, knights | diagonal);
+    return sorted;
+}

@@ -1,0 +1,147 @@
+//! The stages of a count: their source, and their pipelines, compiled on first use.
+
+use std::sync::OnceLock;
+
+use super::layout::CONSTANTS;
+use super::tables::Tables;
+use crate::backend::Stop;
+use crate::backend::gpu::device::storage;
+use crate::backend::gpu::{Access, Device, shader_source};
+
+macro_rules! wgsl {
+    ($($path:literal),+) => {
+        &[$(include_str!(concat!("../../../../shaders/", $path, ".wgsl"))),+]
+    };
+}
+
+const LEAF: &[&str] = wgsl!(
+    "frontier/totals",
+    "leaf/axes",
+    "leaf/numbers",
+    "leaf/mobility",
+    "leaf/hazards",
+    "leaf/sort",
+    "leaf/replies",
+    "leaf/leaf"
+);
+
+/// One kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    Measure,
+    Expand,
+    Claim,
+    Commit,
+    LeafByFills,
+    LeafByTables,
+    Kinds,
+}
+
+impl Stage {
+    pub const ALL: [Stage; 7] = {
+        use Stage::*;
+        [Measure, Expand, Claim, Commit, LeafByFills, LeafByTables, Kinds]
+    };
+
+    /// The name of its entry point.
+    pub fn name(self) -> &'static str {
+        match self {
+            Stage::Measure => "measure",
+            Stage::Expand => "expand",
+            Stage::Claim => "claim",
+            Stage::Commit => "commit",
+            Stage::LeafByFills | Stage::LeafByTables => "leaf",
+            Stage::Kinds => "kinds",
+        }
+    }
+
+    /// The whole module, specialised for hardware or for a software driver.
+    pub fn source(self, for_hardware: bool) -> String {
+        let own: [&[&str]; 2] = match self {
+            Stage::Measure => [wgsl!("frontier/totals", "frontier/measure"), &[]],
+            Stage::Expand => [wgsl!("frontier/hash", "frontier/expand"), &[]],
+            Stage::Claim | Stage::Commit => [wgsl!("frontier/hash", "frontier/merge"), &[]],
+            Stage::LeafByFills => [LEAF, wgsl!("leaf/fills")],
+            Stage::LeafByTables => [LEAF, wgsl!("leaf/tables")],
+            Stage::Kinds => [wgsl!("frontier/totals", "leaf/kinds"), &[]],
+        };
+        let constants = [&CONSTANTS[..], &[("BRANCHES", u32::from(for_hardware))]].concat();
+        shader_source(&constants, &[wgsl!("frontier/step"), own[0], own[1]].concat())
+    }
+
+    /// About what an item costs at worst, where a node of the last level costs 1.
+    pub(super) fn cost(self) -> f64 {
+        match self {
+            Stage::Measure => 0.2,
+            Stage::LeafByFills | Stage::LeafByTables => 1.0,
+            Stage::Expand | Stage::Kinds => 4.0,
+            Stage::Claim | Stage::Commit => 10.0,
+        }
+    }
+
+    /// Whether an invocation can take a run of items, and not just one.
+    pub(super) fn takes_runs(self) -> bool {
+        !matches!(self, Stage::Claim | Stage::Commit | Stage::Kinds)
+    }
+}
+
+pub struct Kernels {
+    device: Device,
+    /// Group 0: the parameters, the report and the totals.
+    pub common: wgpu::BindGroupLayout,
+    /// Groups 1 and 2: the shard that is read, and the one that is written.
+    pub shard: wgpu::BindGroupLayout,
+    tables_layout: wgpu::BindGroupLayout,
+    tables: OnceLock<Result<wgpu::BindGroup, Stop>>,
+    pipelines: [OnceLock<Result<wgpu::ComputePipeline, Stop>>; Stage::ALL.len()],
+    /// Text to replace in every source, and what with.
+    #[cfg(test)]
+    pub patch: OnceLock<(&'static str, &'static str)>,
+}
+
+impl Kernels {
+    pub fn new(device: &Device) -> Kernels {
+        let ty = wgpu::BufferBindingType::Uniform;
+        let params = wgpu::BindingType::Buffer { ty, has_dynamic_offset: true, min_binding_size: None };
+        Kernels {
+            device: device.clone(),
+            common: device.layout([params, storage(Access::Write), storage(Access::Write)]),
+            shard: device.layout([storage(Access::Write); 3]),
+            tables_layout: device.layout([storage(Access::Read)]),
+            tables: OnceLock::new(),
+            pipelines: Default::default(),
+            #[cfg(test)]
+            patch: OnceLock::new(),
+        }
+    }
+
+    pub fn is_ready(&self, stage: Stage) -> bool {
+        self.pipelines[stage as usize].get().is_some()
+    }
+
+    /// Compiles the stage, or waits for the thread that is doing so.
+    pub fn get(&self, stage: Stage) -> Result<&wgpu::ComputePipeline, Stop> {
+        self.pipelines[stage as usize].get_or_init(|| self.compile(stage)).as_ref().map_err(Stop::clone)
+    }
+
+    /// Group 2 of the leaf that counts by tables.
+    pub fn tables(&self) -> Result<&wgpu::BindGroup, Stop> {
+        let upload = || {
+            let buffer = self.device.upload(&[Tables::build()])?;
+            Ok(self.device.bind(&self.tables_layout, [buffer.as_entire_binding()]))
+        };
+        self.tables.get_or_init(upload).as_ref().map_err(Stop::clone)
+    }
+
+    fn compile(&self, stage: Stage) -> Result<wgpu::ComputePipeline, Stop> {
+        let layouts: &[_] = match stage {
+            Stage::Expand | Stage::Claim | Stage::Commit => &[&self.common, &self.shard, &self.shard],
+            Stage::LeafByTables => &[&self.common, &self.shard, &self.tables_layout],
+            Stage::Measure | Stage::LeafByFills | Stage::Kinds => &[&self.common, &self.shard],
+        };
+        let source = stage.source(!self.device.identity().is_software());
+        #[cfg(test)]
+        let source = self.patch.get().map_or(source.clone(), |(from, to)| source.replace(from, to));
+        self.device.compile_with(&source, stage.name(), layouts)
+    }
+}

@@ -1,0 +1,132 @@
+//! The structs and constants that the host shares with `shaders/frontier`, which explains them.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::frontier::Packed;
+
+pub const MAX_SHARDS: usize = 1 << (32 - SLOT_BITS);
+pub const SAMPLES: usize = 32;
+pub const BLOCKS: usize = 2048;
+pub const SLOT_BITS: u32 = 26;
+pub const BUNDLE: u32 = 32;
+pub const LIMB_BITS: u32 = 3;
+pub const LIMBS: usize = 4;
+/// The sets of moves that the leaf lists in one round: four for pawns and king, and one for each
+/// other piece of a game's start, the queen twice.
+const LIST_ROOM: u32 = 12;
+
+pub const CONSTANTS: [(&str, u32); 9] = [
+    ("MAX_SHARDS", MAX_SHARDS as u32),
+    ("SAMPLES", SAMPLES as u32),
+    ("BLOCKS", BLOCKS as u32),
+    ("SLOT_BITS", SLOT_BITS),
+    ("BUNDLE", BUNDLE),
+    ("LIMB_BITS", LIMB_BITS),
+    ("LIMBS", LIMBS as u32),
+    ("TOTAL_WORDS", (size_of::<Total>() / 4) as u32),
+    ("LIST_ROOM", LIST_ROOM),
+];
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub struct Params {
+    pub first: u32,
+    pub end: u32,
+    pub run: u32,
+    pub shuffle: u32,
+    pub two: u32,
+    pub column: u32,
+    pub rows: u32,
+    pub stripes: u32,
+    pub base: u32,
+    pub capacity: u32,
+    pub shard: u32,
+    pub shards: u32,
+    pub slot_mask: u32,
+    pub block_shift: u32,
+    pub sample_stride: u32,
+    pub sample_lane: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct Label {
+    pub tag: u32,
+    pub weight: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct Sample {
+    /// All zeros where nothing was written.
+    pub position: Packed,
+    pub counts: [u32; 12],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct Report {
+    pub finished: u32,
+    pub written: u32,
+    pub kept: [u32; MAX_SHARDS],
+    pub padding: [u32; 2],
+    pub samples: [Sample; SAMPLES],
+    pub blocks: [u32; BLOCKS],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct Total {
+    limbs: [u32; LIMBS],
+    overflowed: u32,
+}
+
+impl Total {
+    /// The sum of a tree's stripes; none if it passes 2^128.
+    pub fn sum(stripes: &[Total]) -> Option<u128> {
+        stripes.iter().try_fold(0, |sum: u128, total| {
+            let value = total.limbs.iter().rev().fold(0, |value, &limb| value << 32 | u128::from(limb));
+            sum.checked_add(value).filter(|_| total.overflowed == 0)
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::mem::offset_of;
+
+    use super::*;
+    use crate::backend::gpu::count::Stage;
+    use crate::backend::gpu::testing::{assert_layout, layout_of};
+
+    #[test]
+    fn the_shaders_lay_structs_out_as_the_host_does() {
+        let source = &Stage::Claim.source(true);
+        assert_layout!(source, Label { tag, weight });
+        assert_layout!(source, Sample { position, counts });
+        assert_layout!(source, Report { finished, written, kept, samples, blocks });
+        assert_layout!(
+            source,
+            Params {
+                first,
+                end,
+                run,
+                shuffle,
+                two,
+                column,
+                rows,
+                stripes,
+                base,
+                capacity,
+                shard,
+                shards,
+                slot_mask,
+                block_shift,
+                sample_stride,
+                sample_lane
+            }
+        );
+        let halves = vec![("low".to_owned(), 0), ("high".to_owned(), offset_of!(Packed, straight))];
+        assert_eq!(layout_of(source, "Stored"), (size_of::<Packed>(), halves));
+    }
+}

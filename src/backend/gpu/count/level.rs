@@ -1,0 +1,161 @@
+//! Filling a level with the children of the one above it.
+
+use super::Stage;
+use super::blocks::{Blocks, Chunk};
+use super::layout::{BUNDLE, MAX_SHARDS, Params};
+use super::pool::{Shape, Shard};
+use super::stream::Task;
+use super::walk::Walk;
+use crate::backend::Stop;
+
+/// The part of a merged level's progress that is reported as it is filled, if it is the last.
+const SHARE_OF_MERGING: f64 = 0.4;
+
+/// Nodes of one ply.
+pub struct Level {
+    pub shards: Vec<Shard>,
+    pub ply: u8,
+    /// Of the whole job.
+    pub share: f64,
+    /// The part of the children that were left after merging.
+    pub survival: f64,
+}
+
+impl Walk<'_> {
+    /// Expands `blocks` of `parents` until they run out or the next level is full. All the blocks
+    /// had `children` between them.
+    pub fn fill_next(&mut self, parents: &Level, blocks: &mut Blocks, children: u64) -> Result<Level, Stop> {
+        let ply = parents.ply + 1;
+        let share_each = parents.share / children as f64;
+        if !(self.rig.merge && self.piece.transposes_at(ply)) {
+            let mut shards = self.rig.pool.take(&[Shape::plain(self.sizes.fitting(children))])?;
+            let target = &mut shards[0];
+            while let Some(chunk) = blocks.take(target.shape.capacity - target.len) {
+                self.expand(parents, &chunk, target, 1)?;
+                target.len += chunk.children;
+            }
+            let share = share_each * f64::from(self.made_progress(target.len)?);
+            return Ok(Level { shards, ply, share, survival: 1.0 });
+        }
+
+        let (mut shards, scratch) = self.take_merged(parents, children)?;
+        let paid_early = if ply == self.piece.last_ply() { SHARE_OF_MERGING } else { 0.0 };
+        let offered = self.merge_into(parents, blocks, &mut shards, &scratch, share_each * paid_early)?;
+        self.rig.pool.give_back(vec![scratch]);
+        let kept: f64 = shards.iter().map(|shard| f64::from(shard.len)).sum();
+        Ok(Level { shards, ply, share: share_each * offered * (1.0 - paid_early), survival: kept / offered })
+    }
+
+    /// A level that took no block would be asked for again and again.
+    fn made_progress(&self, children: u32) -> Result<u32, Stop> {
+        if children == 0 {
+            return Err(self.rig.device.failure("the device reported more moves than positions can have"));
+        }
+        Ok(children)
+    }
+
+    /// A level for `children`, and a scratch shard. It asks for less when an allocation fails.
+    fn take_merged(&mut self, parents: &Level, children: u64) -> Result<(Vec<Shard>, Shard), Stop> {
+        // Each ply merges about as well as the one before, or better.
+        let expected = (children as f64 * (parents.survival * 1.15).min(1.0)) as u64 + u64::from(self.sizes.chunk);
+        let levels_below = self.piece.last_ply() - parents.ply - 1;
+        loop {
+            let mut shapes = self.sizes.merged(expected.min(children), self.rig.pool.available(), levels_below);
+            let is_smallest = shapes.len() == 1 && shapes[0].capacity <= self.sizes.chunk;
+            shapes.push(Shape::scratch(self.sizes.fitting(children)));
+            match self.rig.pool.take(&shapes) {
+                Ok(mut shards) => {
+                    let scratch = shards.remove(shapes.len() - 1);
+                    return Ok((shards, scratch));
+                }
+                Err(stop) if is_smallest => return Err(stop),
+                Err(_) => self.rig.device.check()?,
+            }
+        }
+    }
+
+    /// Merges chunks into `shards` while they are sure to fit, and says how many nodes it offered.
+    fn merge_into(
+        &mut self,
+        parents: &Level,
+        blocks: &mut Blocks,
+        shards: &mut [Shard],
+        scratch: &Shard,
+        share_each: f64,
+    ) -> Result<f64, Stop> {
+        // Every earlier merge has landed, so these counts are exact.
+        let bases = self.rig.stream.kept;
+        shards.iter().try_for_each(|shard| self.rig.stream.clear(&shard.index))?;
+        let mut offered = 0u64;
+        while !blocks.is_empty() {
+            let room = self.room(shards, &bases).min(scratch.shape.capacity.into()) as u32;
+            // While merges are under way, waiting for them makes more room than this.
+            let is_settled = self.rig.stream.being_merged() == 0;
+            let least = scratch.shape.capacity / if is_settled { 16 } else { 2 };
+            match (room >= least).then(|| blocks.take(room)).flatten() {
+                Some(chunk) => {
+                    self.expand(parents, &chunk, scratch, shards.len() as u32)?;
+                    self.merge_chunk(chunk.children, scratch, shards, &bases, share_each)?;
+                    offered += u64::from(chunk.children);
+                }
+                None if is_settled => break,
+                None => drop(self.land()?),
+            }
+        }
+        self.made_progress(offered.min(1) as u32)?;
+        self.settle()?;
+        for (index, shard) in shards.iter_mut().enumerate() {
+            shard.len = self.rig.stream.kept[index].wrapping_sub(bases[index]).min(shard.shape.capacity);
+        }
+        Ok(offered as f64)
+    }
+
+    /// How many more children `shards` can take, even if none of them merges.
+    fn room(&self, shards: &[Shard], bases: &[u32; MAX_SHARDS]) -> u64 {
+        let kept = self.rig.stream.kept.iter().zip(bases).map(|(kept, base)| kept.wrapping_sub(*base));
+        let free = shards.iter().zip(kept).map(|(shard, kept)| shard.shape.capacity.saturating_sub(kept));
+        let least = u64::from(free.min().unwrap_or(0));
+        // Hashes spread large numbers evenly. If they ever did not, a batch would fail to finish,
+        // and the next attempt would not count on it.
+        let spread = (least - least / 8).saturating_sub(4096) * shards.len() as u64;
+        let room = if self.rig.caution == 0 { least.max(spread) } else { least };
+        room.saturating_sub(self.rig.stream.being_merged())
+    }
+
+    /// Writes the children of `chunk` after the nodes that `target` holds, routed among `shards`.
+    fn expand(&mut self, parents: &Level, chunk: &Chunk, target: &Shard, shards: u32) -> Result<(), Stop> {
+        let base = self.rig.stream.written.wrapping_sub(target.len);
+        self.rig.stream.written = self.rig.stream.written.wrapping_add(chunk.children);
+        self.run(Task {
+            stage: Stage::Expand,
+            source: &parents.shards[chunk.shard],
+            target: Some(target),
+            items: chunk.parents.clone(),
+            params: Params { base, capacity: target.len + chunk.children, shards, ..Params::default() },
+            share_each: 0.0,
+        })
+    }
+
+    fn merge_chunk(
+        &mut self,
+        nodes: u32,
+        source: &Shard,
+        shards: &[Shard],
+        bases: &[u32],
+        share_each: f64,
+    ) -> Result<(), Stop> {
+        let bundles = nodes.div_ceil(BUNDLE);
+        let share_each = share_each * f64::from(nodes) / f64::from(bundles) / shards.len() as f64;
+        for ((shard, target), &base) in (0..).zip(shards).zip(bases) {
+            let Shape { capacity, index_words } = target.shape;
+            let slot_mask = index_words - 1;
+            let params = Params { shard, shards: shards.len() as u32, slot_mask, base, capacity, ..Params::default() };
+            let commit =
+                Task { stage: Stage::Commit, source, target: Some(target), items: 0..bundles, params, share_each };
+            let params = Params { capacity: nodes, ..params };
+            self.run(Task { stage: Stage::Claim, params, share_each: 0.0, ..commit.clone() })?;
+            self.run(commit)?;
+        }
+        self.rig.stream.note_merged(nodes)
+    }
+}

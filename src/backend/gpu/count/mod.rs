@@ -1,0 +1,139 @@
+//! Counting a piece of work on one device.
+//!
+//! The host uploads roots and reads back totals; all positions between stay on the device. A
+//! *level* holds the nodes of one ply. It is measured, and expanded chunk by chunk into the next
+//! level, which is counted and emptied whenever it is full.
+
+mod blocks;
+mod kernels;
+mod layout;
+mod level;
+mod pace;
+mod pool;
+mod samples;
+mod sizes;
+mod stream;
+mod tables;
+mod totals;
+mod walk;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+pub use kernels::Stage;
+#[cfg(test)]
+pub use stream::Sabotage;
+pub use totals::most_trees;
+
+use self::kernels::Kernels;
+use self::pool::Pool;
+use self::stream::Stream;
+use super::Device;
+use super::pieces::{Goal, Piece};
+use crate::backend::{Audit, Config, Kernel, Profile, Stop, Watch};
+
+/// Tables were the faster way on hardware with 10 pieces, and fills with 32.
+const MOST_PIECES_FOR_TABLES: usize = 14;
+
+/// Who is told of the work as it is done.
+#[derive(Clone, Copy)]
+pub struct Onlookers<'a> {
+    pub watch: &'a Watch,
+    pub audit: &'a Audit,
+}
+
+/// A device with its kernels and buffers. After any error it must not be used again.
+pub struct Rig {
+    device: Device,
+    kernels: Arc<Kernels>,
+    stream: Stream,
+    pool: Pool,
+    merge: bool,
+    kernel: Kernel,
+    /// How many times this device has failed at the piece in hand.
+    caution: u32,
+    /// The share of the piece in hand that has been reported as done.
+    pub reported: f64,
+    auditing: Duration,
+    #[cfg(test)]
+    largest_shard: u32,
+}
+
+impl Rig {
+    /// Each step of `caution` makes submissions, and the work of each invocation, smaller.
+    pub fn new(device: Device, config: &Config, memory: u64, caution: u32) -> Result<Rig, Stop> {
+        let kernels = Arc::new(Kernels::new(&device));
+        let stream = Stream::new(&device, &kernels, caution)?;
+        let pool = Pool::new(&device, &kernels, memory);
+        let (merge, kernel) = (config.merge, config.kernel);
+        Ok(Rig {
+            device,
+            kernels,
+            stream,
+            pool,
+            merge,
+            kernel,
+            caution,
+            reported: 0.0,
+            auditing: Duration::ZERO,
+            #[cfg(test)]
+            largest_shard: u32::MAX,
+        })
+    }
+
+    /// For each tree of `piece`: its nodes from ply 1 on, or its columns of statistics.
+    pub fn count(&mut self, piece: &Piece, onlookers: Onlookers) -> Result<Vec<Vec<u128>>, Stop> {
+        let last_stage = self.last_stage(piece);
+        let kernels = self.kernels.clone();
+        self.reported = 0.0;
+        std::thread::scope(|scope| {
+            // Later stages compile while the earlier ones run.
+            for stage in self.later_stages(piece, last_stage).filter(|&stage| !kernels.is_ready(stage)) {
+                let kernels = &kernels;
+                // Without a thread, the stage is compiled when it is reached.
+                let _ = std::thread::Builder::new().spawn_scoped(scope, move || kernels.get(stage).map(drop));
+            }
+            walk::count(self, piece, last_stage, onlookers)
+        })
+    }
+
+    /// Adds what has been timed since the last call; `elapsed` is how long the host spent in `count`.
+    pub fn account(&mut self, elapsed: Duration, profile: &mut Profile) {
+        let times = std::mem::take(&mut self.stream.times);
+        let not_working = times.waiting + times.compiling + std::mem::take(&mut self.auditing);
+        profile.host_seconds += elapsed.saturating_sub(not_working).as_secs_f64();
+        profile.compile_seconds += times.compiling.as_secs_f64();
+        for (stage, seconds) in times.by_stage {
+            *profile.stages.entry(stage.to_owned()).or_default() += seconds;
+        }
+    }
+
+    #[cfg(test)]
+    pub fn sabotage(&mut self, sabotage: Sabotage) {
+        match sabotage {
+            Sabotage::SmallBindings(nodes) => self.largest_shard = nodes,
+            Sabotage::ScarceMemory(bytes) => self.pool.real_memory = bytes,
+            _ => self.stream.sabotage(sabotage),
+        }
+    }
+
+    fn last_stage(&self, piece: &Piece) -> Stage {
+        match (piece.goal, self.kernel) {
+            (Goal::Kinds, _) => Stage::Kinds,
+            (Goal::Nodes, Kernel::Tables) => Stage::LeafByTables,
+            (Goal::Nodes, Kernel::Auto)
+                if !self.device.identity().is_software() && piece.mean_piece_count() <= MOST_PIECES_FOR_TABLES =>
+            {
+                Stage::LeafByTables
+            }
+            (Goal::Nodes, _) => Stage::LeafByFills,
+        }
+    }
+
+    fn later_stages(&self, piece: &Piece, last_stage: Stage) -> impl Iterator<Item = Stage> + use<> {
+        let expands = piece.last_ply() > 0;
+        let merges = expands && self.merge && piece.transposes_at(piece.last_ply());
+        let needed = [(last_stage, expands), (Stage::Expand, expands), (Stage::Claim, merges), (Stage::Commit, merges)];
+        needed.into_iter().filter_map(|(stage, is_needed)| is_needed.then_some(stage))
+    }
+}

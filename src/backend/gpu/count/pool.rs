@@ -1,0 +1,124 @@
+//! The buffers that hold nodes: lent within a budget, and kept for reuse.
+
+use std::sync::Arc;
+
+use super::kernels::Kernels;
+use super::layout::{BUNDLE, Label};
+use crate::backend::Stop;
+use crate::backend::gpu::Device;
+use crate::frontier::Packed;
+
+/// Idle buffers beyond this are freed before new ones are made.
+const MOST_IDLE_BYTES: u64 = 256 << 20;
+
+/// The size of a shard.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shape {
+    pub capacity: u32,
+    pub index_words: u32,
+}
+
+impl Shape {
+    pub fn plain(capacity: u32) -> Shape {
+        Shape { capacity, index_words: 1 }
+    }
+
+    /// With a hash table that is at most three quarters full.
+    pub fn merged(capacity: u32) -> Shape {
+        Shape { capacity, index_words: (capacity + capacity / 3).next_power_of_two() }
+    }
+
+    /// For a chunk on its way to being merged, with its routes and masks.
+    pub fn scratch(capacity: u32) -> Shape {
+        Shape { capacity, index_words: capacity + 2 * capacity.div_ceil(BUNDLE) }
+    }
+
+    pub fn bytes(self) -> u64 {
+        u64::from(self.capacity) * (size_of::<Packed>() + size_of::<Label>()) as u64 + u64::from(self.index_words) * 4
+    }
+}
+
+/// As many nodes as one binding can reach.
+pub struct Shard {
+    pub shape: Shape,
+    pub positions: wgpu::Buffer,
+    pub labels: wgpu::Buffer,
+    pub index: wgpu::Buffer,
+    pub bound: wgpu::BindGroup,
+    pub len: u32,
+}
+
+pub struct Pool {
+    device: Device,
+    kernels: Arc<Kernels>,
+    pub budget: u64,
+    lent: u64,
+    idle: Vec<Shard>,
+    /// Allocations fail once the pool would hold more than this.
+    #[cfg(test)]
+    pub real_memory: u64,
+}
+
+impl Pool {
+    pub fn new(device: &Device, kernels: &Arc<Kernels>, budget: u64) -> Pool {
+        Pool {
+            device: device.clone(),
+            kernels: kernels.clone(),
+            budget,
+            lent: 0,
+            idle: Vec::new(),
+            #[cfg(test)]
+            real_memory: u64::MAX,
+        }
+    }
+
+    pub fn available(&self) -> u64 {
+        self.budget.saturating_sub(self.lent)
+    }
+
+    /// An empty shard for each of `shapes`. On failure the budget shrinks, so that asking again
+    /// for what is available asks for less.
+    pub fn take(&mut self, shapes: &[Shape]) -> Result<Vec<Shard>, Stop> {
+        let mut shards = Vec::new();
+        for &shape in shapes {
+            let found = self.idle.iter().position(|shard| shard.shape == shape).map(|index| self.idle.remove(index));
+            match found.map_or_else(|| self.allocate(shape), Ok) {
+                Ok(shard) => shards.push(Shard { len: 0, ..shard }),
+                Err(stop) => {
+                    self.give_back(shards);
+                    self.idle.clear();
+                    self.budget =
+                        self.budget.min(self.lent + shapes.iter().map(|shape| shape.bytes()).sum::<u64>() / 2);
+                    return Err(stop);
+                }
+            }
+            self.lent += shape.bytes();
+        }
+        Ok(shards)
+    }
+
+    pub fn give_back(&mut self, shards: Vec<Shard>) {
+        self.lent -= bytes_of(&shards);
+        self.idle.extend(shards);
+    }
+
+    fn allocate(&mut self, shape: Shape) -> Result<Shard, Stop> {
+        let room = self.available().saturating_sub(shape.bytes()).min(MOST_IDLE_BYTES);
+        while bytes_of(&self.idle) > room {
+            self.idle.remove(0);
+        }
+        let capacity = shape.capacity as usize;
+        #[cfg(test)]
+        let capacity = if self.lent + shape.bytes() > self.real_memory { 1 << 50 } else { capacity };
+        let positions = self.device.buffer::<Packed>(capacity)?;
+        let labels = self.device.buffer::<Label>(capacity)?;
+        let index = self.device.buffer::<u32>(shape.index_words as usize)?;
+        let buffers = [&positions, &labels, &index].map(wgpu::Buffer::as_entire_binding);
+        let bound = self.device.bind(&self.kernels.shard, buffers);
+        Ok(Shard { shape, positions, labels, index, bound, len: 0 })
+    }
+}
+
+fn bytes_of(shards: &[Shard]) -> u64 {
+    shards.iter().map(|shard| shard.shape.bytes()).sum()
+}

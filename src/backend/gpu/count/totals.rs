@@ -1,0 +1,74 @@
+//! A piece's totals on the device, and the check that no path was lost on the way to them.
+//!
+//! Each level has two columns: the paths that it holds, and their moves. The last level has more:
+//! the replies to those moves, or their kinds.
+
+use super::layout::{Params, Total};
+use crate::backend::gpu::Device;
+use crate::backend::gpu::pieces::{Goal, Part, Piece};
+use crate::backend::{Stats, Stop};
+
+pub const MOST_ROWS: usize = 4096;
+/// With fewer trees than this, each gets several rows.
+const AMPLE_ROWS: usize = 64;
+
+pub struct Totals {
+    pub buffer: wgpu::Buffer,
+    rows: usize,
+    stripes: usize,
+    columns: usize,
+    /// The column that holds the nodes of the last ply.
+    nodes: usize,
+}
+
+/// How many trees of `depth` may share a piece, for its totals to take a small part of `memory`.
+pub fn most_trees(depth: u8, memory: u64) -> usize {
+    let row_bytes = (2 * usize::from(depth) + Stats::NAMES.len()) * size_of::<Total>();
+    (memory as usize / 16 / row_bytes).clamp(1, MOST_ROWS)
+}
+
+impl Totals {
+    pub fn new(device: &Device, piece: &Piece) -> Result<Totals, Stop> {
+        let stripes = 1 << (AMPLE_ROWS / piece.trees.len().max(1)).max(1).ilog2();
+        let rows = piece.trees.len() * stripes;
+        let moves = 2 * usize::from(piece.last_ply()) + 1;
+        let (columns, nodes) = match piece.goal {
+            Goal::Nodes => (moves + 2, moves + usize::from(piece.depth > 1)),
+            Goal::Kinds => (moves + Stats::NAMES.len(), moves),
+        };
+        Ok(Totals { buffer: device.buffer::<Total>(rows * columns)?, rows, stripes, columns, nodes })
+    }
+
+    /// The parameters for a stage that adds to the columns of the level at `ply`.
+    pub fn params(&self, ply: u8) -> Params {
+        Params { column: 2 * u32::from(ply), rows: self.rows as u32, stripes: self.stripes as u32, ..Params::default() }
+    }
+
+    /// Where in the buffer the nodes of the last ply are, for showing progress.
+    pub fn node_bytes(&self) -> std::ops::Range<u64> {
+        let column = (self.rows * size_of::<Total>()) as u64;
+        self.nodes as u64 * column..(self.nodes as u64 + 1) * column
+    }
+
+    /// For each tree: its nodes from ply 1 on, or its columns of statistics.
+    pub fn read(&self, device: &Device, piece: &Piece) -> Result<Vec<Vec<u128>>, Stop> {
+        let totals: Vec<Total> = device.read(&self.buffer, self.rows * self.columns)?;
+        let last = 2 * usize::from(piece.last_ply());
+        let read_tree = |(tree, part): (usize, &Part)| {
+            let column = |column: usize| {
+                Total::sum(&totals[column * self.rows + tree * self.stripes..][..self.stripes]).ok_or(Stop::Overflow)
+            };
+            for held in (0..=last).step_by(2) {
+                let expected = if held == 0 { part.paths()? } else { column(held - 1)? };
+                if column(held).ok() != Some(expected) {
+                    return Err(device.failure(format_args!("paths were lost or gained at ply {}", held / 2)));
+                }
+            }
+            match piece.goal {
+                Goal::Nodes => (1..last).step_by(2).chain(last + 1..=self.nodes).map(column).collect(),
+                Goal::Kinds => (last + 1..self.columns).map(column).collect(),
+            }
+        };
+        piece.trees.iter().enumerate().map(read_tree).collect()
+    }
+}

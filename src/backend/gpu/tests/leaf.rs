@@ -1,0 +1,93 @@
+//! The leaf kernel, move by move.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::rules::awkward_positions;
+use crate::backend::Config;
+use crate::backend::gpu::count::Stage;
+use crate::backend::gpu::testing::assert_portable;
+use crate::backend::gpu::{Access, Device};
+use crate::chess::{Bitboard, Move, Position};
+use crate::frontier::Packed;
+use crate::notation::fen;
+
+/// Sorts the moves between two squares, as the leaf does for all of a parent's moves at once.
+const ONE_MOVE: &str = "
+struct Trial { parent: Packed, origin: Bitboard, destination: Bitboard }
+@group(0) @binding(3) var<storage, read> trials: array<Trial>;
+@group(0) @binding(4) var<storage, read_write> outcomes: array<vec4<u32>>;
+
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn one_move(@builtin(global_invocation_id) id: vec3<u32>) {
+    if id.x >= proof.items { return; }
+    let trial = trials[id.x];
+    let sorted = sort_moves(trial.parent, Movers(trial.origin, trial.origin), trial.destination);
+    outcomes[id.x] = vec4(sorted.moves, sorted.sets, sorted.replies, count_listed(after_pass(trial.parent), sorted.sets));
+    finish_item();
+}";
+
+/// The squares are seen from the side that replies.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Trial {
+    parent: Packed,
+    origin: u64,
+    destination: u64,
+}
+
+fn trial(position: &Position, played: Move) -> Trial {
+    let replier = !position.turn();
+    let seen = |square: crate::chess::Square| {
+        Bitboard::of(crate::chess::Square::at(square.file(), replier.rank(square.rank()))).0
+    };
+    Trial { parent: position.into(), origin: seen(played.from), destination: seen(played.to) }
+}
+
+#[test]
+fn every_stage_is_portable() {
+    for stage in Stage::ALL {
+        assert_portable(&stage.source(true));
+    }
+}
+
+/// Asserts the replies to each move, skipped or made, and gives the share that was skipped.
+fn try_each_move(source: &str, positions: &[Position]) -> f64 {
+    let moves_of = |position: &Position| {
+        let mut moves = position.legal_moves().to_vec();
+        moves.dedup_by_key(|played| (played.from, played.to));
+        moves.into_iter().map(|played| (*position, played)).collect::<Vec<_>>()
+    };
+    let moves: Vec<(Position, Move)> = positions.iter().flat_map(moves_of).collect();
+    let trials: Vec<Trial> = moves.iter().map(|(position, played)| trial(position, *played)).collect();
+
+    let device = Device::open(&Config::default()).unwrap();
+    let layout = [Access::Write, Access::Write, Access::Write, Access::Read, Access::Write];
+    let kernel = device.compile(&[source, ONE_MOVE].concat(), "one_move", &layout).unwrap();
+    let (unused, input) = (device.buffer::<u32>(1).unwrap(), device.upload(&trials).unwrap());
+    let output = device.buffer::<[u32; 4]>(trials.len()).unwrap();
+    device.run(&kernel, &[&unused, &unused, &unused, &input, &output], trials.len() as u32).unwrap();
+    let outcomes: Vec<[u32; 4]> = device.read(&output, trials.len()).unwrap();
+
+    for ((position, played), outcome) in moves.iter().zip(&outcomes) {
+        let variants =
+            position.legal_moves().into_iter().filter(|other| (other.from, other.to) == (played.from, played.to));
+        let replies: Vec<u32> = variants.map(|played| position.after(played).count_legal_moves()).collect();
+        let (count, total) = (replies.len() as u32, replies.iter().sum());
+        let is_right = *outcome == [count, 0, total, 0] || *outcome == [count, 1, 0, total];
+        assert!(is_right, "{}: {played:?} has {total} replies, not {outcome:?}", fen::write(position));
+    }
+    outcomes.iter().filter(|outcome| outcome[1] == 0).count() as f64 / outcomes.len() as f64
+}
+
+#[test]
+#[ignore = "needs a GPU adapter; run scripts/test"]
+fn gpu_each_skipped_move_has_the_replies_that_making_it_gives() {
+    let skipped = try_each_move(&Stage::LeafByFills.source(false), &awkward_positions(21, 60_000));
+    assert!(skipped > 0.4, "{skipped}");
+}
+
+#[test]
+#[ignore = "needs a GPU adapter; run scripts/test"]
+fn gpu_the_branches_for_hardware_change_no_count() {
+    try_each_move(&Stage::LeafByFills.source(true), &awkward_positions(22, 20_000));
+}
