@@ -85,23 +85,6 @@ impl Config {
 
     /// The cap on the host's working memory: by default a quarter of what is free.
     pub fn host_memory(&self) -> u64 {
-        self.memory.unwrap_or_else(|| available_memory() / 4)
+        self.memory.unwrap_or_else(|| super::available_memory() / 4)
     }
-}
-
-/// The bytes that this process could still take, within its container's and its own limits.
-pub fn available_memory() -> u64 {
-    const WHEN_UNKNOWN: u64 = 1 << 30;
-    let Ok(mut system) = sysinfo::System::new() else { return WHEN_UNKNOWN };
-    system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
-    let machine = Some(system.available_memory()).filter(|&bytes| bytes > 0).unwrap_or(WHEN_UNKNOWN);
-    let container = system.cgroup_limits().map(|limits| limits.total_memory.saturating_sub(limits.rss));
-    [container, address_space_limit()].into_iter().flatten().fold(machine, u64::min)
-}
-
-fn address_space_limit() -> Option<u64> {
-    #[cfg(target_os = "linux")]
-    return rustix::process::getrlimit(rustix::process::Resource::As).current;
-    #[cfg(not(target_os = "linux"))]
-    None
 }

@@ -192,5 +192,5 @@ fn has_hardware_gpu() -> bool {
 
 #[cfg(not(feature = "gpu"))]
 fn open_gpu(_: &Config) -> Result<Box<dyn Backend>, Stop> {
-    Err(Stop::Device("this build has no GPU backend; build with the `gpu` feature, or use --backend cpu".to_owned()))
+    Err(Stop::no_gpu_build())
 }

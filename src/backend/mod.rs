@@ -6,6 +6,7 @@ mod counter;
 pub mod cpu;
 #[cfg(feature = "gpu")]
 pub mod gpu;
+mod memory;
 mod narrow;
 mod plain;
 mod stats;
@@ -14,8 +15,9 @@ mod tree;
 mod watch;
 
 pub use audit::Audit;
-pub use config::{BackendChoice, Config, CrossCheck, Kernel, available_memory};
+pub use config::{BackendChoice, Config, CrossCheck, Kernel};
 pub use counter::Counter;
+pub use memory::available_memory;
 pub use stats::Stats;
 pub use stop::{Disagreement, Stop};
 pub use tree::{Counts, Root, Tree, add_weighted};

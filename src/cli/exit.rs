@@ -14,6 +14,8 @@ pub enum Exit {
     /// No adapter, a device fault, or backends that disagree.
     Untrusted = 3,
     Interrupted = 130,
+    /// Nobody reads our output any more; what a shell reports for `SIGPIPE`.
+    ClosedPipe = 141,
 }
 
 impl Exit {
@@ -26,12 +28,14 @@ impl Exit {
     }
 
     pub fn of_error(error: &anyhow::Error) -> Exit {
+        if is_closed_pipe(error) {
+            return Exit::ClosedPipe;
+        }
         error.chain().find_map(|cause| cause.downcast_ref()).map_or(Exit::BadInput, Exit::of_stop)
     }
 }
 
-/// Whether the reader of our output has gone away, which needs no message.
-pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
     let mut io_errors = error.chain().filter_map(|cause| cause.downcast_ref::<std::io::Error>());
     io_errors.any(|error| error.kind() == std::io::ErrorKind::BrokenPipe)
 }

@@ -36,10 +36,11 @@ pub fn main() -> ExitCode {
         interrupt_on_signal(watch.clone());
     }
     let exit = cli.command.run(&watch).unwrap_or_else(|error| {
-        if !exit::is_closed_pipe(&error) {
+        let exit = Exit::of_error(&error);
+        if exit != Exit::ClosedPipe {
             let _ = writeln!(anstream::stderr(), "error: {}", printable(&format!("{error:#}")));
         }
-        Exit::of_error(&error)
+        exit
     });
     ExitCode::from(if watch.is_interrupted() { Exit::Interrupted } else { exit } as u8)
 }

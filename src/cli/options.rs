@@ -1,7 +1,7 @@
 //! Options that several commands share.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 
@@ -9,6 +9,7 @@ use super::console::Console;
 use crate::backend::{BackendChoice, Config, CrossCheck, Kernel};
 use crate::chess::{CastlingMode, MAX_DEPTH, Position};
 use crate::input::ReadOptions;
+use crate::jobs::resume::Earlier;
 use crate::notation::uci::CastlingStyle;
 use crate::notation::{fen, moves};
 use crate::report::output::Format;
@@ -99,13 +100,15 @@ impl InputArgs {
 
     /// Reads POSITION and plays `--moves` in it. Warnings go to the console.
     pub fn game(&self, position: &str, moves: Option<&str>, console: &Console) -> anyhow::Result<Game> {
+        self.quiet_game(position, moves).inspect(|game| game.warnings.iter().for_each(|warning| console.warn(warning)))
+    }
+
+    /// The same, for a caller that shows the warnings itself.
+    pub fn quiet_game(&self, position: &str, moves: Option<&str>) -> anyhow::Result<Game> {
         let (start, warnings) =
             fen::parse(position, self.castling).with_context(|| format!("cannot read '{position}'"))?;
-        for warning in &warnings {
-            if self.strict {
-                bail!("{warning} (an error under --strict)");
-            }
-            console.warn(warning);
+        if let Some(warning) = warnings.first().filter(|_| self.strict) {
+            bail!("{warning} (an error under --strict)");
         }
         let mut game =
             Game { position: start, history: Vec::new(), style: CastlingStyle::of(&start, self.castling), warnings };
@@ -126,6 +129,12 @@ pub struct OutputArgs {
     /// Write the results to FILE instead of standard output
     #[arg(long, short, value_name = "FILE")]
     pub output: Option<PathBuf>,
+}
+
+/// The run that `--resume` names. It may be the output file, so it is read before that is opened.
+pub fn earlier_run<T: serde::de::DeserializeOwned>(path: Option<&Path>) -> anyhow::Result<Earlier<T>> {
+    let load = |path: &Path| Earlier::load(path).with_context(|| format!("cannot resume from {}", path.display()));
+    Ok(path.map(load).transpose()?.unwrap_or_default())
 }
 
 pub fn parse_depth(text: &str) -> Result<u8, String> {

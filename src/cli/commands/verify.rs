@@ -3,16 +3,13 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::Context;
-
 use super::verify_engine::{self, EngineCheckArgs};
 use crate::backend::{Counter, Watch};
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;
-use crate::cli::options::{CountingArgs, InputArgs, OutputArgs, parse_depth};
+use crate::cli::options::{CountingArgs, InputArgs, OutputArgs, earlier_run, parse_depth};
 use crate::input::Entries;
 use crate::jobs::Ran;
-use crate::jobs::resume::Earlier;
 use crate::jobs::verify::{BUILT_IN_SUITE, Caps, Halt, Totals, Verifier, VerifySummary};
 use crate::report::perft::rate_note;
 
@@ -70,9 +67,7 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
         return verify_engine::run(args, watch);
     }
     let started = Instant::now();
-    // The earlier run may be the output file, so it is read first.
-    let load = |path: &PathBuf| Earlier::load(path).with_context(|| format!("cannot resume from {}", path.display()));
-    let earlier = args.resume.as_ref().map(load).transpose()?.unwrap_or_default();
+    let earlier = earlier_run(args.resume.as_deref())?;
     let mut console = Console::open("verify", &args.output, &args.files)?;
     let mut counter = Counter::open(&args.counting.config())?;
     let entries = if args.files.is_empty() {
@@ -84,8 +79,8 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     };
 
     console.follow(watch, "nodes");
-    let (caps, fail_fast) = (args.caps(), args.fail_fast);
-    let mut verifier = Verifier { counter: &mut counter, watch, caps, fail_fast, earlier, totals: Totals::default() };
+    let mut verifier =
+        Verifier { caps: args.caps(), fail_fast: args.fail_fast, earlier, ..Verifier::new(&mut counter, watch) };
     let outcome = verifier.run(entries, |entry| console.entry(&entry));
     let totals = verifier.totals;
     match outcome {

@@ -84,7 +84,19 @@ pub struct Verifier<'a> {
     pub totals: Totals,
 }
 
-impl Verifier<'_> {
+impl<'a> Verifier<'a> {
+    /// One that checks every count afresh.
+    pub fn new(counter: &'a mut Counter, watch: &'a Watch) -> Verifier<'a> {
+        Verifier {
+            counter,
+            watch,
+            caps: Caps::default(),
+            fail_fast: false,
+            earlier: Earlier::default(),
+            totals: Totals::default(),
+        }
+    }
+
     /// Hands `emit` the result for each record, in order.
     pub fn run(
         &mut self,

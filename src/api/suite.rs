@@ -1,0 +1,83 @@
+//! The outcome of verifying a suite.
+
+use super::{Error, Position};
+use crate::backend::{Counter, Watch};
+use crate::input::{Entries, Entry};
+use crate::jobs::verify::{Halt, Verified, Verifier};
+
+/// What verifying a suite found.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct SuiteReport {
+    /// The records whose counts all hold.
+    pub passed: u64,
+    /// The records that have no count.
+    pub skipped: u64,
+    /// Each count that does not hold.
+    pub failures: Vec<Failure>,
+    /// Each record that could not be read.
+    pub unreadable: Vec<Unreadable>,
+}
+
+/// A count of a suite that differs from ours.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Failure {
+    /// The line on which its record starts, from 1.
+    pub line: u64,
+    /// The record's position.
+    pub position: Position,
+    /// In plies.
+    pub depth: u8,
+    /// The suite's count.
+    pub expected: u128,
+    /// Our count.
+    pub nodes: u128,
+}
+
+/// A record, or a whole suite, that could not be read.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Unreadable {
+    /// From 1; none when the whole suite is at fault.
+    pub line: Option<u64>,
+    /// The cause.
+    pub message: String,
+}
+
+impl SuiteReport {
+    /// Whether every record was read, some count was checked, and all counts hold.
+    pub fn holds(&self) -> bool {
+        self.passed > 0 && self.failures.is_empty() && self.unreadable.is_empty()
+    }
+
+    pub(super) fn of(entries: Entries, counter: &mut Counter) -> Result<SuiteReport, Error> {
+        let (mut report, watch) = (SuiteReport::default(), Watch::default());
+        let mut verifier = Verifier::new(counter, &watch);
+        let outcome = verifier.run(entries, |entry| {
+            report.add(entry);
+            Ok(())
+        });
+        let tally = verifier.totals.tally;
+        match outcome {
+            Ok(()) => Ok(SuiteReport { passed: tally.passed, skipped: tally.skipped, ..report }),
+            Err(Halt::Stopped(stop)) => Err(Error::stopped(stop)),
+            Err(other) => Err(Error::input(other)),
+        }
+    }
+
+    fn add(&mut self, Entry { source, content }: Entry<Verified>) {
+        match content {
+            Ok(verified) => {
+                self.failures.extend(verified.counts.iter().filter(|count| !count.holds()).map(|count| Failure {
+                    line: source.line.unwrap_or(1),
+                    position: source.position.map_or_else(Position::start, Position),
+                    depth: count.depth,
+                    expected: count.expected.0,
+                    nodes: count.nodes.0,
+                }))
+            }
+            Err(error) => self.unreadable.push(Unreadable { line: source.line, message: error.to_string() }),
+        }
+    }
+}
