@@ -1,3 +1,66 @@
-//! Not built yet.
+//! The CPU kernels, for each instruction set that this machine has. `cargo bench --bench kernels --features internals`.
 
-fn main() {}
+use std::hint::black_box;
+
+use criterion::{Criterion, Throughput};
+use plyforge::internals::backend::cpu::simd::{Block, FILL, InstructionSet, TwoPlies};
+use plyforge::internals::chess::{CastlingMode, Position};
+use plyforge::internals::frontier::{Distinct, Packed};
+use plyforge::internals::notation::fen;
+
+/// Enough positions that the branch predictor cannot learn them by heart.
+const PARENTS: usize = 64 * FILL;
+
+/// Neighbouring positions some plies below `name`, as a leaf meets them.
+fn parents(name: &str) -> Vec<Packed> {
+    let mut level = vec![fen::parse(name, CastlingMode::Auto).expect("a known name").0];
+    while level.len() < PARENTS {
+        let children =
+            |parent: &Position| parent.legal_moves().iter().map(|&played| parent.after(played)).collect::<Vec<_>>();
+        level = level.iter().flat_map(children).collect();
+    }
+    level[..PARENTS].iter().map(Packed::from).collect()
+}
+
+fn kernels(criterion: &mut Criterion, name: &str) {
+    let parents = parents(name);
+    let (mut block, mut children, mut counts) = (Block::default(), Block::default(), TwoPlies::default());
+    let mut group = criterion.benchmark_group(name);
+    group.throughput(Throughput::Elements(PARENTS as u64));
+    for InstructionSet { name, kernels } in InstructionSet::available() {
+        group.bench_function(format!("two plies/{name}"), |bencher| {
+            bencher.iter(|| {
+                for positions in parents.chunks(FILL) {
+                    block.fill(positions.iter().copied());
+                    kernels.two_plies(&block, &mut children, black_box(&mut counts));
+                }
+            });
+        });
+        group.bench_function(format!("expand/{name}"), |bencher| {
+            bencher.iter(|| {
+                for positions in parents.chunks(FILL) {
+                    block.fill(positions.iter().copied());
+                    let mut next = 0;
+                    while next < block.len() {
+                        next = kernels.expand(&block, next, black_box(&mut children));
+                    }
+                }
+            });
+        });
+    }
+    let mut distinct = Distinct::default();
+    group.bench_function("merge", |bencher| {
+        bencher.iter(|| {
+            distinct.reset(PARENTS);
+            parents.iter().map(|&position| distinct.number(position)).sum::<usize>()
+        });
+    });
+}
+
+fn main() {
+    let mut criterion = Criterion::default().configure_from_args();
+    for name in ["startpos", "kiwipete", "position3"] {
+        kernels(&mut criterion, name);
+    }
+    criterion.final_summary();
+}
