@@ -3,7 +3,7 @@
 use std::fmt;
 use std::io::{self, Write};
 
-use super::output::with_prefix;
+use super::output::{self, with_prefix};
 use super::{Report, Summary, Verdict};
 use crate::input::Source;
 use crate::jobs::deep::merge::{Conflict, MergeSummary};
@@ -52,7 +52,7 @@ impl Summary for WorkSummary {
 impl fmt::Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Tally { units, counted, already_done, busy, needs_another, errors } = *self;
-        write!(f, "{units} unit{}: {counted} counted", if units == 1 { "" } else { "s" })?;
+        write!(f, "{}: {counted} counted", output::counted(units as u64, "unit"))?;
         let left = units - counted - already_done - busy - needs_another - errors;
         let rest = [
             (already_done, "already done"),

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use crate::backend::Watch;
+use crate::backend::{Stop, Watch};
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;
 use crate::cli::options::OutputArgs;
@@ -51,8 +51,9 @@ pub fn report(Merged { total, summary }: Merged, mut console: Console) -> anyhow
             format_args!("{what} units: {}; `plyforge {command}` counts them", unit_list(units)),
         );
     }
-    if let Some(total) = &total {
-        console.record(total)?;
+    match &total {
+        Some(total) => console.record(total)?,
+        None => console.stopped(&Stop::Usage("there is no total yet".to_owned())),
     }
     console.note(provenance_note(&summary));
     console.finish(&summary)

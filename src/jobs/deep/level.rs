@@ -50,7 +50,7 @@ impl Level {
             part.push(&position.into(), weights);
         }
         let home = Side(root.into()).occupied().0;
-        Level::of(vec![part], divide.into(), if divide { home.swap_bytes() } else { home })
+        Level::of(vec![part.finish()?], divide.into(), if divide { home.swap_bytes() } else { home })
     }
 
     pub fn next(&self, watch: &Watch, audit: &Audit) -> Result<Level, Stop> {
@@ -82,7 +82,7 @@ impl Level {
         Side::join(self.sides[entry.waiting as usize], self.sides[entry.moving as usize])
     }
 
-    fn children(&self, parents: &[Entry], watch: &Watch, audit: &Audit) -> Result<Part, Stop> {
+    fn children(&self, parents: &[Entry], watch: &Watch, audit: &Audit) -> Result<Tables, Stop> {
         watch.check()?;
         let mut part = Part::default();
         for (index, parent) in parents.iter().enumerate() {
@@ -94,19 +94,16 @@ impl Level {
                 audit.check(&packed, 2, part.replies_from(first_child))?;
             }
         }
-        part.entries.sort_unstable_by_key(Entry::position_key);
-        merge_neighbours(&mut part.entries, &mut part.weights)?;
-        part.entries.shrink_to_fit();
-        Ok(part)
+        part.finish()
     }
 
     /// Gives the parts common tables, and merges what they share.
-    fn of(parts: Vec<Part>, ply: u8, home: u64) -> Result<Level, Stop> {
+    fn of(parts: Vec<Tables>, ply: u8, home: u64) -> Result<Level, Stop> {
         let (mut sides, mut weights) = (Interner::default(), Interner::default());
         let mut renumbered = Vec::new();
         for part in parts {
-            let side_numbers: Vec<u32> = part.sides.values.iter().map(|side| sides.number(side)).collect();
-            let weight_numbers: Vec<u32> = part.weights.values.iter().map(|paths| weights.number(paths)).collect();
+            let side_numbers: Vec<u32> = part.sides.iter().map(|side| sides.number(side)).collect();
+            let weight_numbers: Vec<u32> = part.weights.iter().map(|paths| weights.number(paths)).collect();
             renumbered.push((part.entries, side_numbers, weight_numbers));
         }
         let mut order: Vec<usize> = (0..sides.values.len()).collect();
@@ -138,7 +135,21 @@ struct Part {
     entries: Vec<Entry>,
 }
 
+/// A finished part, without the memory that looking things up takes.
+struct Tables {
+    sides: Vec<Side>,
+    weights: Vec<Weights>,
+    entries: Vec<Entry>,
+}
+
 impl Part {
+    fn finish(mut self) -> Result<Tables, Stop> {
+        self.entries.sort_unstable_by_key(Entry::position_key);
+        merge_neighbours(&mut self.entries, &mut self.weights)?;
+        self.entries.shrink_to_fit();
+        Ok(Tables { sides: self.sides.values, weights: self.weights.values, entries: self.entries })
+    }
+
     #[inline]
     fn push(&mut self, position: &Packed, weights: u32) {
         let (waiting, moving) = Side::both(position);

@@ -25,6 +25,9 @@ const MOST_MEMORY: u64 = u32::MAX as u64 * size_of::<Entry>() as u64;
 /// units keep whole. So a plan at this distance from the leaves loses nothing, and no later one gains.
 const UNSHARED_PLIES: u8 = 3;
 
+/// They wait for the disk, which syncs many files about as fast as one.
+const WRITERS: usize = 16;
+
 #[derive(Clone, Copy)]
 pub struct Request {
     pub position: Position,
@@ -85,10 +88,9 @@ pub fn run(request: &Request, folder: &Folder, config: &Config, watch: &Watch) -
     if let Some(existing) = existing.filter(|existing| existing.hash != plan.hash) {
         return Err(occupied(folder, &existing));
     }
-    for (unit, bytes) in files.iter().enumerate() {
-        watch.check()?;
-        folder.write_unit(unit, bytes)?;
-    }
+    let writers = Config { threads: NonZeroUsize::new(WRITERS), ..config.clone() }.thread_pool()?;
+    let write = |(unit, bytes): (usize, &Vec<u8>)| watch.check().and_then(|()| folder.write_unit(unit, bytes));
+    writers.install(|| files.par_iter().enumerate().try_for_each(write))?;
     folder.write_plan(&text)?;
     let Plan { fen, depth, ply, positions, paths, hash, .. } = plan;
     let bytes = files.iter().map(Vec::len).sum();

@@ -17,19 +17,17 @@ pub struct Unit {
     entries: Vec<Entry>,
 }
 
-/// Trees that count some of a unit, and what a node of each is worth to each branch.
+/// Some positions of a unit, as a tree for each branch that reaches any of them.
 pub struct Batch {
     pub trees: Vec<Tree>,
-    pub worth: Vec<Weights>,
+    branches: Vec<usize>,
     pub positions: usize,
 }
 
 impl Batch {
     /// Adds the `nodes` of each tree to the totals by branch.
     pub fn add_to(&self, totals: &mut [u128], nodes: impl Iterator<Item = u128>) -> Result<(), Stop> {
-        self.worth.iter().zip(nodes).try_for_each(|(worth, nodes)| {
-            worth.iter().try_for_each(|&(branch, weight)| add_weighted(&mut totals[branch], weight, nodes))
-        })
+        self.branches.iter().zip(nodes).try_for_each(|(&branch, nodes)| add_weighted(&mut totals[branch], 1, nodes))
     }
 }
 
@@ -124,10 +122,10 @@ impl Unit {
     pub fn batches(&self, depth: u8, branches: usize, memory: u64) -> impl Iterator<Item = Batch> {
         let widest = self.weights.iter().map(|weights| weights.len()).max().unwrap_or(1);
         let size = usize::try_from(memory).unwrap_or(usize::MAX) / (widest * size_of::<Root>());
-        self.entries.chunks(size.max(1)).map(move |entries| self.tree_for_each_branch(entries, depth, branches))
+        self.entries.chunks(size.max(1)).map(move |entries| self.batch(entries, depth, branches))
     }
 
-    fn tree_for_each_branch(&self, entries: &[Entry], depth: u8, branches: usize) -> Batch {
+    fn batch(&self, entries: &[Entry], depth: u8, branches: usize) -> Batch {
         let mut trees = vec![Tree { roots: Vec::new(), depth }; branches];
         for entry in entries {
             let position = Side::join(self.waiting[entry.waiting as usize], self.moving[entry.moving as usize]);
@@ -135,9 +133,8 @@ impl Unit {
                 trees[branch].roots.push(Root { position, weight });
             }
         }
-        let worth = (0..branches).map(|branch| Weights::from([(branch, 1)]));
-        let (trees, worth) = trees.into_iter().zip(worth).filter(|(tree, _)| !tree.roots.is_empty()).unzip();
-        Batch { trees, worth, positions: entries.len() }
+        let (branches, trees) = trees.into_iter().enumerate().filter(|(_, tree)| !tree.roots.is_empty()).unzip();
+        Batch { trees, branches, positions: entries.len() }
     }
 }
 

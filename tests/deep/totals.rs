@@ -1,0 +1,127 @@
+//! However a count is cut, it adds up to the direct count.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::Path;
+
+use crate::common::plyforge;
+use crate::{Job, PERFT_5, name, units};
+
+#[test]
+fn the_merged_divide_is_the_direct_one() {
+    let cases = [
+        ("startpos -d 5", "--units 50"),
+        ("kiwipete -d 4", "--units 7 --ply 3"),
+        ("position3 -d 7", ""),
+        ("position4 -d 3", "--ply 3"),
+        ("position5 --moves 'O-O' -d 2", "--units 300"),
+        ("'bqnb1rkr/pp3ppp/3ppn2/2p5/5P2/P2P4/NPP1P1PP/BQ1BNRKR w HFhf - 2 9' -d 5", "--units 1"),
+        ("'1r2k2r/8/8/8/8/8/8/1R2K2R w HBhb - 0 1' -d 5", "--memory 4K"),
+        ("'kBQQQQQQ/BR5Q/Q6Q/Q6Q/Q6Q/Q6Q/Q6Q/KQQQQQQQ w - - 0 1' -d 1", ""),
+        ("'7k/5Q2/6K1/8/8/8/8/8 b - - 0 1' -d 6", ""),
+        ("startpos -d 0", ""),
+    ];
+    for (question, options) in cases {
+        let job = Job::split(&format!("{question} {options}"));
+        job.run("work").exits(0);
+        let direct = plyforge(&format!("perft {question} --divide --format json")).exits(0).records();
+        let merged = job.run("merge --format json").exits(0).records();
+        for field in ["fen", "depth", "nodes", "divide"] {
+            assert_eq!(merged[0][field], direct[0][field], "{question} {options}");
+        }
+    }
+}
+
+#[test]
+fn a_plan_holds_each_distinct_position_once_and_is_the_same_on_any_machine() {
+    let plan =
+        |threads| Job::empty().run(&format!("split -d 7 --units 30 --threads {threads} --format json --dir")).records();
+    let record = &plan(1)[0];
+    assert_eq!((&record["ply"], &record["positions"], &record["units"]), (&4.into(), &72_078.into(), &30.into()));
+    assert_eq!(record["paths"], "197281");
+    assert_eq!(record["plan"], plan(3)[0]["plan"]);
+}
+
+#[test]
+fn without_the_divide_there_is_only_a_total() {
+    let job = Job::split("-d 5 --no-divide");
+    job.run("work").exits(0);
+    assert_eq!(job.run("merge").exits(0).stdout, PERFT_5);
+    assert!(job.run("perft -d 5 --divide --checkpoint").exits(2).stderr.contains("--no-divide"));
+}
+
+#[test]
+fn ranges_and_shards_take_their_units_and_skip_what_is_done() {
+    let job = Job::split("-d 5 --units 10");
+    assert_eq!(units(&job.run("work --range 2-4 --format json").exits(0)), [2, 3, 4]);
+    assert_eq!(units(&job.run("work --shard 3/3 --format json").exits(0)), [0, 6, 9]);
+    assert_eq!(units(&job.run("work --shard 1/3 --range 5- --format json").exits(0)), [7]);
+    assert!(job.run("work --range 10").exits(2).stderr.contains("10 units"));
+    assert!(job.run("work").exits(0).stdout.ends_with("10 units: 3 counted, 7 already done\n"));
+    assert!(job.run("merge").exits(0).stdout.ends_with(PERFT_5));
+}
+
+/// Paths by ply over every distinct position, with an outside move generator.
+fn outside_count(fen: &str, depth: u8) -> u128 {
+    let mut level = HashMap::from([(fen.parse::<cozy_chess::Board>().unwrap(), 1u128)]);
+    for _ in 0..depth {
+        let mut next = HashMap::new();
+        for (board, paths) in level {
+            board.generate_moves(|moves| {
+                for played in moves {
+                    let mut child = board.clone();
+                    child.play_unchecked(played);
+                    child.set_halfmove_clock(0);
+                    *next.entry(child).or_default() += paths;
+                }
+                false
+            });
+        }
+        level = next;
+    }
+    level.values().sum()
+}
+
+const KINGS: &str = "8/8/4k3/8/8/4K3/8/8 w - - 0 1";
+
+#[test]
+fn sums_and_single_weights_pass_64_bits() {
+    for (depth, least) in [(24, 1 << 64), (36, 1 << 90)] {
+        let right = outside_count(KINGS, depth);
+        assert!(right > least, "{right}");
+        let job = Job::split(&format!("'{KINGS}' -d {depth}"));
+        job.run("work").exits(0);
+        assert_eq!(job.run("merge --format json").exits(0).records()[0]["nodes"], right.to_string());
+    }
+}
+
+#[test]
+fn a_count_past_128_bits_is_an_error() {
+    let run = Job::empty().run(&format!("perft '{KINGS}' -d 60 --checkpoint")).exits(2);
+    assert!(run.stderr.contains("2^128") && run.stdout.is_empty(), "{run:?}");
+}
+
+/// A plan for Kiwipete at depth 4, in three units of which the first two are done.
+#[test]
+fn a_folder_in_format_1_is_finished_and_restored() {
+    let (fixture, job) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/deep/v1"), Job::empty());
+    fs::copy(fixture.join("plan.json"), job.path("plan.json")).unwrap();
+    for folder in ["units", "results"] {
+        fs::create_dir(job.path(folder)).unwrap();
+        for file in fs::read_dir(fixture.join(folder)).unwrap().map(|entry| entry.unwrap().path()) {
+            fs::copy(&file, job.path(folder).join(name(&file))).unwrap();
+        }
+    }
+    assert_eq!(units(&job.run("work --format json").exits(0)), [2]);
+    assert_eq!(job.run("merge --format json").exits(0).records()[0]["nodes"], "4085603");
+    job.run("split kiwipete -d 4 --dir").exits(0);
+}
+
+#[test]
+#[ignore = "needs a GPU adapter; run scripts/test"]
+fn gpu_results_confirm_those_of_the_cpu() {
+    let job = Job::finished();
+    assert_eq!(job.run("work --confirm all --backend gpu --format json").exits(0).records().len(), 6);
+    let merged = job.run("merge --confirm all").exits(0);
+    assert!(merged.stdout.ends_with(PERFT_5) && merged.stderr.contains("cpu + gpu"), "{merged:?}");
+}
