@@ -1,11 +1,151 @@
 //! `plyforge bench`.
 
-use crate::backend::Watch;
+use std::fs::File;
+use std::num::{NonZeroU16, NonZeroU64};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, anyhow};
+
+use crate::backend::{Config, Kernel, Stop, Watch};
+use crate::cli::console::Console;
 use crate::cli::exit::Exit;
+use crate::cli::options::{BackendArgs, OutputArgs};
+use crate::jobs::bench::{Peer, Request, SavedRun, Session, Size, Status, Subject};
+use crate::report::bench::{progress_note, save, svg};
+use crate::report::output::Format;
 
+const EXAMPLES: &str = "With --backend auto, every backend is timed.
+
+Examples:
+  plyforge bench --save before.json --svg chart.svg
+  plyforge bench --baseline before.json
+  plyforge bench --peer stockfish=stockfish --peer 'mine=./perft {fen} {depth}'";
+
+/// Time a fixed workload on each backend and kernel, and on other programs
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// How much work [default: scaled to each contender]
+    #[arg(long, value_enum)]
+    size: Option<Size>,
+    /// Only these parts of the workload
+    #[arg(long, value_enum, value_name = "PART", value_delimiter = ',')]
+    only: Vec<Subject>,
+    /// How often each part is timed
+    #[arg(long, value_name = "N", default_value = "3")]
+    runs: NonZeroU16,
+    /// The kernels to time on the GPU
+    #[arg(long, value_enum, value_delimiter = ',', default_value = "auto,fills,tables")]
+    kernel: Vec<Kernel>,
+    /// Also time a UCI engine, or a command with {fen} and {depth}, on the raw work; no shell runs it
+    #[arg(long, value_name = "NAME=COMMAND")]
+    peer: Vec<Peer>,
+    /// The same for a program with a hash table, on the merged work
+    #[arg(long, value_name = "NAME=COMMAND")]
+    merging_peer: Vec<Peer>,
+    /// How long a peer may take over one count
+    #[arg(long, value_name = "SECONDS", default_value = "600")]
+    timeout: NonZeroU64,
+    /// Compare with a run that --save or --format json wrote, at its sizes
+    #[arg(long, value_name = "RUN.json")]
+    baseline: Option<PathBuf>,
+    /// Also write the run as JSON
+    #[arg(long, value_name = "RUN.json")]
+    save: Option<PathBuf>,
+    /// Also draw the rates as a chart
+    #[arg(long, value_name = "FILE")]
+    svg: Option<PathBuf>,
+    #[command(flatten)]
+    backend: BackendArgs,
+    #[command(flatten)]
+    output: OutputArgs,
+}
 
-pub fn run(_: &Args, _: &Watch) -> anyhow::Result<Exit> {
-    anyhow::bail!("`bench` is not built yet")
+impl Args {
+    fn request(&self) -> anyhow::Result<Request> {
+        let read = |path: &Path| SavedRun::parse(&std::fs::read(path)?).map_err(|reason| anyhow!(reason));
+        let baseline = self
+            .baseline
+            .as_deref()
+            .map(|path| read(path).with_context(|| format!("cannot use --baseline {}", path.display())));
+        let peers = |list: &[Peer], merges| list.iter().map(|peer| (peer.clone(), merges)).collect::<Vec<_>>();
+        Ok(Request {
+            // Here an adapter chooses among the GPUs, and does not rule out the other backends.
+            config: Config { backend: self.backend.backend, ..self.backend.config() },
+            kernels: self.kernel.clone(),
+            peers: [peers(&self.peer, false), peers(&self.merging_peer, true)].concat(),
+            peer_timeout: Duration::from_secs(self.timeout.get()),
+            size: self.size,
+            only: self.only.clone(),
+            runs: self.runs,
+            baseline: baseline.transpose()?.unwrap_or_default(),
+        })
+    }
+}
+
+pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
+    let request = args.request()?;
+    let mut session = Session::open(&request, watch)?;
+    let mut console = open_outputs(args)?;
+
+    introduce(&session, &request, &console);
+    console.follow(watch, "nodes");
+    let ending = measure(&mut session, &mut console, watch)?;
+    if let Err(stop) = &ending {
+        console.stopped(stop);
+    }
+    let summary = session.into_summary();
+    let exit = console.finish(&summary);
+    if let Some(path) = &args.save {
+        File::create(path).and_then(|file| save(&summary, ending.is_ok(), file)).with_context(cannot_write(path))?;
+    }
+    if let Some(path) = &args.svg {
+        std::fs::write(path, svg(&summary)?).with_context(cannot_write(path))?;
+    }
+    exit
+}
+
+/// The files that are written at the end are opened too, so that a bad name shows before the work.
+fn open_outputs(args: &Args) -> anyhow::Result<Console> {
+    let mut taken = Vec::from_iter(args.baseline.clone());
+    for path in args.save.iter().chain(&args.svg) {
+        Console::open("bench", &OutputArgs { format: Format::Text, output: Some(path.clone()) }, &taken)?;
+        taken.push(path.clone());
+    }
+    Console::open("bench", &args.output, &taken)
+}
+
+fn cannot_write(path: &Path) -> impl FnOnce() -> String {
+    || format!("cannot write {}", path.display())
+}
+
+fn introduce(session: &Session, request: &Request, console: &Console) {
+    if let Some(reason) = &session.no_gpu {
+        console.note(format_args!("the gpu backend is left out: {reason}"));
+    }
+    for contender in session.contenders() {
+        console.note(format_args!("{} is {}", contender.name, contender.on));
+        if let Some(device) = request.baseline.device_of(&contender.name).filter(|&it| it != contender.on.device) {
+            console.warn(format_args!("the baseline's {} ran on {device}", contender.name));
+        }
+    }
+}
+
+fn measure(session: &mut Session, console: &mut Console, watch: &Watch) -> std::io::Result<Result<(), Stop>> {
+    if let Err(stop) = session.scale(watch) {
+        return Ok(Err(stop));
+    }
+    loop {
+        let measurement = match session.step(watch) {
+            Ok(Some(measurement)) => measurement,
+            ended => return Ok(ended.map(drop)),
+        };
+        let note = progress_note(measurement);
+        match measurement.status {
+            Status::Pass => console.note(note),
+            Status::Fail => console.error(if measurement.is_peer() { Exit::Fails } else { Exit::Untrusted }, note),
+        }
+        console.record(measurement)?;
+    }
 }

@@ -1,0 +1,166 @@
+//! Timing another program: one with placeholders in its arguments, or a UCI engine.
+
+use std::str::FromStr;
+use std::time::{Duration, Instant};
+
+use super::Contender;
+use super::runner::{Lap, Runner};
+use super::workload::Work;
+use crate::backend::{Description, Stop, Watch};
+use crate::chess::Position;
+use crate::notation::fen;
+use crate::uci::perft::{Client, Haste, Question, detect, parse_answer};
+use crate::uci::process::{CommandLine, Deadline, Engine, FaultKind, Launch, Process, Trouble};
+
+pub const BACKEND: &str = "peer";
+const FEN: &str = "{fen}";
+const DEPTH: &str = "{depth}";
+
+/// `NAME=COMMAND`.
+#[derive(Clone, Debug)]
+pub struct Peer {
+    pub name: String,
+    command: CommandLine,
+}
+
+impl FromStr for Peer {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Peer, String> {
+        let is_name = |name: &str| !name.is_empty() && !name.contains(char::is_control);
+        let (name, command) = text.split_once('=').filter(|(name, _)| is_name(name)).ok_or("expected NAME=COMMAND")?;
+        let peer = Peer { name: name.to_owned(), command: command.parse()? };
+        if peer.mentions(FEN) != peer.mentions(DEPTH) {
+            return Err(format!("the command needs both {FEN} and {DEPTH}, or neither if it is a UCI engine"));
+        }
+        Ok(peer)
+    }
+}
+
+impl Peer {
+    fn mentions(&self, placeholder: &str) -> bool {
+        self.command.arguments.iter().any(|word| word.contains(placeholder))
+    }
+}
+
+pub struct PeerRunner {
+    contender: Contender,
+    launch: Launch,
+    merges: bool,
+    /// None for a command with placeholders.
+    client: Option<Client>,
+}
+
+impl PeerRunner {
+    /// Starts the program once, to time that and to see that it counts.
+    pub fn open(peer: &Peer, merges: bool, timeout: Duration, watch: &Watch) -> Result<PeerRunner, Stop> {
+        let on = Description { backend: BACKEND.to_owned(), device: peer.command.to_string(), software: false };
+        let contender =
+            Contender { name: peer.name.clone(), on, driver: None, startup_seconds: 0.0, compile_seconds: 0.0 };
+        let launch = Launch { command: peer.command.clone(), options: Vec::new(), timeout: Some(timeout) };
+        let mut runner = PeerRunner { contender, launch, merges, client: None };
+        let started = if peer.mentions(FEN) { runner.start_command(watch) } else { runner.start_engine(watch) };
+        runner.contender.startup_seconds = started.map_err(|trouble| match trouble {
+            Trouble::Stop(Stop::Usage(reason)) => unusable(peer, &reason.replace("--engine ", "")),
+            Trouble::Stop(stop) => stop,
+            Trouble::Fault(fault) => unusable(peer, &format!("it {}", fault.message)),
+        })?;
+        Ok(runner)
+    }
+
+    /// A wrong answer is left for the measurements to report.
+    fn start_command(&mut self, watch: &Watch) -> Result<f64, Trouble> {
+        Ok(self.run(&Work::trivial(self.merges), watch)?.seconds)
+    }
+
+    fn start_engine(&mut self, watch: &Watch) -> Result<f64, Trouble> {
+        // The timeout is for counts. A program that is no engine should not hold up the start for so long.
+        let hasty = Launch { timeout: None, ..self.launch.clone() };
+        let (mut engine, started) = (Engine::new(hasty.clone()), Instant::now());
+        engine.start(watch)?;
+        let seconds = started.elapsed().as_secs_f64();
+        self.contender.driver = Some(engine.name().to_owned());
+        engine.quit();
+        self.client = Some(detect(&self.launch, None, false, watch)?);
+        self.rest();
+        Ok(seconds)
+    }
+
+    fn count(&mut self, position: &Position, depth: u8, right: u128, watch: &Watch) -> Result<u128, Trouble> {
+        if let Some(client) = &mut self.client {
+            return Ok(client.ask(&Question::of((*position).into(), depth), right, Haste::Verdict, watch)?.nodes);
+        }
+        let mut command = self.launch.command.clone();
+        for word in &mut command.arguments {
+            *word = word.replace(DEPTH, &depth.to_string()).replace(FEN, &fen::write(position));
+        }
+        let mut process = Process::spawn(&command)?;
+        process.close_input();
+        let (deadline, mut output) = (Deadline::after(self.launch.timeout.unwrap_or(Duration::MAX)), String::new());
+        while let Some(line) = process.read_line(deadline, watch)? {
+            output.extend([&line, "\n"]);
+        }
+        if process.wait_for_exit().is_some_and(|status| !status.success()) {
+            return Err(process.crash().into());
+        }
+        count_in(&output, depth, right)
+            .ok_or_else(|| process.fault(FaultKind::Nonsense, format!("did not print {right}")).into())
+    }
+}
+
+impl Runner for PeerRunner {
+    fn contender(&self) -> &Contender {
+        &self.contender
+    }
+
+    fn can(&self, merged: bool) -> bool {
+        merged == self.merges
+    }
+
+    fn run(&mut self, work: &Work, watch: &Watch) -> Result<Lap, Trouble> {
+        if self.client.is_some() {
+            // A new process, started before the clock is: no table carries an answer from run to run.
+            self.rest();
+            self.count(&Position::start(), 1, 20, watch)?;
+        }
+        let (started, mut nodes) = (Instant::now(), Vec::new());
+        for (position, right) in &work.records {
+            nodes.push(self.count(position, work.depth, *right, watch)?);
+            watch.advance(1.0 / work.records.len() as f64, *right as f64);
+        }
+        Ok(Lap { seconds: started.elapsed().as_secs_f64(), nodes, profile: None })
+    }
+
+    fn rest(&mut self) {
+        self.client.iter_mut().for_each(Client::restart);
+    }
+}
+
+fn unusable(peer: &Peer, reason: &str) -> Stop {
+    Stop::Usage(format!("cannot use peer {}: {reason}; a peer speaks UCI, or takes {FEN} and {DEPTH}", peer.name))
+}
+
+/// The total in a form that engines print, or else the right count anywhere in the output.
+fn count_in(output: &str, depth: u8, right: u128) -> Option<u128> {
+    let words = output.split(|c: char| !c.is_ascii_digit() && !matches!(c, ',' | '_'));
+    let mut numbers = words.filter_map(|word| word.replace([',', '_'], "").parse().ok());
+    parse_answer(output, depth).ok().map(|answer| answer.nodes).or_else(|| numbers.find(|&number| number == right))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stated_total_counts_even_when_the_right_number_stands_elsewhere() {
+        assert_eq!(count_in("took 8902 us\nNodes searched: 8903\n", 3, 8902), Some(8903));
+        assert_eq!(count_in("found 8,902 leaves in 3 ms\n", 3, 8902), Some(8902));
+        assert_eq!(count_in("found 18902 leaves in 3 ms\n", 3, 8902), None);
+    }
+
+    #[test]
+    fn a_peer_has_a_name_and_both_placeholders_or_none() {
+        assert!(["a=engine", "a=perft --fen={fen} {depth}"].iter().all(|good| good.parse::<Peer>().is_ok()));
+        assert!(["engine", "=engine", "a=", "a=perft {depth}"].iter().all(|bad| bad.parse::<Peer>().is_err()));
+    }
+}

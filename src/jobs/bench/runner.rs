@@ -1,0 +1,42 @@
+//! Whatever can be timed.
+
+use super::Contender;
+use super::workload::Work;
+use crate::backend::{Profile, Watch};
+use crate::notation::fen;
+use crate::uci::process::{Fault, FaultKind, Trouble};
+
+/// One run of one piece of work.
+pub struct Lap {
+    pub seconds: f64,
+    /// The count for each record.
+    pub nodes: Vec<u128>,
+    pub profile: Option<Profile>,
+}
+
+pub trait Runner {
+    /// What it is. Its start-up and compile times are known once it has run.
+    fn contender(&self) -> &Contender;
+
+    /// Whether it counts with transpositions merged, or without.
+    fn can(&self, merged: bool) -> bool;
+
+    fn run(&mut self, work: &Work, watch: &Watch) -> Result<Lap, Trouble>;
+
+    /// Gives up its device, memory or process until the next run.
+    fn rest(&mut self);
+
+    /// A run whose every count is right.
+    fn checked_run(&mut self, work: &Work, watch: &Watch) -> Result<Lap, Trouble> {
+        let lap = self.run(work, watch)?;
+        let counted = (0..).map(|index| lap.nodes.get(index));
+        let Some(((position, right), wrong)) =
+            work.records.iter().zip(counted).find(|((_, right), nodes)| Some(right) != *nodes)
+        else {
+            return Ok(lap);
+        };
+        let wrong = wrong.map_or("nothing".to_owned(), u128::to_string);
+        let message = format!("counted {wrong} for depth {} of {}, not {right}", work.depth, fen::write(position));
+        Err(Fault { kind: FaultKind::Nonsense, message, last_lines: Vec::new() }.into())
+    }
+}

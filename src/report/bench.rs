@@ -1,1 +1,0 @@
-//! How `bench` is reported.

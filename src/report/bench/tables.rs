@@ -1,0 +1,105 @@
+//! A benchmark as text.
+
+use std::collections::BTreeSet;
+use std::io::{self, Write};
+
+use comfy_table::{CellAlignment, Table, presets};
+
+use super::{SECTIONS, by_work, contender_label, heading, rate, work_label};
+use crate::jobs::bench::{BenchSummary, Contender, Measurement, Timing};
+use crate::report::output::{printable, with_prefix};
+
+/// Cells under their headings, which are the same in every row of a table.
+type Row = Vec<(String, Option<String>)>;
+
+pub fn write(summary: &BenchSummary, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "{}", printable(&heading(summary)))?;
+    table("Contenders", summary.contenders.iter().map(contender_row).collect(), 4, out)?;
+    for (merged, title) in SECTIONS {
+        let groups = by_work(summary, merged);
+        let rows = groups.iter().flat_map(|group| group.iter().map(|one| rate_row(one, group, summary)));
+        table(title, rows.collect(), 2, out)?;
+    }
+    let mut backends: Vec<&str> = summary.contenders.iter().map(|contender| contender.on.backend.as_str()).collect();
+    backends.dedup();
+    for backend in backends {
+        let own: Vec<_> = summary.measurements.iter().filter(|one| one.on.backend == backend).collect();
+        let stages: BTreeSet<&String> =
+            own.iter().flat_map(|one| &one.timing).flat_map(|it| it.stages.keys()).collect();
+        let rows = own.iter().filter_map(|one| stage_row(one, &stages));
+        table(&format!("Time by stage on the {backend}, in the median run"), rows.collect(), 2, out)?;
+    }
+    Ok(())
+}
+
+fn cell(heading: &str, text: impl Into<Option<String>>) -> (String, Option<String>) {
+    (heading.to_owned(), text.into())
+}
+
+fn contender_row(contender: &Contender) -> Row {
+    vec![
+        cell("name", contender.name.clone()),
+        cell("device", contender.on.device.clone()),
+        cell("driver or version", contender.driver.clone()),
+        cell("kind", contender.on.software.then(|| "software, not a GPU".to_owned())),
+        cell("start-up", time(contender.startup_seconds)),
+        cell("compile", (contender.compile_seconds > 0.0).then(|| time(contender.compile_seconds))),
+    ]
+}
+
+fn rate_row(one: &Measurement, group: &[&Measurement], summary: &BenchSummary) -> Row {
+    let timing = one.timing.as_ref();
+    let mut row = vec![
+        cell("work", work_label(one)),
+        cell("contender", contender_label(one)),
+        cell("nodes", with_prefix(one.nodes.0 as f64)),
+        cell("median", timing.map_or("FAILED".to_owned(), |timing| time(timing.median_seconds))),
+        cell("spread", timing.filter(|timing| timing.runs.len() > 1).map(Timing::spread).map(percent)),
+        cell("nodes/s", rate(one)),
+        cell("over baseline", one.over_baseline.map(times)),
+    ];
+    for Contender { name, .. } in &summary.contenders {
+        let peer = group.iter().find(|other| other.contender == *name && other.is_peer() && *name != one.contender);
+        row.push(cell(&format!("over {name}"), peer.and_then(|peer| one.speed_over(peer)).map(times)));
+    }
+    row
+}
+
+fn stage_row(one: &Measurement, stages: &BTreeSet<&String>) -> Option<Row> {
+    let timing = one.timing.as_ref().filter(|timing| !timing.stages.is_empty() || timing.device_busy.is_some())?;
+    let mut row = vec![
+        cell("work", format!("{} {}", work_label(one), if one.merged { "merged" } else { "raw" })),
+        cell("contender", contender_label(one)),
+        cell("device busy", timing.device_busy.map(percent)),
+        cell("host", timing.host_seconds.map(time)),
+    ];
+    row.extend(stages.iter().map(|&stage| cell(stage, timing.stages.get(stage).copied().map(time))));
+    Some(row)
+}
+
+/// Leaves out the columns that are empty. Those after the first `labels` hold numbers.
+fn table(title: &str, rows: Vec<Row>, labels: usize, out: &mut dyn Write) -> io::Result<()> {
+    let Some(first) = rows.first() else { return Ok(()) };
+    let shown: Vec<usize> = (0..first.len()).filter(|&column| rows.iter().any(|row| row[column].1.is_some())).collect();
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING).set_header(shown.iter().map(|&column| printable(&first[column].0)));
+    for row in &rows {
+        table.add_row(shown.iter().map(|&column| printable(row[column].1.as_deref().unwrap_or_default())));
+    }
+    for (column, _) in table.column_iter_mut().zip(&shown).filter(|&(_, &index)| index >= labels) {
+        column.set_cell_alignment(CellAlignment::Right);
+    }
+    writeln!(out, "\n{title}\n{}", table.trim_fmt())
+}
+
+fn time(seconds: f64) -> String {
+    if seconds < 1.0 { format!("{:.1} ms", seconds * 1e3) } else { format!("{seconds:.2} s") }
+}
+
+fn percent(share: f64) -> String {
+    format!("{:.1}%", share * 100.0)
+}
+
+fn times(ratio: f64) -> String {
+    format!("{ratio:.2}x")
+}
