@@ -1,1 +1,72 @@
 //! Asking an engine for its best move.
+
+mod listener;
+mod reply;
+
+use std::time::{Duration, Instant};
+
+pub use listener::{Heard, Listener};
+pub use reply::Reply;
+
+use super::process::{Deadline, Engine, FaultKind, Trouble};
+use crate::backend::Watch;
+use crate::chess::Position;
+use crate::notation::fen;
+use crate::search::play::{Limits, Thought};
+
+/// What an engine gets on top of what its limits should take.
+const GRACE: Duration = Duration::from_secs(10);
+
+/// Starts the engine if it is not running, and clears what it remembers.
+pub fn new_game(engine: &mut Engine, chess960: bool, watch: &Watch) -> Result<(), Trouble> {
+    engine.start(watch)?;
+    engine.set_chess960(engine.offers_chess960() && chess960 || engine.always_plays_chess960())?;
+    engine.send("ucinewgame")?;
+    engine.synchronize(watch)
+}
+
+/// The engine's answer for `position`, which must have a legal move. `on_thought` hears each line
+/// that it reports on the way.
+pub fn best_move(
+    engine: &mut Engine,
+    position: &Position,
+    limits: &Limits,
+    watch: &Watch,
+    on_thought: &mut dyn FnMut(&Thought),
+) -> Result<Thought, Trouble> {
+    engine.send(&format!("position fen {}", fen::write(position)))?;
+    engine.send(&go_command(limits))?;
+    let (started, deadline) = (Instant::now(), Deadline::after(patience(limits, engine.launch().timeout)));
+    let mut listener = Listener::new(position);
+    loop {
+        let line = engine.read_line(deadline, watch)?;
+        match listener.hear(&line, started.elapsed().as_secs_f64()) {
+            Heard::Nothing => {}
+            Heard::Thought(thought) => on_thought(&thought),
+            Heard::Answer(thought) => return Ok(thought),
+            Heard::IllegalAnswer(word) => {
+                return Err(engine
+                    .fault(FaultKind::Nonsense, format!("played '{word}', which is no legal move"))
+                    .into());
+            }
+        }
+    }
+}
+
+fn go_command(limits: &Limits) -> String {
+    let given = [("depth", limits.depth.map(u64::from)), ("nodes", limits.nodes), ("movetime", limits.movetime)];
+    let words = given.into_iter().filter_map(|(name, limit)| Some(format!(" {name} {}", limit?)));
+    format!("go{}", words.collect::<String>())
+}
+
+/// `timeout` runs from the end of the move time. Without one, even a very slow engine is on time:
+/// a thousand nodes a second, or a second that doubles with each ply.
+fn patience(limits: &Limits, timeout: Option<Duration>) -> Duration {
+    let movetime = limits.movetime.map(Duration::from_millis);
+    let by_depth = limits.depth.map(|depth| Duration::from_secs(1 << depth.min(32)));
+    let fitted = [movetime, limits.nodes.map(Duration::from_millis), by_depth].into_iter().flatten().min();
+    match timeout {
+        Some(timeout) => timeout.saturating_add(movetime.unwrap_or_default()),
+        None => GRACE.saturating_add(fitted.unwrap_or_default()),
+    }
+}

@@ -1,0 +1,55 @@
+//! The shaders against alpha-beta on the CPU.
+
+use super::source::{Node, Step, module};
+use super::*;
+use crate::backend::gpu::testing::{assert_layout, assert_portable};
+use crate::chess::random;
+use crate::notation::fen;
+use crate::search::play::exact;
+
+fn assert_agree(search: &mut FullWidth, roots: &[Position], depth: u8) {
+    let watch = Watch::default();
+    let gist = |answer: Option<Thought>| answer.map(|thought| (thought.favourite, thought.evaluation));
+    let answers = search.search(roots, depth, &watch).unwrap();
+    assert_eq!(answers.len(), roots.len());
+    for (root, answer) in roots.iter().zip(answers) {
+        let expected = exact::search(root, depth, &watch, &mut |_| {}).unwrap();
+        assert_eq!(gist(answer), gist(expected), "depth {depth} of {}", fen::write(root));
+    }
+}
+
+#[test]
+fn the_search_is_portable_and_laid_out_as_on_the_host() {
+    assert_portable(&module());
+    assert_layout!(&module(), Node { position, parent, value, halfmove_clock, last_target });
+    assert_layout!(&module(), Step { top, limit, first, ply, depth });
+}
+
+#[test]
+#[ignore = "needs a GPU adapter; run scripts/test"]
+fn gpu_full_width_and_alpha_beta_agree() {
+    let mut search = FullWidth::open(&Config::default()).unwrap();
+    for (depth, count) in [(1u8, 3000), (2, 200), (3, 12)] {
+        let roots: Vec<_> = random::assorted(depth.into()).step_by(depth.pow(3).into()).take(count).collect();
+        assert_agree(&mut search, &roots, depth);
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU adapter; run scripts/test"]
+fn gpu_portable_search_knows_the_draws_in_little_memory() {
+    let mut search = FullWidth::open(&Config { memory: Some(1 << 20), ..Config::default() }).unwrap();
+    for (text, depth) in [
+        ("8/6pk/8/8/8/8/qr4PP/4Q2K w - - 0 1", 3),
+        ("6k1/6p1/8/7Q/8/pp6/rp4PP/rb4BK w - - 0 1", 5),
+        ("8/8/8/3k4/8/8/2r5/K7 w - - 97 90", 4),
+        ("k7/8/1K6/8/8/8/8/7R w - - 99 90", 2),
+        ("8/8/8/3k4/8/8/1r6/K6n w - - 0 1", 3),
+        ("k7/8/1Q6/8/8/8/8/K7 w - - 0 1", 3),
+        ("8/3p4/8/K3P2r/8/8/8/7k b - - 0 1", 5),
+        ("kBQQQQQQ/BR5Q/Q6Q/Q6Q/Q6Q/Q6Q/Q6Q/KQQQQQQQ w - - 0 1", 2),
+        ("k7/2Q5/8/8/8/8/8/K7 b - - 0 1", 2),
+    ] {
+        assert_agree(&mut search, &[fen::position(text)], depth);
+    }
+}
