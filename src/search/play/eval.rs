@@ -89,7 +89,7 @@ fn activity(board: &Board, us: Color, their_king: Square) -> Weight {
     let free = !(board.pieces(!us, Role::Pawn).forward(!us).sideways() | board.pieces(us, Role::Pawn));
     let zone = attacks::king(their_king);
     let (mut sum, mut pressure) = (Weight::default(), 0);
-    let mut add = |role: Role| {
+    for role in [Role::Knight, Role::Bishop, Role::Rook, Role::Queen] {
         for square in board.pieces(us, role) {
             let reach = attacks::of(Piece { color: us, role }, square, board.occupied());
             let index = role.index();
@@ -98,11 +98,7 @@ fn activity(board: &Board, us: Color, their_king: Square) -> Weight {
                 pressure += PRESSURE[index] + count(reach & zone);
             }
         }
-    };
-    add(Role::Knight);
-    add(Role::Bishop);
-    add(Role::Rook);
-    add(Role::Queen);
+    }
     let pressure = pressure.min(MAX_PRESSURE);
     let divisor = if board.pieces(us, Role::Queen).any() { 2 } else { 6 };
     sum + Weight(pressure * pressure / divisor, pressure)

@@ -10,7 +10,7 @@ use crate::chess::{Bitboard, Move, Position, Role, Square};
 
 /// For this many plies past the depth any sound capture is tried and every check is answered.
 /// After them only the exchange on one square is played out, to its end.
-pub const CAPTURE_PLIES: i32 = 4;
+pub const CAPTURE_PLIES: i32 = 2;
 
 /// A position in the tree, below the root.
 pub struct Node<'a> {

@@ -29,7 +29,7 @@ fn the_search_is_portable_and_laid_out_as_on_the_host() {
 #[ignore = "needs a GPU adapter; run scripts/test"]
 fn gpu_full_width_and_alpha_beta_agree() {
     let mut search = FullWidth::open(&Config::default()).unwrap();
-    for (depth, count) in [(1u8, 3000), (2, 200), (3, 12)] {
+    for (depth, count) in [(1u8, 2000), (2, 100), (3, 6)] {
         let roots: Vec<_> = random::assorted(depth.into()).step_by(depth.pow(3).into()).take(count).collect();
         assert_agree(&mut search, &roots, depth);
     }

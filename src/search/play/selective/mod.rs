@@ -126,9 +126,7 @@ impl Searcher {
             let (played, floor) = (moves[index], alpha.max(best));
             let child = root.after(played);
             self.frames[0].played = Some(played);
-            let is_late = index > 3 && self.root_depth > 3 && gain(root, played) == 0 && !child.is_check();
-            let reduction = (index > 0).then_some(i32::from(is_late));
-            let value = self.scout(&child, 1, self.root_depth - 1, reduction, floor, beta);
+            let value = self.scout(&child, 1, self.root_depth - 1, (index > 0).then_some(0), floor, beta);
             if self.is_stopped {
                 break;
             }

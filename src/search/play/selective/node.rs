@@ -76,8 +76,6 @@ impl Searcher {
         self.frames[ply + 1].killers = [None; 2];
         let is_improving = ply < 2 || evaluation > self.frames[ply - 2].evaluation;
         let hint = stored.and_then(|stored| stored.best);
-        // A node that no earlier search found a move in is seldom important.
-        let depth = depth - i32::from(hint.is_none() && depth >= 5);
         let node = Node { position, ply, depth, evaluation, hint, is_principal, is_improving };
         self.cut_without_moving(&node, beta).unwrap_or_else(|| self.try_moves(&node, alpha, beta))
     }
@@ -180,7 +178,7 @@ impl Searcher {
         if gain(position, played) > 0 || child.is_check() {
             return i32::from(node.depth > 4 && !child.is_check() && !exchange_wins(position, played, 0));
         }
-        let by_lateness = (2 + node.depth.ilog2() * tried.ilog2() * 2) as i32 / 6;
+        let by_lateness = (2 + node.depth.ilog2() * tried.ilog2() * 2) as i32 / 5;
         by_lateness + i32::from(!node.is_improving)
             - i32::from(node.is_principal)
             - i32::from(is_dangerous(position, played))

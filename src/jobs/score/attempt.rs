@@ -1,0 +1,131 @@
+//! Putting a record's questions to a player.
+
+use super::Scored;
+use super::judge::Question;
+use super::players::Player;
+use super::results::{Effort, PuzzleFindings, written};
+use super::task::Task;
+use crate::backend::{Stop, Watch};
+use crate::input::Entry;
+use crate::jobs::Count;
+use crate::jobs::verify::CheckedCount;
+use crate::notation::uci::{self, CastlingStyle};
+use crate::search::play::Thought;
+use crate::uci::process::Trouble;
+
+pub fn play_batch(
+    player: &mut dyn Player,
+    mut batch: Vec<Entry<Task>>,
+    watch: &Watch,
+) -> Result<Vec<Entry<Task>>, Stop> {
+    let tasks = batch.iter_mut().filter_map(|entry| entry.content.as_mut().ok());
+    let tasks: Vec<&mut Task> = tasks.filter(|task| !task.scored.resumed).collect();
+    let questions = tasks.iter().flat_map(|task| Question::all(&task.position, &task.claims));
+    player.prepare(&questions.map(|question| question.position).collect::<Vec<_>>(), watch)?;
+    for task in tasks {
+        if let Err(fault) = Trouble::sort(task.play(player, watch))? {
+            let max_points = Question::all(&task.position, &task.claims).first().map_or(1, Question::max_points);
+            task.scored.grade(false, 0, max_points);
+            task.scored.fault = Some(fault);
+        }
+    }
+    Ok(batch)
+}
+
+impl Task {
+    fn play(&mut self, player: &mut dyn Player, watch: &Watch) -> Result<(), Trouble> {
+        let questions = Question::all(&self.position, &self.claims);
+        if questions.is_empty() && self.claims.counts.is_empty() {
+            if !self.position.has_legal_move() {
+                self.scored.reason = Some("the game is over".to_owned());
+            }
+            return Ok(());
+        }
+        if self.position.is_chess960() && !player.plays_chess960() {
+            self.scored.reason = Some("the engine does not play Chess960".to_owned());
+            return Ok(());
+        }
+        if !questions.is_empty() {
+            player.new_game(self.style, watch)?;
+            let attempts = attempt_until_wrong(player, &questions, watch)?;
+            record_moves(&mut self.scored, &attempts, self.style);
+            self.scored.puzzle = self.claims.is_puzzle.then(|| puzzle_findings(&attempts, questions.len(), self.style));
+        }
+        if !self.claims.counts.is_empty()
+            && let Some(nodes) = player.count(&self.position, &self.claims, watch)?
+        {
+            self.record_counts(nodes);
+        }
+        Ok(())
+    }
+
+    /// `nodes` follows the order of the claimed counts.
+    pub(super) fn record_counts(&mut self, nodes: Vec<u128>) {
+        let counts = self.claims.counts.iter().zip(nodes);
+        let checked = counts.map(|(count, nodes)| CheckedCount {
+            depth: count.depth,
+            expected: Count(count.nodes),
+            nodes: Count(nodes),
+        });
+        self.scored.counts = checked.collect();
+        let holds = self.scored.counts.iter().all(CheckedCount::holds);
+        self.scored.grade(holds, holds.into(), 1);
+    }
+}
+
+struct Attempt<'a> {
+    question: Question<'a>,
+    answer: Thought,
+    /// None if the answer is wrong.
+    solved_at: Option<Effort>,
+}
+
+fn attempt_until_wrong<'a>(
+    player: &mut dyn Player,
+    questions: &[Question<'a>],
+    watch: &Watch,
+) -> Result<Vec<Attempt<'a>>, Trouble> {
+    let mut attempts = Vec::new();
+    for mut question in questions.iter().copied() {
+        let mut since = None;
+        let mut follow = |thought: &Thought| {
+            since = question.is_solved_by(thought).then(|| since.unwrap_or(effort_of(thought)));
+        };
+        let Some(answer) = player.ask(&question.position, watch, &mut follow)? else { break };
+        question.test_announcement(&answer, watch);
+        watch.check()?;
+        let solved_at = question.is_solved_by(&answer).then(|| since.unwrap_or(effort_of(&answer)));
+        attempts.push(Attempt { question, answer, solved_at });
+        if solved_at.is_none() {
+            break;
+        }
+    }
+    Ok(attempts)
+}
+
+fn effort_of(thought: &Thought) -> Effort {
+    Effort { seconds: thought.seconds, depth: thought.depth, nodes: thought.nodes.map(|nodes| Count(nodes.into())) }
+}
+
+/// The first answer is the one shown. A puzzle is solved when its hardest move is.
+fn record_moves(scored: &mut Scored, attempts: &[Attempt], style: CastlingStyle) {
+    let Some(Attempt { question, answer, solved_at }) = attempts.first() else { return };
+    scored.played = Some(uci::write(answer.favourite, style));
+    scored.evaluation = answer.evaluation;
+    scored.pv = written(&answer.line, style);
+    scored.searched = Some(effort_of(answer));
+    scored.mate = question.mate_findings(answer);
+    scored.grade(solved_at.is_some(), question.points_for(answer), question.max_points());
+    let efforts = attempts.iter().filter_map(|attempt| attempt.solved_at);
+    scored.solved_at = efforts.max_by(|one, other| one.seconds.total_cmp(&other.seconds));
+    attempts[1..].iter().for_each(|later| scored.grade(later.solved_at.is_some(), 0, 0));
+}
+
+fn puzzle_findings(attempts: &[Attempt], moves: usize, style: CastlingStyle) -> PuzzleFindings {
+    let wrong = attempts.last().filter(|attempt| attempt.solved_at.is_none());
+    PuzzleFindings {
+        moves,
+        found: attempts.len() - usize::from(wrong.is_some()),
+        wrong_move: wrong.map(|attempt| uci::write(attempt.answer.favourite, style)),
+    }
+}

@@ -1,0 +1,82 @@
+//! The built-in search on the CPU.
+
+#[cfg(feature = "gpu")]
+use super::device::team as on_device;
+use super::{Player, Team};
+use crate::backend::{BackendChoice, Config, Description, Stop, Watch};
+use crate::chess::Position;
+use crate::jobs::score::Terms;
+use crate::search::play::selective::Searcher;
+use crate::search::play::{Limits, Thought, exact};
+use crate::uci::process::Trouble;
+
+impl Team {
+    /// Only `--backend gpu` searches on a device: alpha-beta skips nearly all of the tree that a
+    /// full-width search visits.
+    pub fn built_in(limits: Limits, config: &Config) -> Result<Team, Stop> {
+        let player = format!("plyforge {} built-in search", env!("CARGO_PKG_VERSION"));
+        let terms = Terms { player, engine: None, limits };
+        if config.backend == BackendChoice::Gpu {
+            let depth = limits.fixed_depth().ok_or_else(|| {
+                Stop::Usage(
+                    "--backend gpu searches to a fixed depth: give --depth, and no --movetime or --nodes".to_owned(),
+                )
+            })?;
+            return on_device(terms, depth, config);
+        }
+        let threads = config.thread_count();
+        let memory = config.host_memory() / threads as u64;
+        let recruit = |_| -> Box<dyn Player> {
+            match limits.fixed_depth() {
+                Some(depth) => Box::new(FixedDepth(depth)),
+                None => Box::new(Deepening { limits, memory, searcher: None }),
+            }
+        };
+        let device = format!("{threads} thread{}, one for each position", if threads == 1 { "" } else { "s" });
+        let description = Description { backend: "cpu".to_owned(), device, software: false };
+        Ok(Team {
+            players: (0..threads).map(recruit).collect(),
+            batch_size: 1,
+            terms,
+            description,
+            warnings: Vec::new(),
+        })
+    }
+}
+
+#[cfg(not(feature = "gpu"))]
+fn on_device(_: Terms, _: u8, _: &Config) -> Result<Team, Stop> {
+    Err(Stop::Device("this build has no GPU backend".to_owned()))
+}
+
+struct FixedDepth(u8);
+
+impl Player for FixedDepth {
+    fn ask(
+        &mut self,
+        position: &Position,
+        watch: &Watch,
+        on_thought: &mut dyn FnMut(&Thought),
+    ) -> Result<Option<Thought>, Trouble> {
+        Ok(exact::search(position, self.0, watch, on_thought)?)
+    }
+}
+
+struct Deepening {
+    limits: Limits,
+    memory: u64,
+    /// Made by the first question, so that idle threads hold no table.
+    searcher: Option<Searcher>,
+}
+
+impl Player for Deepening {
+    fn ask(
+        &mut self,
+        position: &Position,
+        watch: &Watch,
+        on_thought: &mut dyn FnMut(&Thought),
+    ) -> Result<Option<Thought>, Trouble> {
+        let searcher = self.searcher.get_or_insert_with(|| Searcher::new(self.limits, self.memory));
+        Ok(searcher.search(position, watch, on_thought)?)
+    }
+}

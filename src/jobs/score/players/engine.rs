@@ -1,0 +1,86 @@
+//! A UCI engine as the player.
+
+use super::{Player, Team};
+use crate::backend::{Description, Watch};
+use crate::chess::Position;
+use crate::input::Claims;
+use crate::jobs::score::results::{EngineSetup, Terms};
+use crate::notation::uci::CastlingStyle;
+use crate::search::play::{Limits, Thought};
+use crate::uci::perft::{self, Client, Haste, Posed, Question};
+use crate::uci::player;
+use crate::uci::process::{Engine, EngineOption, Launch, Trouble};
+
+impl Team {
+    /// Starts the first of `jobs` engines, to learn its name and options.
+    pub fn of_engines(launch: &Launch, jobs: usize, limits: Limits, watch: &Watch) -> Result<Team, Trouble> {
+        let mut first = Engine::new(launch.clone());
+        first.start(watch)?;
+        let (player, warnings, plays_chess960) = (first.name().to_owned(), first.warnings(), first.offers_chess960());
+        let others = std::iter::repeat_with(|| Engine::new(launch.clone()));
+        let recruit =
+            |engine| Box::new(EnginePlayer { engine, counter: None, limits, plays_chess960 }) as Box<dyn Player>;
+        let spelled = |EngineOption { name, value }: &EngineOption| match value {
+            Some(value) => format!("{name}={value}"),
+            None => name.clone(),
+        };
+        let setup =
+            EngineSetup { command: launch.command.to_string(), options: launch.options.iter().map(spelled).collect() };
+        let device = format!("{jobs} process{}", if jobs == 1 { "" } else { "es" });
+        Ok(Team {
+            players: std::iter::once(first).chain(others).take(jobs).map(recruit).collect(),
+            batch_size: 1,
+            terms: Terms { player, engine: Some(setup), limits },
+            description: Description { backend: "engine".to_owned(), device, software: false },
+            warnings,
+        })
+    }
+}
+
+struct EnginePlayer {
+    engine: Engine,
+    /// A second process, started by the first perft record.
+    counter: Option<Client>,
+    limits: Limits,
+    plays_chess960: bool,
+}
+
+impl Player for EnginePlayer {
+    fn plays_chess960(&self) -> bool {
+        self.plays_chess960
+    }
+
+    fn new_game(&mut self, style: CastlingStyle, watch: &Watch) -> Result<(), Trouble> {
+        player::new_game(&mut self.engine, style == CastlingStyle::KingTakesRook, watch)
+    }
+
+    fn ask(
+        &mut self,
+        position: &Position,
+        watch: &Watch,
+        on_thought: &mut dyn FnMut(&Thought),
+    ) -> Result<Option<Thought>, Trouble> {
+        player::best_move(&mut self.engine, position, &self.limits, watch, on_thought).map(Some)
+    }
+
+    fn count(&mut self, position: &Position, claims: &Claims, watch: &Watch) -> Result<Option<Vec<u128>>, Trouble> {
+        let client = match &mut self.counter {
+            Some(client) => client,
+            unstarted => unstarted.insert(perft::detect(self.engine.launch(), None, false, watch)?),
+        };
+        let start = Posed::stated(*position, claims.stated_en_passant);
+        let mut numbers = Vec::new();
+        for count in &claims.counts {
+            // Engines do not agree on what `perft 0` means.
+            let nodes = match count.depth {
+                0 => 1,
+                depth => client.ask(&Question::of(start, depth), count.nodes, Haste::Verdict, watch)?.nodes,
+            };
+            numbers.push(nodes);
+            if nodes != count.nodes {
+                break;
+            }
+        }
+        Ok(Some(numbers))
+    }
+}

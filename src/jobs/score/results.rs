@@ -1,0 +1,172 @@
+//! What `score` finds for one record. `--resume` and `--baseline` read this back from JSON.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::chess::Move;
+use crate::input::Claims;
+use crate::jobs::Count;
+use crate::jobs::verify::CheckedCount;
+use crate::notation::uci::{self, CastlingStyle};
+use crate::search::play::{Evaluation, Limits};
+use crate::uci::process::Fault;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Solved,
+    Failed,
+    #[default]
+    Skipped,
+}
+
+/// Who plays, and for how long.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Terms {
+    /// The name that the player gives itself.
+    pub player: String,
+    /// None for the built-in search.
+    pub engine: Option<EngineSetup>,
+    pub limits: Limits,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct EngineSetup {
+    pub command: String,
+    /// `NAME=VALUE`.
+    pub options: Vec<String>,
+}
+
+/// A record's claims, with moves in UCI.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Expected {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub best: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub avoid: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mate: Option<i32>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub points: BTreeMap<String, u32>,
+    /// A puzzle's solution, with the opponent's replies.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub puzzle: Vec<String>,
+    /// Depths and their node counts.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub counts: Vec<(u8, String)>,
+}
+
+impl Expected {
+    pub fn of(claims: &Claims, style: CastlingStyle) -> Expected {
+        Expected {
+            best: written(&claims.best_moves, style),
+            avoid: written(&claims.avoid_moves, style),
+            mate: claims.mate,
+            points: claims.points.iter().map(|&(played, points)| (uci::write(played, style), points)).collect(),
+            puzzle: if claims.is_puzzle { written(&claims.line, style) } else { Vec::new() },
+            counts: claims.counts.iter().map(|count| (count.depth, count.nodes.to_string())).collect(),
+        }
+    }
+}
+
+pub fn written(moves: &[Move], style: CastlingStyle) -> Vec<String> {
+    moves.iter().map(|&played| uci::write(played, style)).collect()
+}
+
+/// A point in a search.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Effort {
+    pub seconds: f64,
+    pub depth: Option<u32>,
+    pub nodes: Option<Count>,
+}
+
+/// How an answer stands to a claim of mate.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct MateFindings {
+    /// The player announced a mate for the right side.
+    pub found: bool,
+    /// That mate is no longer than the claim.
+    pub shortest: bool,
+    /// It announced a mate for the other side.
+    pub wrong_sign: bool,
+    /// Its line has an illegal move, or does not mate when it should.
+    pub illegal_line: bool,
+    /// The mate prover found a defence.
+    pub refuted: bool,
+}
+
+/// How far the player got in a puzzle.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PuzzleFindings {
+    /// The moves that the solver must find.
+    pub moves: usize,
+    pub found: usize,
+    pub wrong_move: Option<String>,
+}
+
+/// The result for the same position and claims in the baseline.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Change {
+    pub status: Status,
+    #[serde(rename = "move")]
+    pub played: Option<String>,
+    pub points: u32,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Scored {
+    pub status: Status,
+    #[serde(rename = "move")]
+    pub played: Option<String>,
+    pub points: u32,
+    pub max_points: u32,
+    pub expected: Expected,
+    pub evaluation: Option<Evaluation>,
+    pub pv: Vec<String>,
+    /// The whole search.
+    pub searched: Option<Effort>,
+    /// Since when the answer was right.
+    pub solved_at: Option<Effort>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mate: Option<MateFindings>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub puzzle: Option<PuzzleFindings>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub counts: Vec<CheckedCount>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fault: Option<Fault>,
+    /// Why the record was skipped.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    #[serde(rename = "baseline", skip_serializing_if = "Option::is_none")]
+    pub change: Option<Change>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub resumed: bool,
+    #[serde(flatten)]
+    pub terms: Terms,
+}
+
+impl Scored {
+    pub fn skipped(terms: Terms, expected: Expected, reason: &str) -> Scored {
+        Scored { terms, expected, reason: Some(reason.to_owned()), ..Scored::default() }
+    }
+
+    /// Adds the outcome of one part of a record. It is solved only if every part is.
+    pub fn grade(&mut self, holds: bool, points: u32, max_points: u32) {
+        let is_first_part = self.status == Status::Skipped;
+        if is_first_part {
+            (self.points, self.max_points, self.reason) = (points, max_points, None);
+        } else if !holds {
+            (self.points, self.solved_at) = (0, None);
+        }
+        self.status = if holds && self.status != Status::Failed { Status::Solved } else { Status::Failed };
+    }
+
+    /// Whether it was solved in the baseline, if that differs from now.
+    pub fn was_solved(&self) -> Option<bool> {
+        self.change.as_ref().filter(|before| before.status != self.status).map(|before| before.status == Status::Solved)
+    }
+}
