@@ -28,7 +28,8 @@ fn corpus_sts_has_fifteen_themes_and_a_rating() {
 #[ignore = "needs PLYFORGE_CORPUS and Debian's chess engines"]
 fn corpus_real_engine_solves_the_first_bratko_kopec_position() {
     let suite = word(&corpus("tactics/bratko-kopec.epd"));
-    let run = plyforge(&format!("score {suite} --engine {} --nodes 20000 --format json", stockfish())).exits(0);
+    let run =
+        plyforge(&format!("score {suite} --engine {} --nodes 20000 --timeout 120 --format json", stockfish())).exits(0);
     let first = &run.records()[0];
     assert_eq!([&first["id"], &first["move"], &first["status"]], ["BK.01", "d6d1", "solved"]);
 }

@@ -15,10 +15,9 @@ use crate::backend::{BackendChoice, Config, Stop, Watch};
 use crate::chess::MAX_DEPTH;
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;
-use crate::cli::options::{BackendArgs, InputArgs, OutputArgs, parse_depth};
+use crate::cli::options::{BackendArgs, InputArgs, OutputArgs, earlier_run, parse_depth};
 use crate::input::Entries;
 use crate::jobs::Ran;
-use crate::jobs::resume::Earlier;
 use crate::jobs::score::{self, Baseline, OwnCounter, Request, ScoreSummary, Tally, Team};
 use crate::jobs::verify::Caps;
 use crate::report::output::Format;
@@ -82,10 +81,6 @@ impl Args {
     }
 
     fn request(&self) -> anyhow::Result<Request> {
-        let resume = self
-            .resume
-            .as_ref()
-            .map(|path| Earlier::load(path).with_context(|| format!("cannot resume from {}", path.display())));
         let baseline = self
             .baseline
             .as_ref()
@@ -93,7 +88,7 @@ impl Args {
         Ok(Request {
             castling: self.input.castling,
             caps: Caps { max_depth: self.max_depth, max_nodes: self.max_nodes },
-            resume: resume.transpose()?.unwrap_or_default(),
+            resume: earlier_run(self.resume.as_deref())?,
             baseline: baseline.transpose()?,
         })
     }

@@ -46,7 +46,7 @@ impl Team {
 
 #[cfg(not(feature = "gpu"))]
 fn on_device(_: Terms, _: u8, _: &Config) -> Result<Team, Stop> {
-    Err(Stop::Device("this build has no GPU backend".to_owned()))
+    Err(Stop::no_gpu_build())
 }
 
 struct FixedDepth(u8);
