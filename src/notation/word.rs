@@ -16,19 +16,23 @@ pub struct Word<'a> {
 }
 
 impl<'a> Word<'a> {
+    #[inline]
     pub fn whole(text: &'a str) -> Word<'a> {
         Word { text, start: 0 }
     }
 
+    #[inline]
     pub fn span(self) -> Range<usize> {
         self.start..self.start + self.len()
     }
 
     /// The word for `part`, which must be a slice of this one's text.
+    #[inline]
     pub fn part(self, part: &'a str) -> Word<'a> {
         Word { text: part, start: self.start + (part.as_ptr().addr() - self.as_ptr().addr()) }
     }
 
+    #[inline]
     pub fn cut(self, length: usize) -> (Word<'a>, Word<'a>) {
         let (head, tail) = self.text.split_at(length);
         (self.part(head), self.part(tail))
@@ -48,6 +52,7 @@ impl<'a> Word<'a> {
         self.part(self.text.trim_start_matches(skips))
     }
 
+    #[inline]
     pub fn skip_spaces(self) -> Word<'a> {
         self.part(self.text.trim_start())
     }
@@ -62,6 +67,7 @@ impl<'a> Word<'a> {
     }
 
     /// What follows `prefix`, which may be in either case.
+    #[inline]
     pub fn after(self, prefix: &str) -> Option<Word<'a>> {
         self.get(..prefix.len()).filter(|head| head.eq_ignore_ascii_case(prefix)).map(|_| self.cut(prefix.len()).1)
     }
@@ -76,6 +82,7 @@ impl<'a> Word<'a> {
         self.as_bytes().first().is_some_and(u8::is_ascii_digit)
     }
 
+    #[inline]
     pub fn is_digits(self) -> bool {
         !self.is_empty() && self.bytes().all(|byte| byte.is_ascii_digit())
     }

@@ -72,19 +72,16 @@ impl<'a> Kind<'a> {
 }
 
 fn starts_with_fen(text: Word) -> bool {
-    let text = text.skip(|c| matches!(c, '"' | '\'' | ' '));
-    let first = text.bytes().take(10).position(|byte| !byte.is_ascii_alphanumeric());
-    match first.map(|end| (end, text.as_bytes()[end])) {
-        // The usual case, decided without a look at the whole line.
-        Some((1.., b'/')) if text.bytes().take(72).take_while(|&b| b > b',').filter(|&b| b == b'/').count() >= 7 => {
-            true
-        }
-        _ => {
-            let word = text.until(|c| c.is_whitespace() || matches!(c, ',' | ';' | '"' | '\'')).0;
-            word.eq_ignore_ascii_case("startpos")
-                || !word.starts_with(['#', '%', '/', '{']) && fen::find_board(word).is_some()
-        }
+    // The usual case is decided without decoding a character.
+    let first = &text.as_bytes()[..memchr::memchr3(b' ', b',', b';', text.as_bytes()).unwrap_or(text.len())];
+    let is_plain =
+        first.iter().fold(true, |is_plain, &byte| is_plain & (byte >= b'/') & (byte <= b'z') & (byte != b':'));
+    if is_plain && memchr::memchr_iter(b'/', first).count() == 7 && first[0] != b'/' {
+        return true;
     }
+    let text = text.skip(|c| matches!(c, '"' | '\'' | ' '));
+    let word = text.until(|c| c.is_whitespace() || matches!(c, ',' | ';' | '"' | '\'')).0;
+    word.eq_ignore_ascii_case("startpos") || !word.starts_with(['#', '%', '/', '{']) && fen::find_board(word).is_some()
 }
 
 /// Whether `text` has any part of a record in it, so that it cannot pass for a title or a comment.

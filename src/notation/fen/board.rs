@@ -1,23 +1,50 @@
 //! The first field of a FEN: where the pieces stand.
 
-use crate::chess::{Bitboard, Board, Piece, Square};
+use crate::chess::{Bitboard, Board, Color, Piece, Role};
 use crate::notation::{Diagnostic, Word};
 
-pub fn read(field: Word) -> Result<Board, Diagnostic> {
-    let mut board = Board::default();
-    let (mut rank, mut file) = (7u8, 0u8);
-    for byte in field.strip_suffix('/').unwrap_or(field.text).bytes() {
-        match byte {
-            b'/' if file == 8 && rank > 0 => (rank, file) = (rank - 1, 0),
-            b'1'..=b'8' if file < 8 => file += byte - b'0',
-            _ => {
-                let piece = Piece::from_letter(byte.into()).filter(|_| file < 8).ok_or_else(|| explain(field))?;
-                board.toggle(Bitboard::of(Square::at(file, rank)), piece);
-                file += 1;
-            }
-        }
+/// What a character stands for, after the twelve pieces.
+const GAP: u8 = 12;
+const SLASH: u8 = 13;
+const STRAY: u8 = 14;
+
+/// For each byte, what it stands for and how many squares it covers.
+const SYMBOLS: [(u8, u8); 256] = {
+    let mut symbols = [(STRAY, 0); 256];
+    symbols[b'/' as usize] = (SLASH, 0);
+    let mut index = 0;
+    while index < 12 {
+        symbols[piece(index).letter() as usize] = (index as u8, 1);
+        symbols[b'1' as usize + index % 8] = (GAP, 1 + index as u8 % 8);
+        index += 1;
     }
-    if (rank, file) == (0, 8) { Ok(board) } else { Err(explain(field)) }
+    symbols
+};
+
+const fn piece(index: usize) -> Piece {
+    Piece { color: Color::ALL[index / 6], role: Role::ALL[index % 6] }
+}
+
+/// No branch depends on a character, since none could be predicted; [`explain`] finds the fault.
+pub fn read(field: Word) -> Result<Board, Diagnostic> {
+    let mut sets = [0u64; 16];
+    let (mut passed, mut slashes, mut is_ragged) = (0usize, 0, false);
+    for byte in field.strip_suffix('/').unwrap_or(field.text).bytes() {
+        let (symbol, width) = SYMBOLS[usize::from(byte)];
+        sets[usize::from(symbol & 15)] |= 1 << (passed & 63);
+        passed += usize::from(width);
+        slashes += usize::from(symbol == SLASH);
+        is_ragged |= (symbol == SLASH) & (passed != 8 * slashes);
+    }
+    if is_ragged || (passed, slashes) != (64, 7) || sets[usize::from(STRAY)] != 0 {
+        return Err(explain(field));
+    }
+    let mut board = Board::default();
+    for (index, set) in sets[..12].iter().enumerate() {
+        // A FEN starts at the eighth rank.
+        board.toggle(Bitboard(set.swap_bytes()), piece(index));
+    }
+    Ok(board)
 }
 
 /// Why `field` is no board.

@@ -65,8 +65,18 @@ impl Fields<'_> {
     }
 }
 
+/// The next field, and what follows it.
+#[inline]
 fn field(text: Word) -> (Word, Word) {
-    text.skip_spaces().until(|c| c.is_whitespace() || matches!(c, ';' | ',' | '"' | '\'' | '|'))
+    // Nearly every field is plain ASCII between single spaces, which needs no decoding.
+    let is_plain = |byte: u8| (b'-'..=b'z').contains(&byte) && byte != b';';
+    let bytes = text.as_bytes();
+    let start = usize::from(bytes.first() == Some(&b' '));
+    let end = bytes[start..].iter().position(|&byte| !is_plain(byte)).map_or(bytes.len(), |length| start + length);
+    match bytes.get(end) {
+        None | Some(b' ') if end > start || end == bytes.len() => text.cut(start).1.cut(end - start),
+        _ => text.skip_spaces().until(|c| c.is_whitespace() || matches!(c, ';' | ',' | '"' | '\'' | '|')),
+    }
 }
 
 fn required<'a>(text: Word<'a>, what: &str) -> Result<(Word<'a>, Word<'a>), Diagnostic> {

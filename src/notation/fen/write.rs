@@ -1,7 +1,5 @@
 //! Writing a FEN. Castling is `KQkq` in standard chess, and rook files (Shredder-FEN) otherwise.
 
-use std::io::Write;
-
 use crate::chess::{CastlingClaim, Color, Piece, Position, Role, Wing};
 
 /// All six fields.
@@ -20,7 +18,18 @@ pub fn append(position: &Position, out: &mut Vec<u8>) {
         Some(square) => out.extend([b' ', b'a' + square.file(), b'1' + square.rank()]),
         None => out.extend_from_slice(b" -"),
     }
-    let _ = write!(out, " {} {}", position.halfmove_clock(), position.fullmove_number());
+    for clock in [position.halfmove_clock(), position.fullmove_number()] {
+        out.push(b' ');
+        append_number(clock, out);
+    }
+}
+
+/// Several times as fast as `write!`.
+fn append_number(number: u32, out: &mut Vec<u8>) {
+    if number >= 10 {
+        append_number(number / 10, out);
+    }
+    out.push(b'0' + (number % 10) as u8);
 }
 
 fn append_board(position: &Position, out: &mut Vec<u8>) {
