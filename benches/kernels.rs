@@ -24,7 +24,7 @@ fn parents(name: &str) -> Vec<Packed> {
 
 fn kernels(criterion: &mut Criterion, name: &str) {
     let parents = parents(name);
-    let (mut block, mut children, mut counts) = (Block::default(), Block::default(), TwoPlies::default());
+    let (mut block, mut children, mut counts) = (Block::default(), <[Block; 2]>::default(), TwoPlies::default());
     let mut group = criterion.benchmark_group(name);
     group.throughput(Throughput::Elements(PARENTS as u64));
     for InstructionSet { name, kernels } in InstructionSet::available() {
@@ -42,7 +42,7 @@ fn kernels(criterion: &mut Criterion, name: &str) {
                     block.fill(positions.iter().copied());
                     let mut next = 0;
                     while next < block.len() {
-                        next = kernels.expand(&block, next, black_box(&mut children));
+                        next = kernels.expand(&block, next, black_box(&mut children[0]));
                     }
                 }
             });

@@ -56,21 +56,24 @@ impl<K: Key> Distinct<K> {
     }
 
     /// The index of `key` in [`Distinct::keys`], where it is added if it is new.
-    #[inline]
+    #[inline(always)]
     pub fn number(&mut self, key: K) -> usize {
-        let mut slot = self.home(&key);
-        while let Some(known) = self.keys.get(self.slots[slot] as usize) {
-            if *known == key {
-                return self.slots[slot] as usize;
-            }
-            slot = (slot + 1) & (self.slots.len() - 1);
-        }
-        self.slots[slot] = self.keys.len() as u32;
+        // The key is added on trial, and a vacant slot leads to that copy. So a new key and a known
+        // one take the same path, and only a collision costs a mispredicted branch.
+        let trial = self.keys.len();
         self.keys.push(key);
+        let mut slot = self.home(&key);
+        let mut index = (self.slots[slot] as usize).min(trial);
+        while self.keys[index] != key {
+            slot = (slot + 1) & (self.slots.len() - 1);
+            index = (self.slots[slot] as usize).min(trial);
+        }
+        self.slots[slot] = index as u32;
+        self.keys.truncate(trial + usize::from(index == trial));
         if self.keys.len() * 2 > self.slots.len() {
             self.grow();
         }
-        self.keys.len() - 1
+        index
     }
 
     #[inline]

@@ -19,7 +19,7 @@ impl Budget {
     pub fn new(memory: u64, threads: usize) -> Budget {
         let memory = usize::try_from(memory).unwrap_or(usize::MAX).saturating_sub(PROCESS_BYTES);
         let children = (memory / 4 / threads / SCRATCH_BYTES_PER_CHILD).clamp(1 << 9, 1 << 17);
-        let scratch = threads * (children * SCRATCH_BYTES_PER_CHILD + 3 * super::simd::Block::BYTES);
+        let scratch = threads * (children * SCRATCH_BYTES_PER_CHILD + 4 * super::simd::Block::BYTES);
         // The allocator does not reuse every byte that a level gives back.
         Budget { level_bytes: memory.saturating_sub(scratch) / 16 * 15, children }
     }

@@ -26,7 +26,7 @@ pub struct Worker {
 pub struct Leaf {
     pub kernels: Arc<dyn Kernels>,
     pub rng: Rng,
-    children: Option<Block>,
+    children: Option<[Block; 2]>,
     counts: TwoPlies,
 }
 

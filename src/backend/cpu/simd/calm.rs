@@ -1,15 +1,36 @@
-//! Which moves cannot change the number of the opponent's replies.
+//! Which moves cannot change the number of the opponent's replies, or only in a simple way.
 //!
-//! A move between two calm squares leaves the opponent exactly as many moves as if we had passed,
-//! so two plies from the end it need not be made. Occupied squares are never calm targets, and
-//! promotions, castling and en passant are always made.
+//! A move is *harmless* when it leaves the enemy king's moves, checks and pins as they are. Only
+//! the other pieces' moves need counting after it. If it is also quiet and *unseen* by those, the
+//! opponent has exactly as many moves as if we had passed, and it need not be made at all.
+//! Promotions, castling and whatever involves en passant are never harmless.
 
 use super::boards::{Boards, Castling};
+use super::count::{king_moves, other_moves};
 use super::lanes::Lanes;
+use super::legality::Legality;
 use super::rays::{EAST, NORTH, NORTH_EAST, NORTH_WEST, around, jumps, ray, rays, sideways, step};
 use crate::chess::Bitboard;
 
-/// The calm squares for each kind of piece. A queen needs both sliders' sets.
+/// What the opponent could do if we passed, and which moves leave that so.
+pub struct Pass<L> {
+    pub replies: L,
+    pub king_replies: L,
+    pub calm: Calm<L>,
+}
+
+impl<L: Lanes> Pass<L> {
+    #[inline(always)]
+    pub fn of(boards: &Boards<L>) -> Pass<L> {
+        let passed = boards.passed();
+        let legality = Legality::of(&passed);
+        let king_replies = king_moves(&passed, &legality);
+        let calm = Calm::of(boards, passed.ours & !legality.unpinned);
+        Pass { replies: king_replies + other_moves(&passed, &legality), king_replies, calm }
+    }
+}
+
+/// The squares between which each kind of piece moves harmlessly. A queen needs both sliders' sets.
 #[derive(Clone, Copy)]
 pub struct Calm<L> {
     pub pawn: L,
@@ -17,30 +38,28 @@ pub struct Calm<L> {
     pub diagonal: L,
     pub straight: L,
     pub king: L,
+    /// The squares, none of them theirs, where a piece of ours makes no difference to their moves.
+    pub unseen: L,
+    /// Everything, in the lanes where none of their pieces is pinned.
+    pub without_pins: L,
 }
 
 impl<L: Lanes> Calm<L> {
-    /// No square is calm, so every move is made.
+    /// `their_pinned` is not empty in the lanes where one of their pieces is pinned.
     #[inline(always)]
-    pub fn nowhere(token: L::Token) -> Calm<L> {
-        let none = L::splat(token, 0);
-        Calm { pawn: none, knight: none, diagonal: none, straight: none, king: none }
-    }
-
-    #[inline(always)]
-    pub fn of(boards: &Boards<L>) -> Calm<L> {
+    fn of(boards: &Boards<L>, their_pinned: L) -> Calm<L> {
         let them = boards.them();
         let king = boards.kings() & them;
-        // `zone`: where our attacks matter. `busy`: where it matters whether a piece of ours stands.
+        // `zone`: where our attacks matter. `busy`: where it matters to their king what stands there.
         let mut zone = around(king) & !them | king;
-        let mut busy = reach_of_their_pieces(boards);
+        let mut busy = around(king) & them;
 
         let rooks = boards.castling_rooks() & them;
         if rooks.any() {
             for castling in Castling::wings(king, rooks, 7) {
                 let possible = castling.rook.unless(castling.gaps & them);
                 zone = zone | castling.king_path.only_if(possible);
-                busy = busy | castling.gaps.only_if(possible);
+                busy = busy | castling.gaps.only_if(possible) | castling.rook;
             }
         }
 
@@ -54,6 +73,8 @@ impl<L: Lanes> Calm<L> {
             diagonal: calm & !diagonal,
             straight: calm & !straight,
             king: calm & !around(zone),
+            unseen: !(reach_of_their_pieces(boards) | them),
+            without_pins: king.constant(!0).unless(their_pinned),
         }
     }
 }

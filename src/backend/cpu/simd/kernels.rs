@@ -2,10 +2,11 @@
 
 use super::block::{Block, FILL};
 use super::boards::Boards;
-use super::calm::Calm;
-use super::count::count_moves;
-use super::expand::expand;
+use super::calm::Pass;
+use super::count::{count_moves, other_moves};
+use super::expand::{Sorting, expand};
 use super::lanes::{Lanes, MAX_LANES};
+use super::legality::Legality;
 use super::{Kernels, TwoPlies};
 
 const LANE_NUMBERS: [u64; MAX_LANES] = [0, 1, 2, 3, 4, 5, 6, 7];
@@ -26,7 +27,7 @@ where
             || {
                 while next < parents.len() && children.len() < FILL {
                     let (boards, index) = load_parents::<L>(token, parents, next);
-                    expand(&boards, index, &Calm::nowhere(token), children);
+                    expand(&boards, index, children, None);
                     next += L::LEN;
                 }
                 next
@@ -34,13 +35,25 @@ where
         )
     }
 
-    fn two_plies(&self, parents: &Block, children: &mut Block, counts: &mut TwoPlies) {
+    fn two_plies(&self, parents: &Block, children: &mut [Block; 2], counts: &mut TwoPlies) {
         counts.moves.resize(parents.len() + MAX_LANES, 0);
         counts.replies.resize(parents.len() + MAX_LANES, 0);
         let mut next = 0;
         while next < parents.len() {
-            next = self.expand_restless(parents, next, children, counts);
-            self.add_replies(children, &mut counts.replies);
+            next = self.expand_sorted(parents, next, children, counts);
+            let [harmless, others] = children;
+            self.add_replies(
+                harmless,
+                &mut counts.replies,
+                #[inline(always)]
+                |boards| other_moves(boards, &Legality::unhindered(boards)),
+            );
+            self.add_replies(
+                others,
+                &mut counts.replies,
+                #[inline(always)]
+                |boards| count_moves(boards),
+            );
         }
         counts.moves.truncate(parents.len());
         counts.replies.truncate(parents.len());
@@ -48,19 +61,30 @@ where
 }
 
 impl<L: Lanes> Compiled<L> {
-    /// Like [`Kernels::expand`], but calm moves go straight into `counts`.
-    fn expand_restless(&self, parents: &Block, mut next: usize, children: &mut Block, counts: &mut TwoPlies) -> usize {
+    /// Like [`Kernels::expand`], with harmless children apart. The replies that are known without
+    /// looking at a child go into `counts`.
+    fn expand_sorted(
+        &self,
+        parents: &Block,
+        mut next: usize,
+        children: &mut [Block; 2],
+        counts: &mut TwoPlies,
+    ) -> usize {
         let token = self.0;
-        children.clear();
+        let [harmless, others] = children;
+        harmless.clear();
+        others.clear();
         L::enter(
             token,
             #[inline(always)]
             || {
-                while next < parents.len() && children.len() < FILL {
+                std::hint::black_box(&Aligned(next));
+                while next < parents.len() && harmless.len() + others.len() < FILL {
                     let (boards, index) = load_parents::<L>(token, parents, next);
-                    let (made, skipped) = expand(&boards, index, &Calm::of(&boards), children);
-                    let replies = if skipped.any() { count_moves(&boards.passed()).times(skipped) } else { skipped };
-                    (made + skipped).store(&mut counts.moves[next..next + L::LEN]);
+                    let pass = Pass::of(&boards);
+                    let tally = expand(&boards, index, others, Some(Sorting { calm: pass.calm, harmless }));
+                    let replies = pass.replies.times(tally.skipped) + pass.king_replies.times(tally.harmless);
+                    tally.all.store(&mut counts.moves[next..next + L::LEN]);
                     replies.store(&mut counts.replies[next..next + L::LEN]);
                     next += L::LEN;
                 }
@@ -69,19 +93,19 @@ impl<L: Lanes> Compiled<L> {
         )
     }
 
-    /// Adds the moves of each child to its parent's replies.
-    fn add_replies(&self, children: &Block, replies: &mut [u64]) {
+    /// Adds the `count` of each child to its parent's replies.
+    fn add_replies(&self, children: &Block, replies: &mut [u64], count: impl Fn(&Boards<L>) -> L) {
         let token = self.0;
         L::enter(
             token,
             #[inline(always)]
             || {
-                let mut moves = [0; FILL];
-                for (first, parents) in (0..).step_by(FILL).zip(children.parents().chunks(FILL)) {
-                    for (lanes, offset) in moves.chunks_exact_mut(L::LEN).zip((0..parents.len()).step_by(L::LEN)) {
-                        count_moves(&children.load::<L>(token, first + offset)).store(lanes);
+                let mut moves = Aligned([0; 64]);
+                for (first, parents) in (0..).step_by(moves.0.len()).zip(children.parents().chunks(moves.0.len())) {
+                    for (lanes, offset) in moves.0.chunks_exact_mut(L::LEN).zip((0..parents.len()).step_by(L::LEN)) {
+                        count(&children.load::<L>(token, first + offset)).store(lanes);
                     }
-                    for (&parent, moves) in parents.iter().zip(&moves) {
+                    for (&parent, moves) in parents.iter().zip(&moves.0) {
                         replies[parent as usize] += moves;
                     }
                 }
@@ -89,6 +113,11 @@ impl<L: Lanes> Compiled<L> {
         );
     }
 }
+
+/// A local of this type aligns its whole stack frame, so that spilled vectors do not straddle
+/// cache lines.
+#[repr(align(64))]
+struct Aligned<T>(T);
 
 /// A vector of parents with their indices. Lanes past the end get no pieces, and so no moves.
 #[inline(always)]

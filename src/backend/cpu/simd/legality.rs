@@ -81,6 +81,20 @@ impl<L: Lanes> Legality<L> {
         legality
     }
 
+    /// For a side that is known to have no check and no pin, and whose king's moves are known.
+    #[inline(always)]
+    pub fn unhindered(boards: &Boards<L>) -> Legality<L> {
+        let none = boards.ours.constant(0);
+        Legality {
+            king: none,
+            danger: none,
+            allowed: !boards.ours,
+            unpinned: boards.ours,
+            contested: [none; 4],
+            close_checkers: none,
+        }
+    }
+
     /// Follows the enemy's `sliders` along one axis, and returns those that give check.
     #[inline(always)]
     fn trace(&mut self, sliders: L, empty: L, axis: i32) -> L {

@@ -29,7 +29,7 @@ pub trait Kernels: Send + Sync {
     fn expand(&self, parents: &Block, next: usize, children: &mut Block) -> usize;
 
     /// Counts the last two plies below each parent. `children` is scratch space.
-    fn two_plies(&self, parents: &Block, children: &mut Block, counts: &mut TwoPlies);
+    fn two_plies(&self, parents: &Block, children: &mut [Block; 2], counts: &mut TwoPlies);
 }
 
 /// The kernels for one set of instructions.

@@ -65,22 +65,11 @@ pub fn around<L: Lanes>(squares: L) -> L {
     row | row.shift(NORTH) | row.shift(-NORTH)
 }
 
-/// The four sideways parts of a knight's jump, each with the vertical part that completes it.
-#[inline(always)]
-pub fn jump_halves<L: Lanes>(knights: L) -> [(L, i32); 4] {
-    [
-        (step(knights, EAST), 2 * NORTH),
-        (step(knights, -EAST), 2 * NORTH),
-        (knights.shift(2) & NOT_FILES_AB, NORTH),
-        (knights.shift(-2) & NOT_FILES_GH, NORTH),
-    ]
-}
-
 #[inline(always)]
 pub fn jumps<L: Lanes>(knights: L) -> L {
-    let [(east, far), (west, _), (far_east, near), (far_west, _)] = jump_halves(knights);
-    let (one_file, two_files) = (east | west, far_east | far_west);
-    one_file.shift(far) | one_file.shift(-far) | two_files.shift(near) | two_files.shift(-near)
+    let one_file = sideways(knights);
+    let two_files = knights.shift(2) & NOT_FILES_AB | knights.shift(-2) & NOT_FILES_GH;
+    one_file.shift(2 * NORTH) | one_file.shift(-2 * NORTH) | two_files.shift(NORTH) | two_files.shift(-NORTH)
 }
 
 /// The squares from one single square to another on its rank, both included.

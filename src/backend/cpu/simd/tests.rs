@@ -1,7 +1,10 @@
 //! Every instruction set that this machine has, against the reference and against making moves.
 
-use super::calm::Calm;
+use super::calm::Pass;
+use super::count::other_moves;
+use super::expand::{Sorting, expand};
 use super::lanes::{Lanes, Scalar};
+use super::legality::Legality;
 use super::{Block, FILL, InstructionSet, TwoPlies};
 use crate::chess::{Position, random};
 use crate::frontier::Packed;
@@ -48,7 +51,7 @@ fn children_are_those_of_the_host_generator() {
 }
 
 fn assert_two_plies(positions: &[Position], oracle: impl Fn(&Position) -> (u64, u64)) {
-    let (mut children, mut counts) = (Block::default(), TwoPlies::default());
+    let (mut children, mut counts) = (Default::default(), TwoPlies::default());
     for positions in positions.chunks(FILL - 3) {
         let parents = block_of(positions);
         let expected: Vec<_> = positions.iter().map(&oracle).collect();
@@ -76,34 +79,52 @@ fn two_plies_match_the_host_generator() {
     });
 }
 
-/// Errors here could cancel in a total, so each skipped move is looked at alone.
+fn number(lane: Scalar) -> u64 {
+    let mut value = [0];
+    lane.store(&mut value);
+    value[0]
+}
+
+/// Errors here could cancel in a total, so each move is looked at alone.
 #[test]
-fn each_skipped_move_leaves_as_many_replies_as_a_pass() {
-    let (mut parent, mut made) = (Block::default(), Block::default());
-    let mut skipped_moves = 0u64;
+fn each_skipped_or_harmless_move_leaves_the_replies_that_making_it_gives() {
+    let (mut parent, mut harmless, mut others) = (Block::default(), Block::default(), Block::default());
+    let (mut skipped_moves, mut harmless_moves) = (0, 0);
     for position in random::assorted(24).take(2_000_000) {
         parent.fill([Packed::from(&position)].into_iter());
         let boards = parent.load::<Scalar>((), 0);
-        made.clear();
-        let (_, skipped) = super::expand::expand(&boards, Lanes::splat((), 0), &Calm::of(&boards), &mut made);
-        let mut numbers = [0; 2];
-        Lanes::store(skipped, &mut numbers[..1]);
-        Lanes::store(super::count::count_moves(&boards.passed()), &mut numbers[1..]);
-        let [skipped, after_pass] = numbers;
-        if skipped == 0 {
+        let pass = Pass::of(&boards);
+        harmless.clear();
+        others.clear();
+        let sorting = Sorting { calm: pass.calm, harmless: &mut harmless };
+        let tally = expand(&boards, Scalar::splat((), 0), &mut others, Some(sorting));
+        if number(tally.skipped + tally.harmless) == 0 {
             continue;
         }
-        let made: Vec<Packed> = made.iter().map(|(child, _)| child.canonical()).collect();
-        let mut found = 0;
+
+        let made: Vec<Packed> = others.iter().map(|(child, _)| child.canonical()).collect();
+        let skipped_before = skipped_moves;
         for played in position.legal_moves() {
             let child = position.after(played);
-            if !made.contains(&Packed::from(&child)) {
-                assert_eq!(u64::from(child.count_legal_moves()), after_pass, "{played:?} in {}", fen::write(&position));
-                found += 1;
-            }
+            let packed = Packed::from(&child);
+            let replies = if made.contains(&packed) {
+                continue;
+            } else if let Some(index) = harmless.iter().position(|(other, _)| other == packed) {
+                harmless_moves += 1;
+                let boards = harmless.load::<Scalar>((), index);
+                pass.king_replies + other_moves(&boards, &Legality::unhindered(&boards))
+            } else {
+                skipped_moves += 1;
+                pass.replies
+            };
+            assert_eq!(
+                number(replies),
+                u64::from(child.count_legal_moves()),
+                "{played:?} in {}",
+                fen::write(&position)
+            );
         }
-        assert_eq!(found, skipped, "{}", fen::write(&position));
-        skipped_moves += found;
+        assert_eq!(skipped_moves - skipped_before, number(tally.skipped), "{}", fen::write(&position));
     }
-    assert!(skipped_moves > 5_000_000, "only {skipped_moves} moves were skipped");
+    assert!(skipped_moves > 5_000_000 && harmless_moves > 5_000_000, "only {skipped_moves} and {harmless_moves}");
 }
