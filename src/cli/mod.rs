@@ -8,6 +8,7 @@ mod progress;
 
 use std::io::Write;
 use std::process::ExitCode;
+use std::time::{Duration, Instant};
 
 use clap::Parser;
 
@@ -47,9 +48,12 @@ pub fn main() -> ExitCode {
 
 /// The first signal lets the job write what it has; the second ends the process at once.
 fn interrupt_on_signal(watch: Watch) {
+    // `timeout` signals the process and then its group, which is one request and not two.
+    const ECHO: Duration = Duration::from_millis(250);
+    let mut first: Option<Instant> = None;
     // Without a handler a signal still ends the process, so a failure here is not fatal.
     let _ = ctrlc::set_handler(move || {
-        if watch.is_interrupted() {
+        if first.get_or_insert_with(Instant::now).elapsed() > ECHO {
             crate::uci::process::kill_all();
             std::process::exit(Exit::Interrupted as i32);
         }
