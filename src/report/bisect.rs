@@ -56,7 +56,8 @@ impl Summary for EngineSummary {
 
 /// What ran, for standard error.
 pub fn engine_note(summary: &EngineSummary) -> String {
-    format!("{} (--protocol {}) against {}", summary.engine, summary.protocol, summary.ran)
+    let protocol = summary.protocol.map(|protocol| format!(" (--protocol {protocol})"));
+    format!("{}{} against {}", summary.engine, protocol.unwrap_or_default(), summary.ran)
 }
 
 pub(super) fn write_diagnosis(diagnosis: &Diagnosis, out: &mut dyn Write) -> io::Result<()> {
@@ -94,6 +95,10 @@ fn write_sighting(sighting: &Sighting, path: &[String], out: &mut dyn Write) -> 
         let doubt = if sighting.guessed { "probably among " } else { "" };
         let text = format!("{doubt}{} ({})", moves.join(" "), group[0].nature.description);
         field(out, &(initial.to_uppercase() + rest), &text)?;
+    }
+    if !sighting.miscounted.is_empty() {
+        let after = sighting.last_right.as_ref().map(|played| format!(" (the first comes after {played})"));
+        field(out, "Miscounted", &(sighting.miscounted.join(" ") + &after.unwrap_or_default()))?;
     }
     sighting.fault.iter().try_for_each(|fault| lines(out, "Last lines", &fault.last_lines))
 }

@@ -75,7 +75,7 @@ fn main() {
 fn speak_uci(settings: &Settings) {
     let dialect = settings.dialect;
     let mut board = Board::from_fen(board::START, settings.faults, false);
-    let mut chess960 = false;
+    let (mut chess960, mut old_rights) = (false, [None; 4]);
     for line in std::io::stdin().lock().lines().map_while(Result::ok) {
         settings.note(&line);
         let words: Vec<&str> = line.split_whitespace().collect();
@@ -87,7 +87,7 @@ fn speak_uci(settings: &Settings) {
             ["isready"] => println!("readyok"),
             ["setoption", "name", "UCI_Chess960", "value", value] => chess960 = value == "true",
             ["setoption", ..] | ["ucinewgame"] => {}
-            ["position", _, ref rest @ ..] => board = set_up(rest, &board, chess960, dialect),
+            ["position", _, ref rest @ ..] => board = set_up(rest, settings, chess960, &mut old_rights),
             [ref verb @ .., depth] if verb.join(" ") == dialect.command() => {
                 dialect.count(&mut board, depth.parse().unwrap());
             }
@@ -99,14 +99,15 @@ fn speak_uci(settings: &Settings) {
     }
 }
 
-fn set_up(words: &[&str], old: &Board, chess960: bool, dialect: Dialect) -> Board {
+fn set_up(words: &[&str], settings: &Settings, chess960: bool, old_rights: &mut [Option<usize>; 4]) -> Board {
     let mut parts = words.split(|&word| word == "moves");
     let fen = parts.next().filter(|fen| !fen.is_empty()).map_or(board::START.to_owned(), |fen| fen.join(" "));
-    let mut board = Board::from_fen(&fen, old.faults, chess960);
-    if old.faults.has(Fault::StaleRights) {
-        board.rights = std::array::from_fn(|index| board.rights[index].or(old.rights[index]));
+    let mut board = Board::from_fen(&fen, settings.faults, chess960);
+    if settings.faults.has(Fault::StaleRights) {
+        board.rights = std::array::from_fn(|index| board.rights[index].or(old_rights[index]));
+        *old_rights = board.rights;
     }
-    parts.flatten().for_each(|text| play(&mut board, text, dialect));
+    parts.flatten().for_each(|text| play(&mut board, text, settings.dialect));
     board
 }
 
@@ -115,7 +116,7 @@ fn play(board: &mut Board, text: &str, dialect: Dialect) {
     let found = board.legal_moves().into_iter().find(|&played| dialect.spell(board, played) == text);
     match found {
         Some(played) => drop(board.make(played)),
-        None if dialect == Dialect::BareStrict => panic!("illegal move {text}"),
+        None if dialect == Dialect::BareStrict => std::process::exit(1),
         None => {}
     }
 }

@@ -74,8 +74,10 @@ impl Faults {
             eprintln!("assertion failed: en passant \x1b[31mvictim");
             std::process::exit(70);
         }
-        while self.has(Fault::Flood) {
-            println!("debug: en passant, en passant, en passant");
+        if self.has(Fault::Flood) {
+            loop {
+                println!("debug: en passant, en passant, en passant");
+            }
         }
         self.has(Fault::Nonsense)
     }

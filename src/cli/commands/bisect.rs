@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use anyhow::{Context, bail};
+use anyhow::Context;
 
 use super::engine_args::{PerftEngineArgs, parse_plies};
 use crate::backend::{Counter, Watch};
@@ -11,10 +11,10 @@ use crate::cli::console::Console;
 use crate::cli::exit::Exit;
 use crate::cli::options::{CountingArgs, InputArgs, OutputArgs};
 use crate::jobs::Ran;
-use crate::jobs::bisect::{self, EngineSummary, Oracle};
+use crate::jobs::bisect::{self, Oracle};
 use crate::notation::moves;
-use crate::report::bisect::engine_note;
-use crate::uci::perft::{Posed, Question};
+
+use crate::uci::perft::{Client, Posed, Question};
 
 const EXAMPLES: &str = "Examples:
   plyforge bisect kiwipete --engine ./my-engine --depth 5
@@ -53,22 +53,16 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     let question = Question { start: Posed::stated(game.position, en_passant), moves, depth: args.depth };
     let oracle = Oracle::new(Counter::open(&args.counting.config())?);
 
-    let Some(mut client) = args.engine.connect(args.input.castling, &mut console, watch)? else {
-        return Ok(Exit::Fails);
-    };
-    if game.position.is_chess960() && !client.dialect().can_be_given_chess960() {
-        bail!(
-            "this is a Chess960 position, and the engine has no option UCI_Chess960 (--castling chess960 sends it anyway)"
-        );
-    }
-    match bisect::run(&question, &mut client, &oracle, watch) {
-        Ok(mut result) => {
+    let mut client = args.engine.connect(args.input.castling, &mut console, watch);
+    match client.as_mut().map(|client| bisect::run(&question, client, &oracle, watch)) {
+        Some(Ok(mut result)) => {
             result.warnings = game.warnings.iter().map(ToString::to_string).collect();
             console.record(&result)?;
         }
-        Err(stop) => console.stopped(&stop),
+        Some(Err(stop)) => console.stopped(&stop),
+        None => {}
     }
-    let summary = EngineSummary::new(client.dialect(), Ran::since(started, oracle.description()));
-    console.note(engine_note(&summary));
+    let ran = Ran::since(started, oracle.description());
+    let summary = args.engine.summary(client.as_ref().map(Client::dialect), ran, &console);
     console.finish(&summary)
 }

@@ -3,14 +3,15 @@
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
-use anyhow::Context;
-
 use crate::backend::Watch;
 use crate::chess::{CastlingMode, MAX_DEPTH};
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;
 use crate::cli::options::parse_depth;
-use crate::uci::perft::{self, Client, Protocol};
+use crate::jobs::Ran;
+use crate::jobs::bisect::EngineSummary;
+use crate::report::bisect::engine_note;
+use crate::uci::perft::{self, Client, Dialect, Protocol};
 use crate::uci::process::{CommandLine, EngineOption, Launch, Trouble};
 
 const MAX_JOBS: usize = 1024;
@@ -51,26 +52,32 @@ pub struct PerftEngineArgs {
 }
 
 impl PerftEngineArgs {
-    /// Starts the engine. None, with the reason shown, if it fails before it can be asked anything.
-    pub fn connect(
-        &self,
-        castling: CastlingMode,
-        console: &mut Console,
-        watch: &Watch,
-    ) -> anyhow::Result<Option<Client>> {
-        let launch = self.common.launch().context("name the engine with --engine")?;
-        match Trouble::sort(perft::detect(&launch, self.protocol, castling == CastlingMode::Chess960, watch))? {
+    /// Starts the engine. None, with the reason shown, if it cannot be asked anything.
+    pub fn connect(&self, castling: CastlingMode, console: &mut Console, watch: &Watch) -> Option<Client> {
+        match perft::detect(&self.common.launch()?, self.protocol, castling == CastlingMode::Chess960, watch) {
             Ok(client) => {
                 client.warnings().iter().for_each(|warning| console.warn(warning));
-                Ok(Some(client))
+                return Some(client);
             }
-            Err(fault) => {
+            Err(Trouble::Stop(stop)) => console.stopped(&stop),
+            Err(Trouble::Fault(fault)) => {
                 console.error(Exit::Fails, &fault);
                 fault.last_lines.iter().for_each(|line| console.note(format_args!("  | {line}")));
                 console.note("It must answer `uci` and `isready`, or be a script for --protocol perftree.");
-                Ok(None)
             }
         }
+        None
+    }
+
+    /// Also says on standard error what ran.
+    pub fn summary(&self, dialect: Option<&Dialect>, ran: Ran, console: &Console) -> EngineSummary {
+        let command = || self.common.engine.as_ref().map(ToString::to_string).unwrap_or_default();
+        let engine = dialect.map_or_else(command, |dialect| dialect.name.clone());
+        let summary = EngineSummary { engine, protocol: dialect.map(|dialect| dialect.protocol), ran };
+        if dialect.is_some() {
+            console.note(engine_note(&summary));
+        }
+        summary
     }
 }
 

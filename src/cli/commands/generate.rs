@@ -86,9 +86,9 @@ fn entries(args: &Args) -> Box<dyn Iterator<Item = (Entry, Option<f64>)>> {
         true => {
             Box::new(generate::rare_positions(args.seed, args.variant).map(|(theme, position)| (Some(theme), position)))
         }
-        false => {
-            Box::new(generate::game_positions(args.seed, args.variant, args.plies).map(|position| (None, position)))
-        }
+        false => Box::new(
+            generate::game_positions(args.seed, args.variant, args.plies).map(|position| (None, position.into())),
+        ),
     };
     Box::new((1..=wanted).zip(positions).map(move |(line, (id, position))| {
         (generate::entry("random", line, id, position), Some(line as f64 / wanted as f64))

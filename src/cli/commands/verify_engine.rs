@@ -13,10 +13,9 @@ use crate::cli::console::Console;
 use crate::cli::exit::Exit;
 use crate::input::{Entries, Entry};
 use crate::jobs::Ran;
-use crate::jobs::bisect::{EngineSummary, Oracle};
+use crate::jobs::bisect::Oracle;
 use crate::jobs::resume::Earlier;
 use crate::jobs::verify_engine::{self, Case, CheckSummary, Request, Totals, built_in_suite};
-use crate::report::bisect::engine_note;
 
 const DEFAULT_DEPTH: u8 = 3;
 /// Each engine may take a table of its own, so a large machine is not filled unasked.
@@ -44,8 +43,10 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     let request = request(args)?;
     let mut console = Console::open("verify", &args.output, &args.files)?;
     let oracle = Oracle::new(Counter::open(&args.counting.config())?);
-    let Some(client) = args.engine.engine.connect(args.input.castling, &mut console, watch)? else {
-        return Ok(Exit::Fails);
+    let engine = &args.engine.engine;
+    let Some(client) = engine.connect(args.input.castling, &mut console, watch) else {
+        let about = engine.summary(None, Ran::since(started, oracle.description()), &console);
+        return console.finish(&CheckSummary { totals: Totals::default(), about });
     };
     let dialect = client.dialect().clone();
 
@@ -67,8 +68,7 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
         Ok(_) => {}
         Err(stop) => console.stopped(&stop),
     }
-    let about = EngineSummary::new(&dialect, Ran::since(started, oracle.description()));
-    console.note(engine_note(&about));
+    let about = engine.summary(Some(&dialect), Ran::since(started, oracle.description()), &console);
     console.finish(&CheckSummary { totals, about })
 }
 

@@ -16,13 +16,14 @@ pub fn read(position: &Position, text: &str) -> Option<Move> {
     let (from, to) = (square(0..2)?, square(2..4)?);
     let role = board.piece_at(from).filter(|piece| piece.color == us)?.role;
     let is_along_home = role == Role::King && from.rank() == us.rank(0) && to.rank() == from.rank();
+    let is_leap = is_along_home && from.file().abs_diff(to.file()) > 1;
     let kind = match text.chars().nth(4) {
         Some(letter) => MoveKind::Promotion(Role::from_letter(letter).unwrap_or(Role::King)),
         None if is_along_home && board.pieces(us, Role::Rook).contains(to) => MoveKind::Castle,
-        None if is_along_home && from.file().abs_diff(to.file()) > 1 && to.file() % 7 == 0 => MoveKind::Castle,
-        None if is_along_home && from.file().abs_diff(to.file()) > 1 && matches!(to.file(), 2 | 6) => {
+        None if is_leap && from.file() == KING_HOME_FILE && matches!(to.file(), 2 | 6) => {
             return Some(castle(position, Wing::of(from, to)));
         }
+        None if is_leap => MoveKind::Castle,
         None if role == Role::Pawn && from.file() != to.file() && !board.occupied().contains(to) => MoveKind::EnPassant,
         None => MoveKind::Plain,
     };
@@ -51,10 +52,11 @@ pub fn reach(position: &Position, from: Square, role: Role) -> Bitboard {
     single | double | attacked & board.by_color(!us)
 }
 
-/// The illegal moves that a generator lets through when it forgets a rule or a lost right.
-pub fn tempting(position: &Position) -> Vec<Move> {
+/// The illegal moves that a generator lets through when it forgets a rule, or that one of
+/// `former_rights` is lost.
+pub fn tempting(position: &Position, former_rights: Bitboard) -> Vec<Move> {
     let (board, us) = (position.board(), position.turn());
-    let behind_pawns = board.pieces(!us, Role::Pawn).forward(us) & Bitboard::rank(us.rank(5)) & !board.occupied();
+    let empty_rank = |rank| Bitboard::rank(us.rank(rank)) & !board.occupied();
     let mut moves = Vec::new();
     for role in Role::ALL {
         for from in board.pieces(us, role) {
@@ -62,15 +64,23 @@ pub fn tempting(position: &Position) -> Vec<Move> {
             MoveSet { from, targets: reach(position, from, role), role, kind: MoveKind::Plain }
                 .append_to(&mut of_piece);
             if role == Role::Pawn {
-                let targets = attacks::pawn(us, from) & behind_pawns;
+                let targets = attacks::pawn(us, from) & empty_rank(5);
                 MoveSet { from, targets, role, kind: MoveKind::EnPassant }.append_to(&mut of_piece);
+                let blocker = Bitboard::of(from).forward(us) & board.occupied();
+                MoveSet { from, targets: blocker.forward(us) & empty_rank(3), role, kind: MoveKind::Plain }
+                    .append_to(&mut of_piece);
             }
             moves.extend(of_piece);
         }
     }
-    let is_home = position.king(us) == Square::at(KING_HOME_FILE, us.rank(0));
-    let castles = [Wing::Kingside, Wing::Queenside].map(|wing| castle(position, wing));
-    moves.extend(castles.into_iter().filter(|castle| is_home || position.castling_rooks().contains(castle.to)));
+    let king = position.king(us);
+    let home_rank = Bitboard::rank(us.rank(0));
+    let corners = board.pieces(us, Role::Rook) & (Bitboard::file(0) | Bitboard::file(7));
+    let rooks = former_rights | if king.file() == KING_HOME_FILE { corners } else { Bitboard::EMPTY };
+    if home_rank.contains(king) {
+        let castle = |to| Move { from: king, to, role: Role::King, kind: MoveKind::Castle };
+        moves.extend((rooks & home_rank & !Bitboard::of(king)).into_iter().map(castle));
+    }
     let legal = position.legal_moves();
     moves.retain(|attempt| !legal.contains(attempt));
     moves

@@ -65,7 +65,11 @@ pub fn compare(posed: &Posed, divide: &[(String, u128)], style: CastlingStyle) -
         let is_named = |&&played: &&Move| spellings(played).iter().any(|name| name.eq_ignore_ascii_case(text));
         wrong.push(match (legal.iter().find(is_named), attempts::read(&posed.position, text)) {
             (Some(&played), _) => WrongMove::new(posed, played, Slip::Duplicated, style),
-            (None, Some(attempt)) => WrongMove::new(posed, attempt, Slip::Extra, style),
+            (None, Some(attempt)) => {
+                let extra = WrongMove::new(posed, attempt, Slip::Extra, style);
+                // A move that has no name of ours keeps the engine's.
+                if spellings(attempt)[2] == *text { extra } else { WrongMove { text: text.to_lowercase(), ..extra } }
+            }
             (None, None) => WrongMove { nature: NO_PIECE, slip: Slip::Extra, text: text.to_lowercase() },
         });
     }

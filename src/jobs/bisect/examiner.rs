@@ -17,6 +17,8 @@ pub struct Mismatch {
     pub wrong: Option<Vec<WrongMove>>,
     /// The moves below which the fault may lie.
     pub leads: Vec<Move>,
+    /// The move that the engine counted just before the first of `leads`.
+    pub last_right: Option<Move>,
 }
 
 impl Mismatch {
@@ -60,7 +62,7 @@ impl Examiner<'_> {
     }
 
     pub fn judge(&self, question: &Question, ours: &Divide, reply: Result<Answer, Fault>) -> Option<Mismatch> {
-        let (wrong, leads) = match &reply {
+        let (wrong, leads, last_right) = match &reply {
             Ok(Answer { divide: Some(divide), .. }) => {
                 let comparison = compare(&question.end(), divide, self.client.dialect().style(question));
                 let miscounted =
@@ -69,13 +71,15 @@ impl Examiner<'_> {
                 if leads.is_empty() && comparison.wrong.is_empty() {
                     return None;
                 }
-                (Some(comparison.wrong), leads)
+                let before = comparison.matched.windows(2).find(|pair| Some(&pair[1].0) == leads.first());
+                let last_right = before.map(|pair| pair[0].0);
+                (Some(comparison.wrong), leads, last_right)
             }
             Ok(answer) if answer.nodes == ours.nodes => return None,
-            _ => (None, ours.by_move.iter().map(|&(played, _)| played).collect()),
+            _ => (None, ours.by_move.iter().map(|&(played, _)| played).collect(), None),
         };
         let nodes = reply.map(|answer| answer.nodes);
-        Some(Mismatch { question: question.clone(), expected: ours.nodes, nodes, wrong, leads })
+        Some(Mismatch { question: question.clone(), expected: ours.nodes, nodes, wrong, leads, last_right })
     }
 }
 

@@ -76,6 +76,10 @@ pub struct Sighting {
     pub moves: Vec<WrongMove>,
     /// Whether `moves` only fit the count of an engine that gives totals. The three lists are then empty.
     pub guessed: bool,
+    /// The moves with a wrong count below them, in the engine's order.
+    pub miscounted: Vec<String>,
+    /// The move before the first of those, which may not have been taken back in full.
+    pub last_right: Option<String>,
     pub asked: Asked,
     pub fault: Option<Fault>,
     /// What to type into the engine.
@@ -100,6 +104,7 @@ pub fn spell(moves: &[Move], style: CastlingStyle) -> Vec<String> {
 impl Sighting {
     pub fn new(mismatch: &Mismatch, named: Named, client: &Client) -> Sighting {
         let (question, end) = (&mismatch.question, mismatch.question.end());
+        let style = client.dialect().style(question);
         let listed = |slip: Slip| {
             let certain = named.moves.iter().filter(|wrong| !named.is_guess && wrong.slip == slip);
             let mut texts: Vec<String> = certain.map(|wrong| wrong.text.clone()).collect();
@@ -114,9 +119,11 @@ impl Sighting {
             duplicated: listed(Slip::Duplicated),
             guessed: named.is_guess,
             moves: named.moves,
+            miscounted: if mismatch.wrong.is_some() { spell(&mismatch.leads, style) } else { Vec::new() },
+            last_right: mismatch.last_right.map(|played| uci::write(played, style)),
             asked: Asked {
                 fen: question.start.fen(),
-                moves: spell(&question.moves, client.dialect().style(question)),
+                moves: spell(&question.moves, style),
                 depth: question.depth,
                 expected: Count(mismatch.expected),
                 nodes: mismatch.nodes.as_ref().ok().copied().map(Count),

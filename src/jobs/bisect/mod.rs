@@ -23,7 +23,7 @@ pub use shrink::Budget;
 
 use super::{Count, Ran};
 use crate::backend::{Stop, Watch};
-use crate::uci::perft::{Client, Dialect, Haste, Protocol, Question};
+use crate::uci::perft::{Client, Haste, Protocol, Question};
 use crate::uci::process::FaultKind;
 use descend::Located;
 
@@ -51,19 +51,18 @@ pub struct BisectResult {
 #[derive(Debug, Serialize)]
 pub struct EngineSummary {
     pub engine: String,
-    pub protocol: Protocol,
+    /// None if the engine did not start.
+    pub protocol: Option<Protocol>,
     #[serde(flatten)]
     pub ran: Ran,
 }
 
-impl EngineSummary {
-    pub fn new(dialect: &Dialect, ran: Ran) -> EngineSummary {
-        EngineSummary { engine: dialect.name.clone(), protocol: dialect.protocol, ran }
-    }
-}
-
 /// Compares at each depth up to that of `question`, which must be 1 or more.
 pub fn run(question: &Question, client: &mut Client, oracle: &Oracle, watch: &Watch) -> Result<BisectResult, Stop> {
+    if question.start.position.is_chess960() && !client.dialect().can_be_given_chess960() {
+        let reason = "this is a Chess960 position, and the engine has no option UCI_Chess960";
+        return Err(Stop::Usage(format!("{reason} (--castling chess960 sends it all the same)")));
+    }
     let mut examiner = Examiner { client, oracle, watch, haste: Haste::Verdict };
     let result = |outcome, depth| BisectResult { outcome, root: question.start.fen(), depth, warnings: Vec::new() };
     let mut nodes = 0;

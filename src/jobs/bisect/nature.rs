@@ -167,13 +167,12 @@ fn illegal_en_passant(posed: &Posed, capture: Move) -> &'static str {
     }
 }
 
-/// The rarest kind of move in the first plies of a tree.
-pub fn rarest_kind(position: &Position, depth: u8) -> Kind {
-    let of_move = |&played: &Move| {
-        let below = (depth > 1).then(|| rarest_kind(&position.after(played), depth - 1));
-        below.unwrap_or(Kind::Other).min(of_legal(position, played).kind)
+/// Whether a move of this kind comes in the first plies of a tree.
+pub fn occurs(kind: Kind, position: &Position, depth: u8) -> bool {
+    let shows = |&played: &Move| {
+        of_legal(position, played).kind == kind || depth > 1 && occurs(kind, &position.after(played), depth - 1)
     };
-    position.legal_moves().iter().map(of_move).min().unwrap_or(Kind::Other)
+    position.legal_moves().iter().any(shows)
 }
 
 #[cfg(test)]
@@ -211,9 +210,12 @@ mod tests {
     #[test]
     fn a_tempting_move_is_never_out_of_reach() {
         for position in random::assorted(6).take(2000) {
-            for attempt in attempts::tempting(&position) {
+            for attempt in attempts::tempting(&position, position.castling_rooks()) {
                 let nature = of_illegal(&position.into(), attempt);
-                assert!(nature.kind < Kind::PawnMove && nature.kind != Kind::Promotion, "{position:?} {attempt:?}");
+                assert!(
+                    !nature.description.contains("cannot make") && nature.kind != Kind::Other,
+                    "{position:?} {attempt:?}"
+                );
             }
         }
     }

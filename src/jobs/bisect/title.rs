@@ -35,16 +35,16 @@ fn prefixed(cause: &str, (kind, text): (Kind, String)) -> (Kind, String) {
 
 fn needed_kind(question: &Question) -> Kind {
     let end = question.end();
-    if end.position.castling_rooks().any() {
-        Kind::Castling
-    } else if end.passed.is_some() {
-        Kind::EnPassant
-    } else {
-        let rarest = nature::rarest_kind(&end.position, question.depth.min(PLIES_SEARCHED));
+    let occurs = |kind| nature::occurs(kind, &end.position, question.depth.min(PLIES_SEARCHED));
+    let is_needed = |&kind: &Kind| match kind {
+        Kind::EnPassant => end.passed.is_some() || occurs(kind),
+        Kind::Castling => end.position.castling_rooks().any(),
+        Kind::Promotion => occurs(kind),
         // Nearly any tree holds a check or a pin somewhere.
-        let is_telling = rarest <= Kind::Promotion || question.depth == 1 && rarest <= Kind::InCheck;
-        if is_telling { rarest } else { Kind::Other }
-    }
+        _ => question.depth == 1 && occurs(kind),
+    };
+    let kinds = [Kind::EnPassant, Kind::Promotion, Kind::Castling, Kind::PinnedPiece, Kind::InCheck];
+    kinds.into_iter().find(is_needed).unwrap_or(Kind::Other)
 }
 
 fn in_list(mismatch: &Mismatch, named: &Named) -> (Kind, String) {
@@ -59,7 +59,10 @@ fn in_list(mismatch: &Mismatch, named: &Named) -> (Kind, String) {
 fn after_move(before: &Posed, played: Move, named: &Named) -> (Kind, String) {
     let (position, rights) = (&before.position, before.position.castling_rooks());
     let shows = |kind, slip| named.moves.iter().any(|wrong| (wrong.nature.kind, wrong.slip) == (kind, slip));
-    let keeps_right = shows(Kind::Castling, Slip::Extra);
+    // In Chess960, castling with a rook that is gone looks like the king's capture of its captor.
+    let onto_captor = format!("{}{}", position.king(!position.turn()), played.to);
+    let keeps_right = shows(Kind::Castling, Slip::Extra)
+        || named.moves.iter().any(|wrong| wrong.slip != Slip::Missing && wrong.text == onto_captor);
     let (kind, text) = match played.kind {
         MoveKind::Castle => (Kind::Castling, "the position is wrong after castling"),
         MoveKind::EnPassant => (Kind::EnPassant, "the position is wrong after an en passant capture"),
@@ -69,7 +72,7 @@ fn after_move(before: &Posed, played: Move, named: &Named) -> (Kind, String) {
         _ if keeps_right && rights.contains(played.from) => {
             (Kind::Castling, "a castling right is kept after the rook moves")
         }
-        _ if keeps_right && played.role == Role::King => {
+        _ if shows(Kind::Castling, Slip::Extra) && played.role == Role::King => {
             (Kind::Castling, "a castling right is kept after the king moves")
         }
         _ if shows(Kind::Castling, Slip::Missing)

@@ -23,7 +23,9 @@ pub fn name_moves(examiner: &mut Examiner, mismatch: &Mismatch) -> Result<Named,
     let (question, posed) = (&mismatch.question, mismatch.question.end());
     let style = examiner.client.dialect().style(question);
     let legal = posed.position.legal_moves().into_iter().map(|played| (played, Slip::Missing));
-    let illegal = attempts::tempting(&posed.position).into_iter().map(|attempt| (attempt, Slip::Extra));
+    let illegal = attempts::tempting(&posed.position, question.start.position.castling_rooks())
+        .into_iter()
+        .map(|attempt| (attempt, Slip::Extra));
     let mut candidates: Vec<(WrongMove, Move)> =
         legal.chain(illegal).map(|(played, slip)| (WrongMove::new(&posed, played, slip, style), played)).collect();
     candidates.sort();
@@ -33,6 +35,10 @@ pub fn name_moves(examiner: &mut Examiner, mismatch: &Mismatch) -> Result<Named,
     if (mismatch.expected + number(Slip::Extra)).checked_sub(number(Slip::Missing)) == Some(nodes) {
         return Ok(Named { moves: shown, is_guess: false });
     }
+    // A lost right is only a fair guess if the engine once had it.
+    let once_had = |to| question.start.passed == Some(to) || question.start.position.castling_rooks().contains(to);
+    candidates
+        .retain(|(wrong, played)| !wrong.nature.description.ends_with("without the right") || once_had(played.to));
     let candidates: Vec<WrongMove> = candidates.into_iter().map(|(wrong, _)| wrong).collect();
     Ok(Named { moves: by_number(&candidates, nodes, mismatch), is_guess: true })
 }
@@ -68,13 +74,10 @@ fn by_playing(
 /// The rarest kind of move that there are as many of as the count is out by.
 fn by_number(candidates: &[WrongMove], nodes: u128, mismatch: &Mismatch) -> Vec<WrongMove> {
     let (is_surplus, excess) = (nodes > mismatch.expected, nodes.abs_diff(mismatch.expected));
-    // A right that the FEN denies is only believed in by an engine that has played moves.
-    let is_plausible = |wrong: &WrongMove| {
-        !mismatch.question.moves.is_empty() || !wrong.nature.description.ends_with("without the right")
-    };
+
     let groups = || candidates.chunk_by(|one, other| (one.nature, one.slip) == (other.nature, other.slip));
     let fits = |group: &&[WrongMove]| match (group[0].slip, group[0].nature.kind) {
-        (Slip::Extra, _) => is_surplus && group.len() as u128 == excess && is_plausible(&group[0]),
+        (Slip::Extra, _) => is_surplus && group.len() as u128 == excess,
         // Of three underpromotions, any may be lost.
         (_, Kind::Promotion) if group[0].nature.description == "underpromotion" => group.len() as u128 >= excess,
         (_, Kind::Promotion) => false,

@@ -10,7 +10,8 @@ use super::{Count, Ran};
 use crate::backend::{Counter, Stop, Tree, Watch};
 use crate::chess::random::{self, Rng};
 use crate::chess::{Position, Square};
-use crate::input::{Entry, Record, Source};
+use crate::input::{Claims, Entry, Record, Source};
+use crate::uci::perft::Posed;
 
 /// Random games are cut off after a number of plies below this.
 const GAME_LENGTH: usize = 160;
@@ -43,9 +44,11 @@ pub fn game_positions(seed: u64, variant: Variant, plies: Option<u16>) -> impl I
 }
 
 /// A position of our own making as the record at `line` of `origin`.
-pub fn entry(origin: &str, line: u64, id: Option<&str>, position: Position) -> Entry {
+pub fn entry(origin: &str, line: u64, id: Option<&str>, posed: Posed) -> Entry {
+    let position = posed.position;
+    let stated_en_passant = posed.passed.filter(|_| position.en_passant().is_none());
     let source = Source { line: Some(line), id: id.map(str::to_owned), ..Source::unfiled(origin, position) };
-    Entry { source, content: Ok(Record { position, claims: Default::default() }) }
+    Entry { source, content: Ok(Record { position, claims: Claims { stated_en_passant, ..Claims::default() } }) }
 }
 
 #[derive(Debug, Serialize)]

@@ -3,8 +3,10 @@
 use super::Variant;
 use crate::chess::random::Rng;
 use crate::chess::{
-    Bitboard, Board, CastlingClaim, CastlingMode, Color, Piece, Position, Role, Setup, Square, attacks,
+    Bitboard, Board, CastlingClaim, CastlingMode, Color, Move, MoveKind, Piece, Role, Setup, Square, attacks,
 };
+
+use crate::uci::perft::Posed;
 
 type Scene = fn(&mut Stage) -> Option<()>;
 
@@ -20,13 +22,14 @@ const SCENES: [(&str, Scene); 7] = [
 const MOST_BYSTANDERS: usize = 5;
 
 /// An endless series, each with the name of its theme. Nothing about a position is irregular: its
-/// material is that of a game, and it comes a move before any en passant square or double check.
-pub fn rare_positions(seed: u64, variant: Variant) -> impl Iterator<Item = (&'static str, Position)> {
+/// material is that of a game, and an en passant square comes from a move that was played.
+pub fn rare_positions(seed: u64, variant: Variant) -> impl Iterator<Item = (&'static str, Posed)> {
     let mut rng = Rng::new(seed);
     SCENES.into_iter().cycle().map(move |(name, scene)| {
         loop {
             let setup = Setup::new(Board::default(), Color::ALL[rng.below(2)]);
-            let mut stage = Stage { setup, reserved: Bitboard::EMPTY, variant, rng: Rng::new(rng.next_u64()) };
+            let mut stage =
+                Stage { setup, reserved: Bitboard::EMPTY, push: None, variant, rng: Rng::new(rng.next_u64()) };
             if let Some(position) = scene(&mut stage).and_then(|()| stage.finish()) {
                 return (name, position);
             }
@@ -39,6 +42,8 @@ struct Stage {
     setup: Setup,
     /// Squares that must stay empty.
     reserved: Bitboard,
+    /// The double push that the scene is about.
+    push: Option<Move>,
     variant: Variant,
     rng: Rng,
 }
@@ -143,6 +148,7 @@ impl Stage {
         let [home, passed, landing] = [1, 2, 3].map(|rank| Square::at(file, mover.rank(rank)));
         self.put(home, mover, Role::Pawn)?;
         self.reserved |= Bitboard::of(passed) | Bitboard::of(landing);
+        self.push = Some(Move { from: home, to: landing, role: Role::Pawn, kind: MoveKind::Plain });
         let beside = Bitboard::of(landing).sideways();
         let capturer = self.put_among(beside, !mover, Role::Pawn)?;
         if self.rng.one_in(5) {
@@ -162,7 +168,7 @@ impl Stage {
         Some(())
     }
 
-    fn finish(mut self) -> Option<Position> {
+    fn finish(mut self) -> Option<Posed> {
         for color in Color::ALL {
             if self.setup.board.pieces(color, Role::King).is_empty() {
                 self.put_among(Bitboard::FULL, color, Role::King)?;
@@ -173,7 +179,13 @@ impl Stage {
             self.put_among(Bitboard::FULL, color, role)?;
         }
         let (position, oddities) = self.setup.validate(CastlingMode::Chess960).ok()?;
-        (oddities.is_empty() && !position.checkers().has_several() && position.has_legal_move()).then_some(position)
+        if !oddities.is_empty() || position.checkers().has_several() {
+            return None;
+        }
+        // An engine may learn of en passant from its own move or from the FEN, and both need testing.
+        let push = self.push.filter(|push| position.legal_moves().contains(push) && self.rng.one_in(3));
+        let posed = Posed::from(position).after_all(push.as_slice());
+        posed.position.has_legal_move().then_some(posed)
     }
 
     fn seen_from(&self, square: Square) -> Bitboard {
@@ -206,11 +218,11 @@ impl Stage {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::chess::MoveKind;
 
     #[test]
     fn only_the_chess960_variants_need_chess960() {
-        let shuffled = |variant| rare_positions(1, variant).take(140).filter(|(_, at)| at.is_chess960()).count();
+        let shuffled =
+            |variant| rare_positions(1, variant).take(140).filter(|(_, at)| at.position.is_chess960()).count();
         assert_eq!(shuffled(Variant::Standard), 0);
         assert!(shuffled(Variant::Chess960) > 15 && shuffled(Variant::DoubleChess960) > 15);
     }
@@ -218,7 +230,7 @@ mod tests {
     #[test]
     fn the_en_passant_scenes_lead_to_captures_both_legal_and_forbidden() {
         let (mut legal, mut forbidden) = (0, 0);
-        for (_, position) in rare_positions(2, Variant::Standard).take(140) {
+        for (_, Posed { position, .. }) in rare_positions(2, Variant::Standard).take(210) {
             for push in position.legal_moves().into_iter().filter(|push| push.role == Role::Pawn) {
                 let after = position.after(push);
                 let neighbours = Bitboard::of(push.to).sideways() & after.board().pieces(after.turn(), Role::Pawn);

@@ -34,8 +34,9 @@ const LONG_MEMORIES: [(&str, &str); 8] = [
 pub fn suite(with_chess960: bool, depth: Option<u8>) -> Vec<Entry<Case>> {
     let rare = rare_positions(SEED, Variant::Standard).take(STANDARD_POSITIONS);
     let written = LONG_MEMORIES.into_iter().chain(named::POSITIONS);
-    let written = written.filter_map(|(name, text)| Some((name, fen::parse(text, CastlingMode::Standard).ok()?.0)));
-    let shuffled = rare_positions(SEED, Variant::DoubleChess960).filter(|(_, position)| position.is_chess960());
+    let written =
+        written.filter_map(|(name, text)| Some((name, fen::parse(text, CastlingMode::Standard).ok()?.0.into())));
+    let shuffled = rare_positions(SEED, Variant::DoubleChess960).filter(|(_, posed)| posed.position.is_chess960());
     let shuffled = shuffled.take(if with_chess960 { CHESS960_POSITIONS } else { 0 });
 
     let positions = (rare.map(|item| (item, NODES_FOR_RARE)))

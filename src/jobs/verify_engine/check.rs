@@ -9,16 +9,17 @@ use crate::jobs::verify::{Caps, CheckedCount, Status};
 use crate::uci::perft::{Client, Haste, Posed, Question};
 use crate::uci::process::FaultKind;
 
-/// Up to here our own divide costs nothing, so it is compared even when the total is as expected.
-const DEEPEST_ALWAYS_COMPARED: u8 = 2;
+/// Up to here our own divide costs next to nothing, so it is compared even when the total is as expected.
+const NODES_ALWAYS_COMPARED: u128 = 200_000;
 
 /// A position, and how deep to check it.
 #[derive(Clone, Debug)]
 pub struct Case {
     pub posed: Posed,
-    /// The file's counts. With none, ours are used, up to `depth` and `most_nodes`.
+    /// The file's counts. With none, ours are used, up to `depth`.
     pub counts: Vec<ExpectedCount>,
     pub depth: u8,
+    /// Picks, of our counts, only the deepest that is no larger.
     pub most_nodes: Option<u128>,
 }
 
@@ -77,6 +78,10 @@ impl Checker<'_> {
             }
             plan.push(count);
         }
+        // Each question to a script starts a process, and a bisection finds the shallower faults anyway.
+        if case.most_nodes.is_some() {
+            plan.drain(..plan.len().saturating_sub(1));
+        }
         Ok(plan)
     }
 
@@ -129,7 +134,7 @@ fn checked(count: &ExpectedCount, nodes: u128) -> CheckedCount {
 /// The engine's count, and the mismatch if that differs from ours, whatever the file expects.
 fn ask(examiner: &mut Examiner, question: &Question, expected: u128) -> Result<(Option<u128>, Option<Mismatch>), Stop> {
     let mut reply = examiner.ask(question, expected)?;
-    if question.depth > DEEPEST_ALWAYS_COMPARED && reply.as_ref().is_ok_and(|answer| answer.nodes == expected) {
+    if expected > NODES_ALWAYS_COMPARED && reply.as_ref().is_ok_and(|answer| answer.nodes == expected) {
         return Ok((Some(expected), None));
     }
     let ours = examiner.our_divide(question)?;

@@ -5,7 +5,7 @@ mod check;
 mod results;
 
 use std::ops::ControlFlow;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 pub use built_in::suite as built_in_suite;
@@ -14,7 +14,7 @@ pub use results::{CheckSummary, Checked, EngineCheck, Totals};
 
 use super::bisect::{Budget, Oracle};
 use super::resume::Earlier;
-use super::verify::{Caps, Status};
+use super::verify::Caps;
 use crate::backend::{Stop, Watch};
 use crate::input::Entry;
 use crate::uci::perft::Client;
@@ -22,8 +22,10 @@ use crate::uci::process::in_order;
 use check::Checker;
 
 const SHRINKING_TIME: Duration = Duration::from_secs(2);
-/// When failures have taken this long, a user who asked for a quick answer has one.
-const MILLISECONDS_OF_FAILURES: u64 = 3000;
+/// A user who wants a quick answer has one when hangs and the like have cost this long,
+const PATIENCE_WITH_FAULTS: Duration = Duration::from_secs(3);
+/// or when the engine has failed at all and the run has lasted this long.
+const PATIENCE_WITH_FAILURES: Duration = Duration::from_secs(5);
 
 pub struct Request {
     pub caps: Caps,
@@ -44,17 +46,13 @@ pub fn run<B>(
 ) -> Result<ControlFlow<B>, Stop> {
     let Request { caps, jobs, may_cut_short, mut earlier } = request;
     let checker = Checker { oracle, caps, budget: Budget::new(SHRINKING_TIME), engine: identity(&client) };
-    let lost_milliseconds = AtomicU64::new(0);
+    let patience = Patience { started: Instant::now(), lost_to_faults: Mutex::default() };
     let check = |case: &Case, earlier, client: &mut Client, halt: &Watch| {
-        if may_cut_short && lost_milliseconds.load(Ordering::Relaxed) >= MILLISECONDS_OF_FAILURES {
-            return Ok(checker.skipped("the engine had already failed, and its failures are slow to trace"));
+        if may_cut_short && patience.is_over() {
+            return Ok(checker.skipped("the engine had already failed, and the rest would have taken long"));
         }
         let started = Instant::now();
-        let result = checker.check(case, earlier, client, halt)?;
-        if result.checked.status == Status::Fail {
-            lost_milliseconds.fetch_add(started.elapsed().as_millis() as u64, Ordering::Relaxed);
-        }
-        Ok::<_, Stop>(result)
+        checker.check(case, earlier, client, halt).inspect(|result| patience.note(result, started.elapsed()))
     };
 
     let mut clients: Vec<Client> = (1..jobs).map(|_| client.twin()).collect();
@@ -72,6 +70,26 @@ pub fn run<B>(
         watch.advance(0.0, 1.0);
         emit(entry)
     })
+}
+
+struct Patience {
+    started: Instant,
+    /// None until the engine has failed.
+    lost_to_faults: Mutex<Option<Duration>>,
+}
+
+impl Patience {
+    fn note(&self, result: &EngineCheck, took: Duration) {
+        if let Some(diagnosis) = &result.diagnosis {
+            let lost = if diagnosis.found.fault.is_some() { took } else { Duration::ZERO };
+            *self.lost_to_faults.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_default() += lost;
+        }
+    }
+
+    fn is_over(&self) -> bool {
+        let lost = *self.lost_to_faults.lock().unwrap_or_else(PoisonError::into_inner);
+        lost.is_some_and(|lost| lost >= PATIENCE_WITH_FAULTS || self.started.elapsed() >= PATIENCE_WITH_FAILURES)
+    }
 }
 
 /// A pass of one engine says nothing about another, or about other options.

@@ -12,6 +12,29 @@ pub struct Answer {
     pub divide: Option<Vec<(String, u128)>>,
 }
 
+/// The first words of a few lines.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Habits(Vec<String>);
+
+impl Habits {
+    const MOST: usize = 32;
+
+    fn add(&mut self, line: &str) {
+        let word: String = line.chars().take_while(|c| c.is_alphabetic()).take(20).collect();
+        if self.0.len() < Habits::MOST && !self.0.contains(&word) {
+            self.0.push(word);
+        }
+    }
+
+    pub fn learn(&mut self, more: &Habits) {
+        more.0.iter().for_each(|word| self.add(word));
+    }
+
+    pub fn is_within(&self, usual: &Habits) -> bool {
+        self.0.iter().all(|word| usual.0.contains(word))
+    }
+}
+
 /// What has been heard since a question was put.
 #[derive(Debug, Default)]
 pub(super) struct Heard {
@@ -20,8 +43,8 @@ pub(super) struct Heard {
     bare_total: Option<u128>,
     pub ready: bool,
     pub refused: bool,
-    /// Whether a line meant nothing to us.
-    pub noise: bool,
+    /// The first words of lines that meant nothing to us.
+    pub noise: Habits,
     lines: usize,
 }
 
@@ -35,7 +58,7 @@ impl Heard {
             Line::Ready => self.ready = true,
             Line::Refusal => self.refused = true,
             Line::Remark => {}
-            Line::Other => self.noise = true,
+            Line::Other => self.noise.add(text),
         }
     }
 

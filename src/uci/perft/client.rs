@@ -144,7 +144,7 @@ impl Client {
         self.put(question)?;
         let (mut heard, mut deadline) = (Heard::default(), Deadline::after(allowed));
         let nodes = loop {
-            let is_nonsense = heard.refused || heard.noise && !self.dialect.chatty;
+            let is_nonsense = self.is_nonsense(&heard);
             if is_nonsense && heard.ready {
                 deadline = deadline.at_most(SECOND_THOUGHTS);
             }
@@ -163,14 +163,20 @@ impl Client {
             let total = match self.dialect.ending {
                 Ending::Total => heard.total(),
                 Ending::TotalAndReady => heard.total().filter(|_| heard.ready),
-                Ending::Ready => heard.ready.then(|| heard.sum(question.depth)).flatten(),
+                Ending::Ready if heard.moves.is_empty() && self.is_nonsense(&heard) => None,
+                Ending::Ready => heard.sum(question.depth).filter(|_| heard.ready),
             };
             if let Some(nodes) = total {
                 break nodes;
             }
         };
+        self.dialect.habits.learn(&heard.noise);
         let answer = heard.into_answer(nodes, question.depth, self.dialect.divides);
         answer.map_err(|message| self.engine.fault(FaultKind::Nonsense, message).into())
+    }
+
+    fn is_nonsense(&self, heard: &Heard) -> bool {
+        heard.refused || !heard.noise.is_within(&self.dialect.habits)
     }
 
     pub(super) fn run_script(&self, question: &Question, allowed: Duration, watch: &Watch) -> Result<Answer, Trouble> {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::answer::Heard;
+use super::answer::{Habits, Heard};
 use super::dialect::Ending;
 use super::{Client, Dialect, Haste, Posed, Protocol, Question};
 use crate::backend::{Stop, Watch};
@@ -37,7 +37,7 @@ pub fn detect(launch: &Launch, forced: Option<Protocol>, chess960: bool, watch: 
         always_chess960,
         ending: Ending::TotalAndReady,
         is_guess: false,
-        chatty: false,
+        habits: Habits::default(),
         king_takes_rook: false,
         capital_promotions: false,
     };
@@ -124,7 +124,9 @@ fn try_command(client: &mut Client, protocol: Protocol, wait: Duration, watch: &
             Ok(line) => heard.add(&line),
             Err(fault) if fault.kind != FaultKind::Hang || !heard.ready => return Ok(Trial::Failed(fault.kind)),
             Err(_) if had_moves && moves_before_ready == heard.moves.len() => break,
-            Err(_) if heard.noise && wait > WAITS[0] => return Ok(Trial::Failed(FaultKind::Nonsense)),
+            Err(_) if !heard.noise.is_within(&Habits::default()) && wait > WAITS[0] => {
+                return Ok(Trial::Failed(FaultKind::Nonsense));
+            }
             Err(_) => return Ok(Trial::Silent),
         }
         if heard.refused && heard.total().is_none() {
@@ -148,7 +150,7 @@ fn try_command(client: &mut Client, protocol: Protocol, wait: Duration, watch: &
         Some(_) => Ending::Total,
     };
     dialect.divides = !heard.moves.is_empty() && heard.total().is_none_or(|total| heard.sum(2) == Some(total));
-    dialect.chatty = heard.noise;
+    dialect.habits = heard.noise;
     Ok(Trial::Understood)
 }
 

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::Question;
+use super::answer::Habits;
 use crate::chess::{Move, MoveKind};
 use crate::notation::uci::{self, CastlingStyle};
 use crate::uci::process::CommandLine;
@@ -52,8 +53,8 @@ pub struct Dialect {
     /// Whether it failed at the trial count, so that the rest is assumed.
     pub(super) is_guess: bool,
     pub(super) ending: Ending,
-    /// Whether its sound answers come with lines that mean nothing to us.
-    pub(super) chatty: bool,
+    /// How the lines begin that mean nothing to us, yet come with sound answers.
+    pub(super) habits: Habits,
     /// Whether it writes `e1h1` even in standard chess. Moves are sent as it writes them.
     pub(super) king_takes_rook: bool,
     pub(super) capital_promotions: bool,

@@ -99,8 +99,7 @@ mod tests {
     #[test]
     fn a_break_halts_busy_workers_and_an_endless_stream() {
         let work = |(): &mut (), item: u64, halt: &Watch| {
-            while item > 5 {
-                halt.check()?;
+            while item > 5 && !halt.is_interrupted() {
                 std::thread::sleep(Duration::from_millis(1));
             }
             Ok(item)

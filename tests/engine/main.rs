@@ -1,0 +1,38 @@
+//! `verify --engine`, `bisect`, `generate` and `uci`, against the faulty engine and real ones.
+
+mod bisect;
+#[path = "../common/mod.rs"]
+mod common;
+mod faults;
+mod generate;
+#[cfg(unix)]
+mod processes;
+mod real;
+mod server;
+mod verify;
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use serde_json::Value;
+
+/// Cargo builds examples for a plain `cargo test`, but not for `--test engine`, so it is asked to.
+static FAULTY_ENGINE: LazyLock<PathBuf> = LazyLock::new(|| {
+    let name = format!("examples/faulty-engine{}", std::env::consts::EXE_SUFFIX);
+    let path = Path::new(common::BINARY).with_file_name(name);
+    if !path.exists() {
+        let profile = (!cfg!(debug_assertions)).then_some("--release");
+        let mut build = std::process::Command::new(env!("CARGO"));
+        assert!(build.args(["build", "--example", "faulty-engine"]).args(profile).status().unwrap().success());
+    }
+    path
+});
+
+/// `--engine` and the faulty engine with these arguments.
+fn faulty(arguments: &str) -> String {
+    format!("--engine {}", shell_words::quote(&format!("{} {arguments}", common::word(&FAULTY_ENGINE))))
+}
+
+fn pieces(fen: &Value) -> usize {
+    fen.as_str().unwrap().split(' ').next().unwrap().matches(char::is_alphabetic).count()
+}
