@@ -112,6 +112,12 @@ fn an_engine_that_cannot_start_is_shown_with_its_last_words() {
 }
 
 #[test]
+fn a_program_that_ignores_the_handshake_is_asked_without_it() {
+    let run = verify("--jobs 2", "--dialect no-handshake", &format!("{START}\n{EN_PASSANT}\n")).exits(0);
+    assert_eq!(column(&run, "status"), json!(["pass", "pass"]));
+}
+
+#[test]
 fn junit_and_csv_name_the_fault() {
     for format in ["junit", "csv"] {
         let line = format!("verify - --format {format} {}", faulty("--fault fen-en-passant"));

@@ -15,6 +15,8 @@ pub enum Dialect {
     Divide,
     /// `perft N`; a heading and a divide, with no total and no Chess960.
     NoTotal,
+    /// As `Stockfish`, but deaf to `uci` and `isready`.
+    NoHandshake,
     /// A script for perftree.
     Perftree,
 }
@@ -27,6 +29,7 @@ impl Dialect {
             "bare-strict" => Dialect::BareStrict,
             "divide" => Dialect::Divide,
             "no-total" => Dialect::NoTotal,
+            "no-handshake" => Dialect::NoHandshake,
             "perftree" => Dialect::Perftree,
             _ => panic!("no dialect is called {name}"),
         }
@@ -34,7 +37,7 @@ impl Dialect {
 
     pub fn command(self) -> &'static str {
         match self {
-            Dialect::Stockfish => "go perft",
+            Dialect::Stockfish | Dialect::NoHandshake => "go perft",
             Dialect::Divide => "divide",
             _ => "perft",
         }
@@ -66,7 +69,7 @@ impl Dialect {
         }
         match self {
             _ if board.is_garbled => println!("Nodes searched: \u{fffd}\u{1b}[2J?"),
-            Dialect::Stockfish => println!("{text}\nNodes searched: {total}\n"),
+            Dialect::Stockfish | Dialect::NoHandshake => println!("{text}\nNodes searched: {total}\n"),
             Dialect::Bare | Dialect::BareStrict => println!("{total}"),
             Dialect::Divide => println!("{text}Total: {total}\nTime: 3 ms"),
             Dialect::NoTotal => print!("Performance test\n{text}"),

@@ -80,6 +80,7 @@ fn speak_uci(settings: &Settings) {
         settings.note(&line);
         let words: Vec<&str> = line.split_whitespace().collect();
         match words[..] {
+            ["uci" | "isready"] if dialect == Dialect::NoHandshake => {}
             ["uci"] if dialect.offers_chess960() => {
                 println!("id name faulty-engine\noption name UCI_Chess960 type check default false\nuciok");
             }

@@ -63,7 +63,7 @@ impl PerftEngineArgs {
             Err(Trouble::Fault(fault)) => {
                 console.error(Exit::Fails, &fault);
                 fault.last_lines.iter().for_each(|line| console.note(format_args!("  | {line}")));
-                console.note("It must answer `uci` and `isready`, or be a script for --protocol perftree.");
+                console.note("It should answer `uci` and `isready` and flush its output, or be a perftree script.");
             }
         }
         None

@@ -4,17 +4,16 @@ use std::io;
 use std::ops::ControlFlow;
 use std::time::Instant;
 
-use anyhow::Context;
-
 use super::engine_args::{PerftEngineArgs, parse_plies};
 use super::verify::Args;
 use crate::backend::{Counter, Watch};
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;
+use crate::cli::options::earlier_run;
 use crate::input::{Entries, Entry};
 use crate::jobs::Ran;
 use crate::jobs::bisect::Oracle;
-use crate::jobs::resume::Earlier;
+
 use crate::jobs::verify_engine::{self, Case, CheckSummary, Request, Totals, built_in_suite};
 
 const DEFAULT_DEPTH: u8 = 3;
@@ -74,14 +73,12 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
 
 /// The earlier run is read here, before the output, which may be the same file, is opened.
 fn request(args: &Args) -> anyhow::Result<Request> {
-    let load =
-        |path: &std::path::Path| Earlier::load(path).with_context(|| format!("cannot resume from {}", path.display()));
     let cores = args.counting.config().thread_count();
     Ok(Request {
         caps: args.caps(),
         jobs: args.engine.engine.common.jobs.map_or(cores.min(MOST_DEFAULT_JOBS), usize::from),
         may_cut_short: args.files.is_empty() && args.engine.depth.is_none(),
-        earlier: args.resume.as_deref().map(load).transpose()?.unwrap_or_default(),
+        earlier: earlier_run(args.resume.as_deref())?,
     })
 }
 

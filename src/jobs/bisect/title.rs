@@ -1,7 +1,7 @@
 //! Naming a fault in one line.
 
 use super::Cause;
-use super::compare::Slip;
+use super::compare::{Slip, WrongMove};
 use super::examiner::Mismatch;
 use super::nature::{self, Kind};
 use super::totals::Named;
@@ -63,7 +63,10 @@ fn after_move(before: &Posed, played: Move, named: &Named) -> (Kind, String) {
     let onto_captor = format!("{}{}", position.king(!position.turn()), played.to);
     let keeps_right = shows(Kind::Castling, Slip::Extra)
         || named.moves.iter().any(|wrong| wrong.slip != Slip::Missing && wrong.text == onto_captor);
+    let is_stale = |wrong: &WrongMove| before.passed.is_some_and(|square| wrong.text.ends_with(&square.to_string()));
+    let keeps_square = shows(Kind::EnPassant, Slip::Extra) && named.moves.iter().any(is_stale);
     let (kind, text) = match played.kind {
+        _ if keeps_square => (Kind::EnPassant, "an en passant square is kept after the next move"),
         MoveKind::Castle => (Kind::Castling, "the position is wrong after castling"),
         MoveKind::EnPassant => (Kind::EnPassant, "the position is wrong after an en passant capture"),
         _ if keeps_right && rights.contains(played.to) => {
@@ -84,9 +87,7 @@ fn after_move(before: &Posed, played: Move, named: &Named) -> (Kind, String) {
         _ if shows(Kind::EnPassant, Slip::Missing) && nature::is_double_push(played) => {
             (Kind::EnPassant, "a double pawn push does not allow en passant")
         }
-        _ if shows(Kind::EnPassant, Slip::Extra) && before.passed.is_some() => {
-            (Kind::EnPassant, "an en passant square is kept after the next move")
-        }
+
         _ if shows(Kind::EnPassant, Slip::Extra) => (Kind::EnPassant, "an en passant square is set without cause"),
         _ if position.captured_by(played).is_some() => (Kind::Other, "the position is wrong after a capture"),
         _ => (Kind::Other, "the position is wrong after a quiet move"),

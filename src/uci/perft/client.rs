@@ -74,7 +74,7 @@ impl Client {
 
     /// A client for a second process of the same engine, which starts at its first question.
     pub fn twin(&self) -> Client {
-        Client { engine: Engine::new(self.launch().clone()), dialect: self.dialect.clone(), pace: self.pace }
+        Client { engine: self.engine.twin(), dialect: self.dialect.clone(), pace: self.pace }
     }
 
     pub fn dialect(&self) -> &Dialect {

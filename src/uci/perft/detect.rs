@@ -51,6 +51,11 @@ pub fn detect(launch: &Launch, forced: Option<Protocol>, chess960: bool, watch: 
             Err(Trouble::Fault(fault)) if fault.kind == FaultKind::Crash && forced.is_none() => {
                 Trouble::sort(try_script(&mut client, watch))?.map_err(|_| fault)?;
             }
+            Err(Trouble::Fault(fault)) if fault.kind == FaultKind::Hang => {
+                if !try_without_handshake(&mut client, forced, watch)? {
+                    return Err(fault.into());
+                }
+            }
             Err(trouble) => return Err(trouble),
         }
     }
@@ -74,7 +79,7 @@ fn try_script(client: &mut Client, watch: &Watch) -> Result<(), Trouble> {
 fn choose_command(client: &mut Client, forced: Option<Protocol>, watch: &Watch) -> Result<(), Trouble> {
     client.dialect.name = client.engine.name().to_owned();
     client.dialect.knows_chess960 |= client.engine.offers_chess960();
-    let mut untried = forced.map_or(vec![Protocol::GoPerft, Protocol::Perft, Protocol::Divide], |only| vec![only]);
+    let mut untried = commands_to_try(forced);
     let (mut totals_only, mut failed) = (None, None);
     for wait in [WAITS[0], WAITS[1].max(client.launch().timeout.unwrap_or_default())] {
         for protocol in std::mem::take(&mut untried) {
@@ -104,6 +109,21 @@ fn choose_command(client: &mut Client, forced: Option<Protocol>, watch: &Watch) 
     Err(no_protocol(&client.dialect.name, forced).into())
 }
 
+fn commands_to_try(forced: Option<Protocol>) -> Vec<Protocol> {
+    forced.map_or(vec![Protocol::GoPerft, Protocol::Perft, Protocol::Divide], |only| vec![only])
+}
+
+fn try_without_handshake(client: &mut Client, forced: Option<Protocol>, watch: &Watch) -> Result<bool, Trouble> {
+    client.engine.skip_handshake();
+    client.dialect.knows_chess960 |= client.engine.offers_chess960();
+    for protocol in commands_to_try(forced) {
+        if let Trial::Understood = try_command(client, protocol, Duration::from_secs(1), watch)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
 fn no_protocol(name: &str, forced: Option<Protocol>) -> Stop {
     Stop::Usage(match forced {
         Some(protocol) => format!("{name} gives no count with --protocol {protocol}; leave that out to try them all"),
@@ -113,10 +133,13 @@ fn no_protocol(name: &str, forced: Option<Protocol>) -> Stop {
 
 /// Unless it ends in a count, the process is ended: it may be searching, or about to answer late.
 fn try_command(client: &mut Client, protocol: Protocol, wait: Duration, watch: &Watch) -> Result<Trial, Trouble> {
-    (client.dialect.protocol, client.dialect.ending) = (protocol, Ending::TotalAndReady);
+    let is_fenced = client.engine.shakes_hands();
+    client.dialect.protocol = protocol;
+    client.dialect.ending = if is_fenced { Ending::TotalAndReady } else { Ending::Total };
     client.engine.start(watch)?;
     client.put(&trial_question())?;
     let (mut heard, mut deadline) = (Heard::default(), Deadline::after(wait));
+    heard.ready = !is_fenced;
     let (mut moves_before_ready, mut total_before_ready) = (0, false);
     while !(heard.ready && heard.total().is_some()) {
         let had_moves = !heard.moves.is_empty();
@@ -143,7 +166,11 @@ fn try_command(client: &mut Client, protocol: Protocol, wait: Duration, watch: &
             (moves_before_ready, total_before_ready) = (heard.moves.len(), heard.total().is_some());
         }
     }
-    let dialect = &mut client.dialect;
+    adopt(&mut client.dialect, heard, total_before_ready);
+    Ok(Trial::Understood)
+}
+
+fn adopt(dialect: &mut Dialect, heard: Heard, total_before_ready: bool) {
     dialect.ending = match heard.total() {
         None => Ending::Ready,
         Some(_) if total_before_ready => Ending::TotalAndReady,
@@ -151,7 +178,6 @@ fn try_command(client: &mut Client, protocol: Protocol, wait: Duration, watch: &
     };
     dialect.divides = !heard.moves.is_empty() && heard.total().is_none_or(|total| heard.sum(2) == Some(total));
     dialect.habits = heard.noise;
-    Ok(Trial::Understood)
 }
 
 /// A fault here is left for the real questions to find.

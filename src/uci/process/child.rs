@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 
 use super::group::{Group, lock};
 use super::launch::is_one_line;
-use super::lines::{LineBuffer, Tail};
-use super::{CommandLine, Fault, FaultKind, Trouble};
+use super::lines::Tail;
+use super::{CommandLine, Fault, FaultKind, LineBuffer, Trouble};
 use crate::backend::{Stop, Watch};
 
 /// How often a wait looks at the watch and at whether the child lives.

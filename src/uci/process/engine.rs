@@ -16,12 +16,20 @@ pub struct Engine {
     offered: Vec<String>,
     /// What `UCI_Chess960` is set to in the running process, if that is known.
     chess960: Option<bool>,
+    shakes_hands: bool,
 }
 
 impl Engine {
     /// Starts nothing yet.
     pub fn new(launch: Launch) -> Engine {
-        Engine { launch, process: None, name: None, offered: Vec::new(), chess960: None }
+        Engine { launch, process: None, name: None, offered: Vec::new(), chess960: None, shakes_hands: true }
+    }
+
+    /// The same engine, for a second process.
+    pub fn twin(&self) -> Engine {
+        let mut twin = Engine::new(self.launch.clone());
+        twin.shakes_hands = self.shakes_hands;
+        twin
     }
 
     pub fn launch(&self) -> &Launch {
@@ -43,7 +51,27 @@ impl Engine {
         })
     }
 
+    /// For a bare move generator, which ignores `uci` and `isready`.
+    pub fn skip_handshake(&mut self) {
+        self.shakes_hands = false;
+    }
+
+    pub fn shakes_hands(&self) -> bool {
+        self.shakes_hands
+    }
+
     fn shake_hands(&mut self, watch: &Watch) -> Result<(), Trouble> {
+        if self.shakes_hands {
+            self.read_introduction(watch)?;
+        }
+        for option in self.launch.options.clone() {
+            self.send(&option.command())?;
+        }
+        self.chess960 = (!self.is_set_by_user(CHESS960_OPTION)).then_some(false);
+        if self.shakes_hands { self.synchronize(watch) } else { Ok(()) }
+    }
+
+    fn read_introduction(&mut self, watch: &Watch) -> Result<(), Trouble> {
         self.offered.clear();
         self.send("uci")?;
         let deadline = Deadline::after(self.patience());
@@ -54,14 +82,9 @@ impl Engine {
             } else if let Some(option) = line.strip_prefix("option name ") {
                 self.offered.extend(option.split(" type ").next().map(|name| name.trim().to_owned()));
             } else if line.ends_with("uciok") {
-                break;
+                return Ok(());
             }
         }
-        for option in self.launch.options.clone() {
-            self.send(&option.command())?;
-        }
-        self.chess960 = (!self.is_set_by_user(CHESS960_OPTION)).then_some(false);
-        self.synchronize(watch)
     }
 
     fn patience(&self) -> Duration {
