@@ -89,7 +89,7 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     let mut session = Session::open(&request, watch)?;
     let mut console = open_outputs(args)?;
 
-    introduce(&session, &request, &console);
+    introduce(args, &session, &request, &console);
     console.follow(watch, "nodes");
     let ending = measure(&mut session, &mut console, watch)?;
     if let Err(stop) = &ending {
@@ -120,14 +120,18 @@ fn cannot_write(path: &Path) -> impl FnOnce() -> String {
     || format!("cannot write {}", path.display())
 }
 
-fn introduce(session: &Session, request: &Request, console: &Console) {
+fn introduce(args: &Args, session: &Session, request: &Request, console: &Console) {
     if let Some(reason) = &session.no_gpu {
         console.note(format_args!("the gpu backend is left out: {reason}"));
     }
     for contender in session.contenders() {
         console.note(format_args!("{} is {}", contender.name, contender.on));
-        if let Some(device) = request.baseline.device_of(&contender.name).filter(|&it| it != contender.on.device) {
-            console.warn(format_args!("the baseline's {} ran on {device}", contender.name));
+        match request.baseline.device_of(&contender.name) {
+            Some(device) if device != contender.on.device => {
+                console.warn(format_args!("the baseline's {} ran on {device}", contender.name));
+            }
+            None if args.baseline.is_some() => console.warn(format_args!("the baseline has no {}", contender.name)),
+            _ => {}
         }
     }
 }
