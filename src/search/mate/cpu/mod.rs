@@ -1,5 +1,6 @@
 //! The depth-first prover. Its nodes are packed positions, which are their own table keys.
 
+mod finish;
 mod last_move;
 mod moves;
 mod node;

@@ -1,14 +1,14 @@
 //! The legal moves of a node, offered one at a time to a search that mostly stops at the first.
 
 use super::node::{Node, THEM, US};
-use crate::chess::{Bitboard, Move, MoveKind, MoveSet, Piece, Role, Square, Wing, attacks};
+use crate::chess::{Bitboard, Color, Move, MoveKind, MoveSet, Role, Square, Wing, attacks};
 
 impl Node {
     /// Where a piece of ours on `from` could go, were our king's safety and pieces no matter.
     #[inline(always)]
     pub fn reach(&self, role: Role, from: Square) -> Bitboard {
         if role != Role::Pawn {
-            return attacks::of(Piece { color: US, role }, from, self.occupied());
+            return attacks_of(role, from, self.occupied());
         }
         let step = Bitboard::of(from).forward(US) & !self.occupied();
         step | (step & Bitboard::rank(2)).forward(US) & !self.occupied() | attacks::pawn(US, from) & self.side(THEM)
@@ -49,11 +49,21 @@ impl Node {
 
     /// The squares that the king of `color` could step to.
     #[inline(always)]
-    pub fn flights(&self, color: crate::chess::Color) -> impl Iterator<Item = Square> {
-        let king = self.king(color);
+    pub fn flights(&self, color: Color) -> Bitboard {
+        let (king, enemies) = (self.king(color), self.side(!color));
         let see_through_king = self.occupied() ^ Bitboard::of(king);
-        let steps = attacks::king(king) & !self.side(color);
-        steps.into_iter().filter(move |&to| self.attackers(to, !color, see_through_king).is_empty())
+        let pawn_attacks = (self.all(Role::Pawn) & enemies).forward(!color).sideways();
+        let mut flights = attacks::king(king) & !(self.side(color) | pawn_attacks | attacks::king(self.king(!color)));
+        for from in self.all(Role::Knight) & enemies {
+            flights &= !attacks::knight(from);
+        }
+        for from in self.diagonal_sliders() & enemies {
+            flights &= !attacks::bishop(from, see_through_king);
+        }
+        for from in self.straight_sliders() & enemies {
+            flights &= !attacks::rook(from, see_through_king);
+        }
+        flights
     }
 
     /// Offers the legal moves piece by piece, the king's first. A set may be empty.
@@ -61,7 +71,7 @@ impl Node {
     fn any_set(&self, mut accept: impl FnMut(MoveSet) -> bool) -> bool {
         let king = self.king(US);
         let plain = |role, from, targets| MoveSet { from, targets, role, kind: MoveKind::Plain };
-        if self.flights(US).any(|to| accept(plain(Role::King, king, Bitboard::of(to)))) {
+        if accept(plain(Role::King, king, self.flights(US))) {
             return true;
         }
         let checkers = self.checkers(US);
@@ -78,15 +88,17 @@ impl Node {
                 }
             }
         }
-        self.may_have_rare_move()
+        (self.en_passant() | self.rooks_in_sight()).any()
             && self.any_rare_move(&mut |Move { from, to, role, kind }| {
                 accept(MoveSet { from, targets: Bitboard::of(to), role, kind })
             })
     }
 
+    /// Our rooks with the right to castle and nothing between them and the king.
     #[inline(always)]
-    pub fn may_have_rare_move(&self) -> bool {
-        (self.en_passant() | self.our_castling_rooks()).any()
+    pub fn rooks_in_sight(&self) -> Bitboard {
+        let rooks = self.our_castling_rooks();
+        if rooks.is_empty() { rooks } else { rooks & attacks::rook(self.king(US), self.occupied()) }
     }
 
     /// Whether `accept` takes a legal capture en passant or a legal castling move.
@@ -121,4 +133,17 @@ pub fn any_of(set: MoveSet, accept: &mut impl FnMut(Move) -> bool) -> bool {
         return targets.into_iter().flat_map(promotes).any(accept);
     }
     targets.into_iter().any(|to| accept(Move { from, to, role, kind }))
+}
+
+/// As [`attacks::of`], but always inlined so that a constant role folds away.
+#[inline(always)]
+pub fn attacks_of(role: Role, from: Square, occupied: Bitboard) -> Bitboard {
+    match role {
+        Role::Pawn => attacks::pawn(US, from),
+        Role::Knight => attacks::knight(from),
+        Role::Bishop => attacks::bishop(from, occupied),
+        Role::Rook => attacks::rook(from, occupied),
+        Role::Queen => attacks::bishop(from, occupied) | attacks::rook(from, occupied),
+        Role::King => attacks::king(from),
+    }
 }

@@ -3,7 +3,15 @@
 use super::node::{Node, THEM, US};
 use crate::chess::{Bitboard, Move, Role, attacks};
 
-const HISTORY_LIMIT: i32 = 1024;
+const CHECK: i32 = 900;
+/// For each move that answers the check.
+const EVASION: i32 = -40;
+const FLIGHT: i32 = 40;
+/// For each move that the attacker keeps, and for each piece.
+const ENEMY_MOVE: i32 = -16;
+const ENEMY_PIECE: i32 = -96;
+const CAPTURE: i32 = 360;
+const HISTORY_LIMIT: i32 = 160;
 
 /// How well each defence has done so far, by role and target square.
 pub struct History([[i16; 64]; 6]);
@@ -20,27 +28,36 @@ impl History {
         *score += ((goal - i32::from(*score)) / 16) as i16;
     }
 
-    fn of(&self, played: Move) -> i32 {
+    #[inline(always)]
+    pub fn of(&self, played: Move) -> i32 {
         i32::from(self.0[played.role.index()][played.to.index()])
     }
 }
 
 /// Attacks that leave the defender few moves are the likeliest to mate, and the quickest to prove.
-#[inline(always)]
 pub fn attack_score(child: &Node) -> i32 {
-    -(child.count_moves() as i32 + 2 * child.flights(US).count() as i32)
+    -((child.count_moves() + 2 * child.flights(US).len()) as i32)
 }
 
 /// Every move of the attacker must be refuted, so the best defences leave it few, and free the king.
-#[inline(always)]
-pub fn defence_score(child: &Node, played: Move, history: &History) -> i32 {
-    80 * child.flights(THEM).count() as i32 - 16 * child.count_moves() as i32 + history.of(played) / 16
+pub fn defence_score(child: &Node) -> i32 {
+    let mut score = FLIGHT * child.flights(THEM).len() as i32;
+    if child.checkers(US).any() {
+        score += CHECK + EVASION * child.count_moves() as i32;
+    }
+    for role in [Role::Knight, Role::Bishop, Role::Rook, Role::Queen] {
+        for from in child.ours(role) {
+            score += ENEMY_PIECE + ENEMY_MOVE * (child.reach(role, from) & !child.side(US)).len() as i32;
+        }
+    }
+    score
 }
 
-/// Guesses at [`defence_score`] without making moves, for nodes too near the end to repay it.
+/// Finds checks and captures without making moves, for nodes too near the end to repay more.
 pub struct Glance {
     checks: [Bitboard; 6],
-    victims: [Bitboard; 2],
+    pieces: Bitboard,
+    queens: Bitboard,
 }
 
 impl Glance {
@@ -56,13 +73,13 @@ impl Glance {
             diagonal | straight,
             Bitboard::EMPTY,
         ];
-        Glance { checks, victims: [node.side(THEM) & !node.all(Role::Pawn), node.all(Role::Queen)] }
+        Glance { checks, pieces: node.side(THEM) & !node.all(Role::Pawn), queens: node.all(Role::Queen) }
     }
 
     #[inline(always)]
-    pub fn score(&self, played: Move, history: &History) -> i32 {
-        let checks = self.checks[played.promotion().unwrap_or(played.role).index()].contains(played.to);
-        let takes = self.victims.iter().filter(|victims| victims.contains(played.to)).count();
-        400 * i32::from(checks) + 160 * takes as i32 + history.of(played) / 16
+    pub fn score(&self, played: Move) -> i32 {
+        let lands_on = |squares: Bitboard| i32::from(squares.contains(played.to));
+        CHECK * lands_on(self.checks[played.promotion().unwrap_or(played.role).index()])
+            + CAPTURE * (lands_on(self.pieces) + lands_on(self.queens))
     }
 }

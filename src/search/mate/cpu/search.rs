@@ -1,5 +1,6 @@
 //! The AND/OR search of one thread.
 
+use super::finish::Finisher;
 use super::node::{Node, US};
 use super::order::{self, Glance, History};
 use super::table::Table;
@@ -9,13 +10,14 @@ use crate::search::mate::{Answer, Limit, Question};
 
 /// The clock is read once in this many searched nodes, which take about a microsecond each.
 const NODES_PER_LOOK: u32 = 256;
+/// Up to this many plies from the end, moves are ordered at a glance.
+const NEAR_THE_END: u8 = 5;
 
 pub struct Search<'a> {
     table: &'a Table<'a>,
-    /// By plies left, the move that last settled a node.
-    killers: [Option<Move>; 256],
-    /// The two defences that last stopped a mate in one, the later first.
-    parries: [Option<Move>; 2],
+    finisher: Finisher,
+    /// By plies left, the move that last mated.
+    threats: [Option<Move>; 256],
     history: History,
     /// The untried moves of the nodes on the path, with their scores.
     untried: Vec<(i32, Move)>,
@@ -24,14 +26,8 @@ pub struct Search<'a> {
 
 impl<'a> Search<'a> {
     pub fn new(table: &'a Table<'a>) -> Search<'a> {
-        Search {
-            table,
-            killers: [None; 256],
-            parries: [None; 2],
-            history: History::new(),
-            untried: Vec::new(),
-            nodes: 0,
-        }
+        let (finisher, history) = (Finisher::default(), History::new());
+        Search { table, finisher, threats: [None; 256], history, untried: Vec::new(), nodes: 0 }
     }
 
     pub fn answer(&mut self, question: &Question, limit: Limit) -> Answer {
@@ -41,140 +37,76 @@ impl<'a> Search<'a> {
 
     fn ends_in_mate(&mut self, node: &Node, plies: u8, limit: &Limit) -> Answer {
         match plies {
-            0 => return Some(node.checkers(US).any() && !node.has_move()),
-            1 => return Some(mates_in_one(node)),
-            2 => return Some(self.is_mated_in_one(node)),
-            _ => {}
+            0 => Some(node.checkers(US).any() && !node.has_move()),
+            1 => Some(node.mates_in_one()),
+            2 => Some(self.finisher.is_mated_in_one(node)),
+            // Its first child is mostly in the table when it would be, and one look-up is cheaper than two.
+            4 => self.defend(node, plies, limit),
+            _ => self.table.answer(node, plies).or_else(|| {
+                let is_mate = self.search(node, plies, limit)?;
+                self.table.record(node, plies, is_mate);
+                Some(is_mate)
+            }),
         }
-        let bounds = self.table.bounds(node, plies);
-        if let Some(known) = bounds.answer(plies) {
-            return Some(known);
-        }
+    }
+
+    fn search(&mut self, node: &Node, plies: u8, limit: &Limit) -> Answer {
         self.nodes = self.nodes.wrapping_add(1);
         if self.nodes.is_multiple_of(NODES_PER_LOOK) && limit.is_reached() {
             return None;
         }
-        let (is_mate, best) = if plies == 3 {
-            (self.mates_in_two(node), None)
-        } else if plies.is_multiple_of(2) {
-            self.defend(node, plies, bounds.best, limit)?
-        } else if !node.side(US).has_several() {
-            (false, None)
-        } else if bounds.none_within() < plies - 2 && self.ends_in_mate(node, plies - 2, limit)? {
+        match plies {
+            3 => Some(self.finisher.mates_in_two(node)),
+            _ if plies.is_multiple_of(2) => self.defend(node, plies, limit),
+            _ if !node.side(US).has_several() => Some(false),
             // Most defences lose at once, and a short proof costs a fraction of a long one.
-            return Some(true);
-        } else {
-            self.attack(node, plies, limit)?
-        };
-        self.table.record(node, plies, is_mate, best);
-        Some(is_mate)
-    }
-
-    fn attack(&mut self, node: &Node, plies: u8, limit: &Limit) -> Option<(bool, Option<Move>)> {
-        let threat = self.killers[usize::from(plies)];
-        let floor = self.list(node, threat, |_, played| order::attack_score(&node.after(played)));
-        let key = self.first_success(node, plies, floor, limit)?;
-        Some((key.is_some(), key))
-    }
-
-    fn defend(
-        &mut self,
-        node: &Node,
-        plies: u8,
-        held_before: Option<Move>,
-        limit: &Limit,
-    ) -> Option<(bool, Option<Move>)> {
-        let floor = if plies == 4 {
-            let glance = Glance::at(node);
-            self.list(node, held_before, |history, played| glance.score(played, history))
-        } else {
-            self.list(node, None, |history, played| order::defence_score(&node.after(played), played, history))
-        };
-        if self.untried.len() == floor {
-            return Some((node.checkers(US).any(), None));
+            _ if plies > NEAR_THE_END && self.ends_in_mate(node, plies - 2, limit)? => Some(true),
+            _ => self.attack(node, plies, limit),
         }
-        let defence = self.first_success(node, plies, floor, limit)?;
-        Some((defence.is_none(), defence))
     }
 
-    /// Puts the moves of `node` on the stack, and gives the height that it had before.
-    #[inline(always)]
-    fn list(&mut self, node: &Node, favourite: Option<Move>, score: impl Fn(&History, Move) -> i32) -> usize {
-        let floor = self.untried.len();
+    fn attack(&mut self, node: &Node, plies: u8, limit: &Limit) -> Answer {
+        let (floor, glance, threat) = (self.untried.len(), Glance::at(node), self.threats[usize::from(plies)]);
         node.any_move(|played| {
-            self.untried
-                .push((if Some(played) == favourite { i32::MAX } else { score(&self.history, played) }, played));
+            let score =
+                if plies <= NEAR_THE_END { glance.score(played) } else { order::attack_score(&node.after(played)) };
+            self.untried.push((if Some(played) == threat { i32::MAX } else { score }, played));
             false
         });
-        floor
-    }
-
-    /// Tries the listed moves, best first, for one that mates or, for a defender, that holds.
-    fn first_success(&mut self, node: &Node, plies: u8, floor: usize, limit: &Limit) -> Option<Option<Move>> {
-        let is_attacking = plies % 2 == 1;
-        if is_attacking {
-            self.untried[floor..].sort_unstable_by_key(|&(score, _)| score);
-        }
-        while self.untried.len() > floor {
-            let last = self.untried.len() - 1;
-            // A defender mostly needs one move, so sorting them all would be wasted.
-            let best = if is_attacking { None } else { (floor..=last).max_by_key(|&index| self.untried[index].0) };
-            let (_, played) = self.untried.swap_remove(best.unwrap_or(last));
-            let succeeds = self.ends_in_mate(&node.after(played), plies - 1, limit)? == is_attacking;
-            if !is_attacking {
-                self.history.note(played, succeeds);
-            }
-            if succeeds {
-                self.killers[usize::from(plies)] = Some(played);
+        self.untried[floor..].sort_unstable_by_key(|&(score, _)| score);
+        for index in (floor..self.untried.len()).rev() {
+            let (_, played) = self.untried[index];
+            if self.ends_in_mate(&node.after(played), plies - 1, limit)? {
+                self.threats[usize::from(plies)] = Some(played);
                 self.untried.truncate(floor);
-                return Some(Some(played));
+                return Some(true);
             }
         }
-        Some(None)
+        self.untried.truncate(floor);
+        Some(false)
     }
 
-    fn mates_in_two(&mut self, node: &Node) -> bool {
-        let after_threat = || self.killers[3].and_then(|threat| node.after_if_legal(threat));
-        if mates_in_one(node) || after_threat().is_some_and(|child| self.is_mated_in_one(&child)) {
-            return true;
-        }
+    fn defend(&mut self, node: &Node, plies: u8, limit: &Limit) -> Answer {
+        let (floor, glance) = (self.untried.len(), Glance::at(node));
         node.any_move(|played| {
-            let is_key = self.is_mated_in_one(&node.after(played));
-            if is_key {
-                self.killers[3] = Some(played);
-            }
-            is_key
-        })
-    }
-
-    #[inline(never)]
-    fn is_mated_in_one(&mut self, node: &Node) -> bool {
-        let parries = self.parries;
-        for (index, parry) in parries.into_iter().enumerate() {
-            if parry.and_then(|parry| node.after_if_legal(parry)).is_some_and(|child| !mates_in_one(&child)) {
-                self.parries.swap(0, index);
-                return false;
+            let score =
+                if plies <= NEAR_THE_END { glance.score(played) } else { order::defence_score(&node.after(played)) };
+            self.untried.push((score + self.history.of(played), played));
+            false
+        });
+        if self.untried.len() == floor {
+            return Some(node.checkers(US).any());
+        }
+        // The first defence mostly holds, so sorting them all would be wasted.
+        while let Some((best, _)) = self.untried[floor..].iter().enumerate().max_by_key(|(_, (score, _))| *score) {
+            let (_, played) = self.untried.swap_remove(floor + best);
+            let holds = !self.ends_in_mate(&node.after(played), plies - 1, limit)?;
+            self.history.note(played, holds);
+            if holds {
+                self.untried.truncate(floor);
+                return Some(false);
             }
         }
-        self.has_no_parry(node)
+        Some(true)
     }
-
-    #[inline(never)]
-    fn has_no_parry(&mut self, node: &Node) -> bool {
-        let mut has_move = false;
-        let holds = node.any_move(|played| {
-            has_move = true;
-            let holds = !mates_in_one(&node.after(played));
-            if holds {
-                self.parries = [Some(played), self.parries[0]];
-            }
-            holds
-        });
-        !holds && (has_move || node.checkers(US).any())
-    }
-}
-
-#[inline(never)]
-fn mates_in_one(node: &Node) -> bool {
-    node.mates_in_one()
 }

@@ -4,7 +4,6 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::node::Node;
-use crate::chess::Move;
 
 /// A position lives in one of this many neighbouring slots.
 const WINDOW: usize = 4;
@@ -29,23 +28,17 @@ impl Allowance {
 
 /// What is known of a position, with its side to move either attacking or defending.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Bounds {
+struct Bounds {
     /// Mate is forced within this many plies; 0 if that is not known.
     mate_within: u8,
     /// Mate cannot be forced within this many.
     none_within: u8,
-    /// The move that last settled the position.
-    pub best: Option<Move>,
 }
 
 impl Bounds {
-    pub fn answer(&self, plies: u8) -> Option<bool> {
+    fn answer(&self, plies: u8) -> Option<bool> {
         let is_mate = (1..=plies).contains(&self.mate_within);
         (is_mate || plies <= self.none_within).then_some(is_mate)
-    }
-
-    pub fn none_within(&self) -> u8 {
-        self.none_within
     }
 
     fn depth(&self) -> u8 {
@@ -80,16 +73,15 @@ impl<'a> Table<'a> {
         Table { shards: (0..shards).map(|_| Mutex::default()).collect(), memory }
     }
 
-    /// `plies` only tells the attacker from the defender.
-    pub fn bounds(&self, node: &Node, plies: u8) -> Bounds {
+    /// Whether mate is forced within `plies`, if that follows from what was recorded.
+    pub fn answer(&self, node: &Node, plies: u8) -> Option<bool> {
         let hash = hash(node);
         let mut shard = self.shard(hash);
-        let found = shard.slot(hash, node, plies).filter(|slot| slot.holds(node, plies));
-        found.map(|slot| slot.bounds).unwrap_or_default()
+        shard.slot(hash, node, plies).filter(|slot| slot.holds(node, plies))?.bounds.answer(plies)
     }
 
     /// Records whether mate is forced within `plies`, which are not 0.
-    pub fn record(&self, node: &Node, plies: u8, is_mate: bool, best: Option<Move>) {
+    pub fn record(&self, node: &Node, plies: u8, is_mate: bool) {
         let hash = hash(node);
         let mut shard = self.shard(hash);
         if 2 * shard.filled >= shard.slots.len() {
@@ -102,7 +94,6 @@ impl<'a> Table<'a> {
         }
         if slot.bounds.answer(plies).is_none() {
             *if is_mate { &mut slot.bounds.mate_within } else { &mut slot.bounds.none_within } = plies;
-            slot.bounds.best = best.or(slot.bounds.best);
         }
         shard.filled += usize::from(was_empty);
     }

@@ -62,8 +62,8 @@ fn bounds_are_kept_apart_for_attacker_and_defender() {
     let memory = Allowance::new(1 << 20);
     let table = Table::new(&memory, 1);
     let start = node(&Position::start());
-    table.record(&start, 5, false, None);
-    table.record(&start, 9, true, None);
-    let answers = [3, 4, 5, 7, 9, 10, 11].map(|plies| table.bounds(&start, plies).answer(plies));
+    table.record(&start, 5, false);
+    table.record(&start, 9, true);
+    let answers = [3, 4, 5, 7, 9, 10, 11].map(|plies| table.answer(&start, plies));
     assert_eq!(answers, [Some(false), None, Some(false), None, Some(true), None, Some(true)]);
 }
