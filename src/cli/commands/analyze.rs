@@ -1,6 +1,8 @@
 //! `plyforge analyze`, and the operands that it shares with `mate`.
 
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use anyhow::bail;
@@ -53,24 +55,25 @@ pub struct Positions {
     pub entries: Box<dyn Iterator<Item = Entry> + Send>,
     /// For one position, those that came before it.
     pub history: Option<Vec<Position>>,
+    pub gauge: Gauge,
 }
 
 impl PositionArgs {
-    /// Taking the entries is what `watch` shows as progress.
-    pub fn open(&self, input: &InputArgs, console: &Console, watch: &Watch) -> anyhow::Result<Positions> {
+    pub fn open(&self, input: &InputArgs, console: &Console) -> anyhow::Result<Positions> {
+        let gauge = Gauge::default();
         let Some(text) = self.position() else {
             if self.moves.is_some() {
                 bail!("--moves needs one position, a FEN or a name, in place of files");
             }
-            let entries = with_progress(Entries::from_paths(&self.files, input.read_options()), watch.clone());
-            return Ok(Positions { entries: Box::new(entries), history: None });
+            let entries = gauge.clone().over(Entries::from_paths(&self.files, input.read_options()));
+            return Ok(Positions { entries: Box::new(entries), history: None, gauge });
         };
         let game = input.game(&text, self.moves.as_deref(), console)?;
         let entry = Entry {
             source: Source { warnings: game.warnings, ..Source::unfiled("position", game.position) },
             content: Ok(Record { position: game.position, claims: Claims::default() }),
         };
-        Ok(Positions { entries: Box::new(std::iter::once(entry)), history: Some(game.history) })
+        Ok(Positions { entries: Box::new(std::iter::once(entry)), history: Some(game.history), gauge })
     }
 
     /// The operands as a position, unless they name files. A FEN may come without its quotes.
@@ -83,20 +86,32 @@ impl PositionArgs {
     }
 }
 
-fn with_progress(mut entries: Entries, watch: Watch) -> impl Iterator<Item = Entry> + Send {
-    let mut shown = 0.0;
-    std::iter::from_fn(move || {
-        let entry = entries.next()?;
-        let share = entries.share_read().unwrap_or(shown);
-        watch.advance(share - std::mem::replace(&mut shown, share), 1.0);
-        Some(entry)
-    })
+/// Shows progress by the records written. Reading runs ahead of them, and tells how many to expect.
+#[derive(Clone, Default)]
+pub struct Gauge {
+    expected: Arc<AtomicU64>,
+}
+
+impl Gauge {
+    fn over(self, mut entries: Entries) -> impl Iterator<Item = Entry> + Send {
+        (1u64..).map_while(move |read| {
+            let entry = entries.next()?;
+            self.expected.store(entries.share_read().map_or(0, |share| (read as f64 / share) as u64), Relaxed);
+            Some(entry)
+        })
+    }
+
+    pub fn show(&self, written: u64, watch: &Watch) {
+        let expected = self.expected.load(Relaxed);
+        watch.begin_step(if expected == 0 { 0.0 } else { written as f64 / expected as f64 }, 0.0);
+        watch.advance(0.0, 1.0);
+    }
 }
 
 pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     let started = Instant::now();
     let mut console = Console::open("analyze", &args.output, &args.positions.files)?;
-    let Positions { entries, history } = args.positions.open(&args.input, &console, watch)?;
+    let Positions { entries, history, gauge } = args.positions.open(&args.input, &console)?;
     let finder = Finder::open(&args.backend.config())?;
     let request = Request { list_moves: args.list_moves, castling: args.input.castling, history };
 
@@ -104,6 +119,7 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     let mut tally = Tally::default();
     let outcome = analyze::run(entries, &request, &finder, watch, |entry| {
         tally.add(entry);
+        gauge.show(tally.records, watch);
         console.entry(entry)
     })?;
     if let Err(stop) = outcome {

@@ -7,7 +7,6 @@ use crate::backend::{Description, Stop, Watch};
 use crate::search::mate::gpu::Prover;
 use crate::search::mate::{Checker, Limit, Question};
 
-const BATCH: usize = 256;
 /// Under a time limit, deeper questions are asked for one problem at a time, so that none is
 /// charged for another's work.
 const DEEPEST_SHARED: u8 = 4;
@@ -28,8 +27,14 @@ impl Solver for Prover {
         Prover::description(self)
     }
 
-    fn workers_and_batch(&self) -> (usize, usize) {
-        (1, BATCH)
+    /// A batch ends all at once, so deep ones are small: a few such problems fill the device.
+    fn workers_and_batch(&self, max_moves: u8) -> (usize, usize) {
+        let batch = match max_moves {
+            ..=3 => 1024,
+            4 => 128,
+            _ => 16,
+        };
+        (1, batch)
     }
 
     fn solve(

@@ -103,7 +103,7 @@ impl Solver for Host {
         Description { backend, device: threads_in_words(self.threads), software: false }
     }
 
-    fn workers_and_batch(&self) -> (usize, usize) {
+    fn workers_and_batch(&self, _: u8) -> (usize, usize) {
         (self.threads, 1)
     }
 

@@ -49,7 +49,7 @@ trait Solver: Sync {
     fn description(&self) -> Description;
 
     /// How many threads call [`Solver::solve`], and how many records each takes at a time.
-    fn workers_and_batch(&self) -> (usize, usize);
+    fn workers_and_batch(&self, max_moves: u8) -> (usize, usize);
 
     /// Works until every inquiry is over; none may spend more than `movetime`.
     fn solve(
@@ -96,7 +96,7 @@ impl Job {
         watch: &Watch,
         mut emit: impl FnMut(&Entry<MateResult>) -> io::Result<()>,
     ) -> io::Result<Result<(), Stop>> {
-        let (workers, batch_size) = self.solver.workers_and_batch();
+        let (workers, batch_size) = self.solver.workers_and_batch(request.max_moves);
         let batches = std::iter::from_fn(|| {
             Some(entries.by_ref().take(batch_size).collect::<Vec<_>>()).filter(|batch| !batch.is_empty())
         });
