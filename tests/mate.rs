@@ -97,7 +97,7 @@ fn running_out_of_time_is_unknown() {
 
 #[test]
 fn bad_input_stops_nothing_else() {
-    let run = solve("--max-moves 2", &["8/8 w", MORPHY]).exits(2);
+    let run = solve("--max-moves 2", &["8/8/8/8/8/8/8/8 w - -", MORPHY]).exits(2);
     assert_eq!(column(&run, "status"), json!(["error", "mate"]));
     for options in ["", "--max-moves 0", "--max-moves 128", "--max-moves 2 --claimed 4-1"] {
         plyforge(&format!("mate startpos {options}")).exits(2);

@@ -59,7 +59,7 @@ pub struct Positions {
 }
 
 impl PositionArgs {
-    pub fn open(&self, input: &InputArgs, console: &Console) -> anyhow::Result<Positions> {
+    pub fn open(&self, input: &InputArgs) -> anyhow::Result<Positions> {
         let gauge = Gauge::default();
         let Some(text) = self.position() else {
             if self.moves.is_some() {
@@ -68,7 +68,7 @@ impl PositionArgs {
             let entries = gauge.clone().over(Entries::from_paths(&self.files, input.read_options()));
             return Ok(Positions { entries: Box::new(entries), history: None, gauge });
         };
-        let game = input.game(&text, self.moves.as_deref(), console)?;
+        let game = input.quiet_game(&text, self.moves.as_deref())?;
         let entry = Entry {
             source: Source { warnings: game.warnings, ..Source::unfiled("position", game.position) },
             content: Ok(Record { position: game.position, claims: Claims::default() }),
@@ -80,9 +80,10 @@ impl PositionArgs {
     fn position(&self) -> Option<String> {
         let Some(first) = self.files.first() else { return Some("startpos".to_owned()) };
         let text = self.files.iter().map(|word| word.to_str()).collect::<Option<Vec<_>>>()?.join(" ");
-        let board = text.split_whitespace().next()?;
-        let is_board = board.matches('/').count() >= 2 && board.chars().all(|c| "/12345678pnbrqkPNBRQK".contains(c));
-        (!first.exists() && (is_board || named::fen_of(&text).is_some())).then_some(text)
+        let mut words = text.split_whitespace();
+        let (board, has_turn) = (words.next()?, matches!(words.next(), Some("w" | "b")));
+        let is_fen = board.contains('/') && (has_turn || board.chars().all(|c| "/12345678pnbrqkPNBRQK".contains(c)));
+        (!first.exists() && (is_fen || named::fen_of(&text).is_some())).then_some(text)
     }
 }
 
@@ -111,7 +112,7 @@ impl Gauge {
 pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     let started = Instant::now();
     let mut console = Console::open("analyze", &args.output, &args.positions.files)?;
-    let Positions { entries, history, gauge } = args.positions.open(&args.input, &console)?;
+    let Positions { entries, history, gauge } = args.positions.open(&args.input)?;
     let finder = Finder::open(&args.backend.config())?;
     let request = Request { list_moves: args.list_moves, castling: args.input.castling, history };
 

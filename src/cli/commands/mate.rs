@@ -53,7 +53,7 @@ fn parse_lengths(text: &str) -> Result<RangeInclusive<u32>, String> {
 pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     let started = Instant::now();
     let mut console = Console::open("mate", &args.output, &args.positions.files)?;
-    let Positions { entries, history, gauge } = args.positions.open(&args.input, &console)?;
+    let Positions { entries, history, gauge } = args.positions.open(&args.input)?;
     let job = Job::open(&args.backend.config())?;
     let request = Request {
         max_moves: args.max_moves,

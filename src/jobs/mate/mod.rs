@@ -73,7 +73,7 @@ impl Job {
             #[cfg(feature = "gpu")]
             BackendChoice::Gpu => Box::new(crate::search::mate::gpu::Prover::open(config)?),
             #[cfg(not(feature = "gpu"))]
-            BackendChoice::Gpu => return Err(Stop::Device("this build has no GPU backend".to_owned())),
+            BackendChoice::Gpu => return Err(Stop::no_gpu_build()),
             _ => Box::new(host::Host::new(config)),
         };
         Ok(Job { solver, checker: Checker::new(config) })

@@ -33,7 +33,7 @@ impl Finder {
             #[cfg(feature = "gpu")]
             BackendChoice::Gpu => Method::Shaders(super::gpu::Kernel::open(config)?),
             #[cfg(not(feature = "gpu"))]
-            BackendChoice::Gpu => return Err(Stop::Device("this build has no GPU backend".to_owned())),
+            BackendChoice::Gpu => return Err(Stop::no_gpu_build()),
         };
         Ok(Finder { method, cross_check: config.cross_check, pool: config.thread_pool()? })
     }

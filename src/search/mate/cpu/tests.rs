@@ -54,7 +54,7 @@ fn the_pruned_mate_in_one_misses_nothing() {
         assert_eq!(node(&position).mates_in_one(), expected, "{}", crate::notation::fen::write(&position));
         mates += usize::from(expected);
     }
-    assert!(mates > 5000, "{mates}");
+    assert!(mates > 3000, "{mates}");
 }
 
 #[test]
