@@ -74,8 +74,7 @@ impl<'a> Kind<'a> {
 fn starts_with_fen(text: Word) -> bool {
     // The usual case is decided without decoding a character.
     let first = &text.as_bytes()[..memchr::memchr3(b' ', b',', b';', text.as_bytes()).unwrap_or(text.len())];
-    let is_plain =
-        first.iter().fold(true, |is_plain, &byte| is_plain & (byte >= b'/') & (byte <= b'z') & (byte != b':'));
+    let is_plain = first.iter().fold(true, |is_plain, &byte| is_plain & (b'/'..=b'z').contains(&byte) & (byte != b':'));
     if is_plain && memchr::memchr_iter(b'/', first).count() == 7 && first[0] != b'/' {
         return true;
     }

@@ -1,0 +1,25 @@
+//! What an engine may print, and what a GUI may send to `plyforge uci`.
+
+#![no_main]
+
+use plyforge::internals::chess::Position;
+use plyforge::internals::uci::player::Listener;
+use plyforge::internals::uci::process::LineBuffer;
+use plyforge::internals::uci::{perft, server};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let mut lines = LineBuffer::default();
+    let mut listener = Listener::new(&Position::start());
+    for chunk in bytes.chunks(7) {
+        lines.push(chunk);
+        while let Some(line) = lines.next_line() {
+            assert!(!line.contains('\n'));
+            listener.hear(&line, 1.0);
+        }
+    }
+    lines.rest();
+    for depth in [1, 3] {
+        let _ = perft::parse_answer(&String::from_utf8_lossy(bytes), depth);
+    }
+    assert!(server::serve(bytes, Vec::new(), |positions, _| Ok(vec![1; positions.len()])).is_ok());
+});
