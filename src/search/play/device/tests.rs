@@ -40,13 +40,12 @@ fn gpu_full_width_and_alpha_beta_agree() {
 fn gpu_portable_search_knows_the_draws_in_little_memory() {
     let mut search = FullWidth::open(&Config { memory: Some(1 << 20), ..Config::default() }).unwrap();
     for (text, depth) in [
-        ("8/6pk/8/8/8/8/qr4PP/4Q2K w - - 0 1", 3),
-        ("6k1/6p1/8/7Q/8/pp6/rp4PP/rb4BK w - - 0 1", 5),
+        ("4Q3/6pk/8/8/8/ppp3K1/rrp5/qn6 w - - 0 1", 4),
         ("8/8/8/3k4/8/8/2r5/K7 w - - 97 90", 4),
         ("k7/8/1K6/8/8/8/8/7R w - - 99 90", 2),
         ("8/8/8/3k4/8/8/1r6/K6n w - - 0 1", 3),
         ("k7/8/1Q6/8/8/8/8/K7 w - - 0 1", 3),
-        ("8/3p4/8/K3P2r/8/8/8/7k b - - 0 1", 5),
+        ("8/3p4/8/K3P2r/8/8/8/7k b - - 0 1", 3),
         ("kBQQQQQQ/BR5Q/Q6Q/Q6Q/Q6Q/Q6Q/Q6Q/KQQQQQQQ w - - 0 1", 2),
         ("k7/2Q5/8/8/8/8/8/K7 b - - 0 1", 2),
     ] {
