@@ -77,10 +77,12 @@ fn length(finding: &Finding) -> Option<i32> {
     if let Finding::Mate(mate) = finding { Some(mate.moves) } else { None }
 }
 
-/// Positions whose whole tree of `plies` is small enough for brute force.
+/// Positions small enough for brute force: the two sides' numbers of moves multiply to at most this.
 fn narrow(seed: u64, most_moves: u32) -> impl Iterator<Item = Position> {
-    let replies = |position: &Position| position.after_pass().map_or(12, |passed| passed.count_legal_moves());
-    random::assorted(seed).filter(move |position| position.count_legal_moves() * replies(position) <= most_moves)
+    let width = |position: &Position| {
+        position.after_pass().map(|passed| passed.count_legal_moves() * position.count_legal_moves())
+    };
+    random::assorted(seed).filter(move |position| width(position).is_some_and(|width| width <= most_moves))
 }
 
 /// Random positions in which a mate of `moves` is the shortest.
