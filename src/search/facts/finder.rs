@@ -53,7 +53,7 @@ impl Finder {
     }
 
     pub fn facts(&self, positions: &[Position]) -> Result<Vec<Facts>, Stop> {
-        let facts = match &self.method {
+        let facts: Vec<Facts> = match &self.method {
             Method::Bitboards => positions.iter().map(Facts::of).collect(),
             Method::Reference => return Ok(self.pool.install(|| positions.par_iter().map(plain::facts).collect())),
             #[cfg(feature = "gpu")]
