@@ -11,7 +11,8 @@ use crate::input::Source;
 use crate::jobs::score::{Expected, MateFindings, ScoreSummary, Scored, Status, Tally};
 use crate::notation::{san, uci};
 
-const STS_CAVEAT: &str = "The rating is a straight-line fit to other engines' results at a short time per move. It moves
+const STS_CAVEAT: &str =
+    "The rating is a straight-line fit to other engines' results at a short time per move. It moves
 with the time and the machine, and is no measure of playing strength.";
 
 impl Report for Scored {
