@@ -31,5 +31,5 @@ fn step_along(axis: u32, upward: bool, squares: Bitboard) -> Bitboard {
 // Guards work that is void without `pieces`. Siblings mostly agree, so hardware skips it; a
 // software driver runs both sides of every branch, and is better off with none.
 fn may_have(pieces: Bitboard) -> bool {
-    return BRANCHES == 0u || has_any(pieces);
+    return HARDWARE == 0u || has_any(pieces);
 }

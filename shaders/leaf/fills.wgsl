@@ -46,13 +46,24 @@ fn find_threats(child: Packed, king: KingLines) -> Legality {
     return legality;
 }
 
-fn count_slider_moves(child: Packed, king: KingLines, legality: Legality) -> u32 {
-    var count = 0u;
+fn count_slider_moves(child: Packed, legality: Legality) -> Census {
+    var census = Census();
     if may_have(straight_sliders(child) & child.ours) {
-        count += count_straight_moves(child, legality);
+        census = enrol(census, straight_moves(child, legality));
     }
     if may_have(diagonal_sliders(child) & child.ours) {
-        count += count_diagonal_moves(child, legality);
+        census = enrol(census, diagonal_moves(child, legality));
     }
-    return count;
+    return census;
+}
+
+fn slider_attacks(child: Packed, vacant: Bitboard) -> Bitboard {
+    var attacked = EMPTY;
+    if may_have(straight_sliders(child) & ~child.ours) {
+        attacked |= straight_attacks(straight_sliders(child) & ~child.ours, vacant);
+    }
+    if may_have(diagonal_sliders(child) & ~child.ours) {
+        attacked |= diagonal_attacks(diagonal_sliders(child) & ~child.ours, vacant);
+    }
+    return attacked;
 }

@@ -1,5 +1,5 @@
-// The squares from and to which a move of theirs may give check, change a pin, or change the moves
-// of our king. Such a move has to be made. A square too many only costs time.
+// The squares from and to which a move of theirs may give check or change a pin, and those where it
+// may change no more than the moves of our king. A square too many only costs time.
 
 struct Hazards {
     // For any piece.
@@ -7,6 +7,8 @@ struct Hazards {
     destinations: Bitboard,
     // Where our king may step or castle, if it is not attacked there.
     zone: Bitboard,
+    // Between a slider of theirs and the zone; and our pieces beside the king, which a capture adds to it.
+    shields: Bitboard,
     straight: SliderHazards,
     diagonal: SliderHazards,
 }
@@ -21,18 +23,19 @@ struct SliderHazards {
 struct LineHazards {
     origins: Bitboard,
     destinations: Bitboard,
+    shields: Bitboard,
     slider: SliderHazards,
 }
 
 // In one direction from our king: its ray to the first piece and to the second, the zone's rays,
 // and the rays of their sliders that come the other way.
 fn line_hazards(ours: Bitboard, first: Bitboard, second: Bitboard, zone: Bitboard, incoming: Bitboard) -> LineHazards {
-    let shields = zone & incoming;
     let is_pin = has_any(first & ours & incoming);
     let may_open = has_any(second & incoming);
     return LineHazards(
-        shields | only_if(may_open, second),
-        shields | only_if(is_pin, second),
+        only_if(may_open, second),
+        only_if(is_pin, second),
+        zone & incoming,
         SliderHazards(zone, select(first, second, has_any(first & ours))),
     );
 }
@@ -42,7 +45,8 @@ fn join_hazards(one: LineHazards, other: LineHazards) -> LineHazards {
         one.slider.sees_zone | other.slider.sees_zone,
         one.slider.sees_king | other.slider.sees_king,
     );
-    return LineHazards(one.origins | other.origins, one.destinations | other.destinations, slider);
+    let shields = one.shields | other.shields;
+    return LineHazards(one.origins | other.origins, one.destinations | other.destinations, shields, slider);
 }
 
 fn axis_hazards(position: Packed, axis: u32, sliders: Bitboard, zone: Bitboard) -> LineHazards {
@@ -95,8 +99,9 @@ fn find_hazards(position: Packed) -> Hazards {
     let always = Bitboard(paths.y, 0u) | promoters | north(promoters | sideways(promoters));
     return Hazards(
         straight.origins | diagonal.origins | always,
-        straight.destinations | diagonal.destinations | always | (king_attacks(king) & ours),
+        straight.destinations | diagonal.destinations | always,
         zone,
+        straight.shields | diagonal.shields | (king_attacks(king) & ours),
         straight.slider,
         diagonal.slider,
     );

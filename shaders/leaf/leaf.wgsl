@@ -18,7 +18,7 @@ fn leaf(
     loop {
         let parent = unstore(positions[item]);
         let sorted = sort_moves(parent, movers, FULL);
-        counts += vec2(sorted.moves, sorted.replies + count_listed(after_pass(parent), sorted.sets));
+        counts += vec2(sorted.moves, sorted.replies + count_listed(after_pass(parent), sorted));
         // A parent whose moves overflow the list takes another round.
         movers = sorted.unsorted;
         if is_empty(movers.straight | movers.others) {

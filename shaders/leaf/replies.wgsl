@@ -2,7 +2,8 @@
 // fills.wgsl or tables.wgsl, which both define:
 //
 //   fn find_threats(child: Packed, king: KingLines) -> Legality
-//   fn count_slider_moves(child: Packed, king: KingLines, legality: Legality) -> u32
+//   fn count_slider_moves(child: Packed, legality: Legality) -> Census
+//   fn slider_attacks(child: Packed, vacant: Bitboard) -> Bitboard
 
 // The king that replies stands still, so this is worked out once for all of a parent's children.
 struct KingLines {
@@ -25,18 +26,24 @@ fn find_king_lines(passed: Packed) -> KingLines {
 
 fn count_replies(child: Packed, king: KingLines) -> u32 {
     let legality = find_threats(child, king);
-    var count = count_slider_moves(child, king, legality) + count_pawn_moves(child, legality)
-        + population(king_attacks(king.square) & ~our_pieces(child) & ~legality.attacked);
+    var census = count_slider_moves(child, legality);
     if may_have(all_knights(child) & child.ours) {
-        count += count_knight_moves(child, legality);
-    }
-    if may_have(castling_rooks(child) & child.ours) {
-        count += countOneBits(castling_targets(child, legality).x);
+        census = enrol(enrol(census, steep_knight_moves(child, legality)), flat_knight_moves(child, legality));
     }
     if may_have(en_passant_mark(child)) {
-        count += countOneBits(en_passant_capturers(child, legality).y);
+        census.settled += count_en_passant(child, legality);
     }
-    return count;
+    let pawns = pawn_targets(child, legality, all_pawns(child) & child.ours);
+    let king_moves = king_replies(child, king_attacks(king.square), legality);
+    return headcount(enrol(census, pawn_and_king_moves(pawns, king_moves))) + count_underpromotions(pawns);
+}
+
+fn king_replies(child: Packed, neighbours: Bitboard, legality: Legality) -> Bitboard {
+    var moves = neighbours & ~our_pieces(child) & ~legality.attacked;
+    if may_have(castling_rooks(child) & child.ours) {
+        moves |= castling_targets(child, legality);
+    }
+    return moves;
 }
 
 fn make_listed_move(passed: Packed, destination: Bitboard, stem: u32, piece: u32) -> Packed {
@@ -51,7 +58,7 @@ fn make_listed_move(passed: Packed, destination: Bitboard, stem: u32, piece: u32
 }
 
 // The replies to the first `sets` sets of the list.
-fn count_listed(passed: Packed, sets: u32) -> u32 {
+fn count_all_replies(passed: Packed, sets: u32) -> u32 {
     if sets == 0u {
         return 0u;
     }
@@ -76,4 +83,35 @@ fn count_listed(passed: Packed, sets: u32) -> u32 {
         }
     }
     return replies;
+}
+
+// The king's replies to the last `sets` sets of the list, whose moves change no pin.
+fn count_king_replies(passed: Packed, on_rank: Bitboard, sets: u32) -> u32 {
+    if sets == 0u {
+        return 0u;
+    }
+    let neighbours = king_attacks(all_kings(passed) & passed.ours);
+    var replies = 0u;
+    var left = sets;
+    var moves = vec3(0u);
+    loop {
+        if is_empty(moves.xy) {
+            moves = listed[LIST_ROOM - left];
+            left -= 1u;
+        }
+        let destination = lowest_bit(moves.xy);
+        let child = replace_pieces(passed, square_bit(move_from(moves.z)) | destination, destination, move_piece(moves.z));
+        let attacked = their_step_attacks(child) | slider_attacks(child, ~occupied_squares(child));
+        replies += population(king_replies(child, neighbours, Legality(EMPTY, EMPTY, attacked, EMPTY, on_rank, EMPTY, EMPTY)));
+        moves ^= vec3(destination, 0u);
+        continuing {
+            break if is_empty(moves.xy) && left == 0u;
+        }
+    }
+    return replies;
+}
+
+// The replies to a parent's listed moves, or what `sorted.replies` lacks of them.
+fn count_listed(passed: Packed, sorted: Sorted) -> u32 {
+    return count_king_replies(passed, sorted.on_rank, sorted.king_sets) + count_all_replies(passed, sorted.sets);
 }

@@ -1,9 +1,13 @@
-// Sorts a parent's moves in two. For most, the number of replies follows from the number after a
-// pass and the costs of two squares, so they are summed set-wise and never made. The rest are listed.
+// Sorts a parent's moves in three. For most, the number of replies follows from the number after a
+// pass and the costs of two squares, so they are summed set-wise and never made. For some, that
+// holds of all but the king's replies. The rest need every reply counted.
 //
 // Everything here is seen from the side that replies: the pieces that move are "theirs".
 
-// Sets of moves to make: two words of destinations, and a stem as in `PieceMoves`.
+const LIST_ROOM = 16u;
+
+// Sets of moves to make: two words of destinations, and a stem as in `PieceMoves`. Those that need
+// every reply counted fill it from the start, and those that need only the king's from the end.
 var<private> listed: array<vec3<u32>, LIST_ROOM>;
 
 // In a stem, this says that the origin is a distance from the destination.
@@ -11,9 +15,12 @@ const RELATIVE = 1u << 31u;
 
 struct Sorted {
     moves: u32,
-    // The replies to the moves that are not listed.
+    // All the replies that have been summed set-wise.
     replies: u32,
     sets: u32,
+    king_sets: u32,
+    // As in `Legality`, after a pass.
+    on_rank: Bitboard,
     unsorted: Movers,
 }
 
@@ -27,6 +34,8 @@ struct Outlook {
     passed: Packed,
     // The replies after a pass, plus the one that `Mobility.change` is short by.
     base: u32,
+    king_replies: u32,
+    on_rank: Bitboard,
     mobility: Mobility,
     hazards: Hazards,
 }
@@ -36,10 +45,12 @@ fn look_ahead(parent: Packed) -> Outlook {
     var legality = find_legality(passed);
     // The side that waits is never in check.
     legality.allowed = ~our_pieces(passed);
-    let replies = count_straight_moves(passed, legality) + count_diagonal_moves(passed, legality)
-        + count_knight_moves(passed, legality) + count_pawn_moves(passed, legality)
-        + population(king_steps(passed, legality) | castling_targets(passed, legality));
-    return Outlook(passed, replies + 1u, find_mobility(passed, legality), find_hazards(passed));
+    let pawns = pawn_targets(passed, legality, all_pawns(passed) & passed.ours);
+    let king = king_steps(passed, legality) | castling_targets(passed, legality);
+    var census = enrol(enrol(Census(), straight_moves(passed, legality)), diagonal_moves(passed, legality));
+    census = enrol(enrol(census, steep_knight_moves(passed, legality)), flat_knight_moves(passed, legality));
+    let replies = headcount(enrol(census, pawn_and_king_moves(pawns, king))) + count_underpromotions(pawns);
+    return Outlook(passed, replies + 1u, population(king), legality.on_rank, find_mobility(passed, legality), find_hazards(passed));
 }
 
 fn list_set(sorted: ptr<function, Sorted>, destinations: Bitboard, stem: u32) {
@@ -49,13 +60,36 @@ fn list_set(sorted: ptr<function, Sorted>, destinations: Bitboard, stem: u32) {
     }
 }
 
-// `risky` holds the destinations that are hazards for this piece in particular.
-fn sort_piece(sorted: ptr<function, Sorted>, outlook: Outlook, origin: Bitboard, piece: u32, targets: Bitboard, risky: Bitboard) {
-    let skipped = only_if(is_empty(origin & outlook.hazards.origins), targets & ~(risky | outlook.hazards.destinations));
+// For the two sets of one more piece.
+fn has_room(sorted: Sorted) -> bool {
+    return sorted.sets + sorted.king_sets + 2u <= LIST_ROOM;
+}
+
+// `risky` and `sees_zone` are the hazards of this piece in particular.
+fn sort_piece(
+    sorted: ptr<function, Sorted>,
+    outlook: Outlook,
+    origin: Bitboard,
+    piece: u32,
+    targets: Bitboard,
+    risky: Bitboard,
+    sees_zone: Bitboard,
+) {
+    let hazards = outlook.hazards;
+    let summed = only_if(is_empty(origin & hazards.origins), targets & ~(risky | hazards.destinations));
+    let near_zone = sees_zone | hazards.shields;
+    let for_king = summed & select(near_zone, FULL, has_any(origin & near_zone));
     let change = outlook.mobility.change;
     (*sorted).moves += population(targets);
-    (*sorted).replies += population(skipped) * (outlook.base + sum_over(change, origin)) + sum_over(change, skipped);
-    list_set(sorted, targets ^ skipped, new_move(lowest_square(origin), 0u, piece, PLAIN));
+    (*sorted).replies += population(summed) * (outlook.base + number_on(change, origin)) + sum_over(change, summed)
+        - population(for_king) * outlook.king_replies;
+
+    let stem = new_move(lowest_square(origin), 0u, piece, PLAIN);
+    list_set(sorted, targets ^ summed, stem);
+    if has_any(for_king) {
+        (*sorted).king_sets += 1u;
+        listed[LIST_ROOM - (*sorted).king_sets] = vec3(for_king, stem);
+    }
 }
 
 // Pawn moves of one kind; returns those that are skipped.
@@ -71,7 +105,7 @@ fn sort_pawns(sorted: ptr<function, Sorted>, outlook: Outlook, targets: PawnTarg
     let passed = outlook.passed;
     let mobility = outlook.mobility;
     let our_pawns = all_pawns(passed) & passed.ours;
-    let sees_zone = our_pawn_attacks(outlook.hazards.zone);
+    let sees_zone = our_pawn_attacks(outlook.hazards.zone) | outlook.hazards.shields;
     let safe = ~(outlook.hazards.origins | sees_zone);
     let risky = outlook.hazards.destinations | sees_zone | our_pawn_attacks(all_kings(passed) & passed.ours) | RANK_1;
 
@@ -102,13 +136,14 @@ fn sort_king(sorted: ptr<function, Sorted>, outlook: Outlook, targets: Bitboard)
     let sees_zone = king_attacks(outlook.hazards.zone);
     let tied = mobility.tied_on_file | mobility.tied_on_rank | mobility.tied_on_rising | mobility.tied_on_falling;
     // It lands on a piece of its own when it castles.
-    let risky = sees_zone | pawns_against(passed, king) | their_pieces(passed);
-    sort_piece(sorted, outlook, king, KING, targets, select(risky, FULL, has_any(king & (sees_zone | tied))));
+    let risky = pawns_against(passed, king) | their_pieces(passed) | only_if(has_any(king & tied), FULL);
+    sort_piece(sorted, outlook, king, KING, targets, risky, sees_zone);
 }
 
 fn sort_knight(sorted: ptr<function, Sorted>, outlook: Outlook, legality: Legality, knight: Bitboard) {
-    let risky = knight_attacks(outlook.hazards.zone | (all_kings(outlook.passed) & outlook.passed.ours));
-    sort_piece(sorted, outlook, knight, KNIGHT, knight_targets(legality, knight), select(risky, FULL, has_any(knight & risky)));
+    let checks = knight_attacks(all_kings(outlook.passed) & outlook.passed.ours);
+    let sees_zone = knight_attacks(outlook.hazards.zone);
+    sort_piece(sorted, outlook, knight, KNIGHT, knight_targets(legality, knight), checks, sees_zone);
 }
 
 // `tied` holds the destinations that have to do with the same piece of ours as the origin.
@@ -117,7 +152,7 @@ fn sort_slider(sorted: ptr<function, Sorted>, outlook: Outlook, slider: Bitboard
     let diagonal = outlook.hazards.diagonal;
     let sees_zone = only_if(piece != BISHOP, straight.sees_zone) | only_if(piece != ROOK, diagonal.sees_zone);
     let sees_king = only_if(piece != BISHOP, straight.sees_king) | only_if(piece != ROOK, diagonal.sees_king);
-    sort_piece(sorted, outlook, slider, piece, targets, select(sees_zone | sees_king | tied, FULL, has_any(slider & sees_zone)));
+    sort_piece(sorted, outlook, slider, piece, targets, sees_king | tied, sees_zone);
 }
 
 fn sort_straight(sorted: ptr<function, Sorted>, outlook: Outlook, legality: Legality, slider: Bitboard) {
@@ -168,6 +203,7 @@ fn sort_moves(parent: Packed, movers: Movers, within: Bitboard) -> Sorted {
     let theirs = ~outlook.passed.ours;
 
     var sorted = Sorted();
+    sorted.on_rank = outlook.on_rank;
     sort_pawns(&sorted, outlook, pawn_moves);
     sort_king(&sorted, outlook, only_if(has_any(all_kings(outlook.passed) & theirs & movers.others), king_moves));
 
@@ -177,27 +213,27 @@ fn sort_moves(parent: Packed, movers: Movers, within: Bitboard) -> Sorted {
             sort_knight(&sorted, outlook, legality, lowest_bit(knights));
             continuing {
                 knights = without_lowest(knights);
-                break if is_empty(knights) || sorted.sets == LIST_ROOM;
+                break if is_empty(knights) || !has_room(sorted);
             }
         }
     }
     var diagonal = diagonal_sliders(outlook.passed) & theirs & movers.others;
-    if has_any(diagonal) && sorted.sets < LIST_ROOM {
+    if has_any(diagonal) && has_room(sorted) {
         loop {
             sort_diagonal(&sorted, outlook, legality, lowest_bit(diagonal));
             continuing {
                 diagonal = without_lowest(diagonal);
-                break if is_empty(diagonal) || sorted.sets == LIST_ROOM;
+                break if is_empty(diagonal) || !has_room(sorted);
             }
         }
     }
     var straight = straight_sliders(outlook.passed) & theirs & movers.straight;
-    if has_any(straight) && sorted.sets < LIST_ROOM {
+    if has_any(straight) && has_room(sorted) {
         loop {
             sort_straight(&sorted, outlook, legality, lowest_bit(straight));
             continuing {
                 straight = without_lowest(straight);
-                break if is_empty(straight) || sorted.sets == LIST_ROOM;
+                break if is_empty(straight) || !has_room(sorted);
             }
         }
     }

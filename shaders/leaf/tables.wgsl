@@ -85,9 +85,23 @@ fn count_by_piece(is_straight: bool, child: Packed, legality: Legality, pins: ve
     return count;
 }
 
-fn count_slider_moves(child: Packed, king: KingLines, legality: Legality) -> u32 {
+fn count_slider_moves(child: Packed, legality: Legality) -> Census {
     let straight_pins = vec4(legality.on_file, legality.on_rank);
     let diagonal_pins = vec4(legality.on_rising, legality.on_falling);
-    return count_by_piece(true, child, legality, straight_pins, straight_sliders(child) & child.ours)
+    let count = count_by_piece(true, child, legality, straight_pins, straight_sliders(child) & child.ours)
         + count_by_piece(false, child, legality, diagonal_pins, diagonal_sliders(child) & child.ours);
+    return Census(count, 0u, 0u, 0u);
+}
+
+fn attacks_by_piece(is_straight: bool, sliders: Bitboard, occupied: Bitboard) -> Bitboard {
+    var reach = vec4(0u);
+    for (var left = sliders; has_any(left); left = without_lowest(left)) {
+        reach |= look_up(is_straight, lowest_square(left), occupied);
+    }
+    return reach.xy | reach.zw;
+}
+
+fn slider_attacks(child: Packed, vacant: Bitboard) -> Bitboard {
+    return attacks_by_piece(true, straight_sliders(child) & ~child.ours, ~vacant)
+        | attacks_by_piece(false, diagonal_sliders(child) & ~child.ours, ~vacant);
 }

@@ -1,50 +1,82 @@
 // Counting moves set-wise. Two pieces never reach one square by the same step or along the same
 // ray, so one population count for each direction counts them all.
 
+// Sets of moves, in each of which a square stands for one move.
+struct FourSets {
+    a: Bitboard,
+    b: Bitboard,
+    c: Bitboard,
+    d: Bitboard,
+}
+
+fn population_of_four(sets: FourSets) -> u32 {
+    return population(sets.a) + population(sets.b) + population(sets.c) + population(sets.d);
+}
+
 fn count_moves(position: Packed) -> u32 {
     return count_legal_moves(position, find_legality(position));
 }
 
 fn count_legal_moves(position: Packed, legality: Legality) -> u32 {
-    return count_straight_moves(position, legality) + count_diagonal_moves(position, legality)
-        + count_knight_moves(position, legality) + count_pawn_moves(position, legality)
-        + population(en_passant_capturers(position, legality))
-        + population(king_steps(position, legality) | castling_targets(position, legality));
+    let pawns = pawn_targets(position, legality, all_pawns(position) & position.ours);
+    let king = king_steps(position, legality) | castling_targets(position, legality);
+    return population_of_four(straight_moves(position, legality))
+        + population_of_four(diagonal_moves(position, legality))
+        + population_of_four(steep_knight_moves(position, legality))
+        + population_of_four(flat_knight_moves(position, legality))
+        + population_of_four(pawn_and_king_moves(pawns, king))
+        + count_underpromotions(pawns) + count_en_passant(position, legality);
 }
 
-fn count_straight_moves(position: Packed, legality: Legality) -> u32 {
+fn straight_moves(position: Packed, legality: Legality) -> FourSets {
     let vacant = ~occupied_squares(position);
     let allowed = legality.allowed;
     let sliders = straight_sliders(position) & position.ours;
     let file = sliders & free_along(legality, legality.on_file);
     let rank = sliders & free_along(legality, legality.on_rank);
-    return population(ray_north(file, vacant) & allowed) + population(ray_south(file, vacant) & allowed)
-        + population(ray_east(rank, vacant) & allowed) + population(ray_west(rank, vacant) & allowed);
+    return FourSets(
+        ray_north(file, vacant) & allowed, ray_south(file, vacant) & allowed,
+        ray_east(rank, vacant) & allowed, ray_west(rank, vacant) & allowed,
+    );
 }
 
-fn count_diagonal_moves(position: Packed, legality: Legality) -> u32 {
+fn diagonal_moves(position: Packed, legality: Legality) -> FourSets {
     let vacant = ~occupied_squares(position);
     let allowed = legality.allowed;
     let sliders = diagonal_sliders(position) & position.ours;
     let rising = sliders & free_along(legality, legality.on_rising);
     let falling = sliders & free_along(legality, legality.on_falling);
-    return population(ray_north_east(rising, vacant) & allowed) + population(ray_south_west(rising, vacant) & allowed)
-        + population(ray_north_west(falling, vacant) & allowed) + population(ray_south_east(falling, vacant) & allowed);
+    return FourSets(
+        ray_north_east(rising, vacant) & allowed, ray_south_west(rising, vacant) & allowed,
+        ray_north_west(falling, vacant) & allowed, ray_south_east(falling, vacant) & allowed,
+    );
 }
 
-fn count_knight_moves(position: Packed, legality: Legality) -> u32 {
+fn steep_knight_moves(position: Packed, legality: Legality) -> FourSets {
     let knights = all_knights(position) & position.ours & ~pin_squares(legality);
-    return count_leaps(east(knights), 16u, legality.allowed) + count_leaps(west(knights), 16u, legality.allowed)
-        + count_leaps(two_east(knights), 8u, legality.allowed) + count_leaps(two_west(knights), 8u, legality.allowed);
+    return leaps(east(knights), west(knights), 16u, legality.allowed);
 }
 
-fn count_leaps(halfway: Bitboard, distance: u32, allowed: Bitboard) -> u32 {
-    return population(halfway & shift_down(allowed, distance)) + population(halfway & shift_up(allowed, distance));
+fn flat_knight_moves(position: Packed, legality: Legality) -> FourSets {
+    let knights = all_knights(position) & position.ours & ~pin_squares(legality);
+    return leaps(two_east(knights), two_west(knights), 8u, legality.allowed);
 }
 
-fn count_pawn_moves(position: Packed, legality: Legality) -> u32 {
-    let targets = pawn_targets(position, legality, all_pawns(position) & position.ours);
-    let promotions = (targets.single.y >> 24u) | ((targets.eastward.y >> 24u) << 8u) | (targets.westward.y & RANK_8.y);
-    return population(targets.single | targets.double) + population(targets.eastward) + population(targets.westward)
-        + 3u * countOneBits(promotions);
+// Of knights that have made the sideways part of their move, those that can go on up or down.
+fn leaps(eastward: Bitboard, westward: Bitboard, distance: u32, allowed: Bitboard) -> FourSets {
+    let up = shift_down(allowed, distance);
+    let down = shift_up(allowed, distance);
+    return FourSets(eastward & up, eastward & down, westward & up, westward & down);
+}
+
+fn pawn_and_king_moves(pawns: PawnTargets, king: Bitboard) -> FourSets {
+    return FourSets(pawns.single | pawns.double, pawns.eastward, pawns.westward, king);
+}
+
+fn count_underpromotions(pawns: PawnTargets) -> u32 {
+    return 3u * countOneBits((pawns.single.y >> 24u) | ((pawns.eastward.y >> 24u) << 8u) | (pawns.westward.y & RANK_8.y));
+}
+
+fn count_en_passant(position: Packed, legality: Legality) -> u32 {
+    return countOneBits(en_passant_capturers(position, legality).y);
 }

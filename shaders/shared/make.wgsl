@@ -26,10 +26,16 @@ fn move_their_piece(position: Packed, left: Bitboard, arrival: Bitboard, piece: 
     let is_double_push = piece == PAWN && ((left.y >> 16u) & arrival.y & 0xffu) != 0u;
     let is_exposed = has_any(sideways(arrival) & all_pawns(position) & position.ours);
     let mark = only_if(is_double_push && is_exposed, Bitboard(0u, arrival.y << 8u));
+    let moved = replace_pieces(position, left, arrival, piece);
+    return Packed(moved.ours | mark, moved.diagonal, moved.straight, moved.special & ~(lost_rights & ~arrival));
+}
+
+// The same, leaving castling rights and en passant aside.
+fn replace_pieces(position: Packed, left: Bitboard, arrival: Bitboard, piece: u32) -> Packed {
     return Packed(
-        (position.ours & ~left) | mark,
+        position.ours & ~left,
         (position.diagonal & ~left) | only_if((piece & DIAGONAL_BIT) != 0u, arrival),
         (position.straight & ~left) | only_if((piece & STRAIGHT_BIT) != 0u, arrival),
-        (position.special & ~left & ~lost_rights) | only_if((piece & SPECIAL_BIT) != 0u, arrival),
+        (position.special & ~left) | only_if((piece & SPECIAL_BIT) != 0u, arrival),
     );
 }

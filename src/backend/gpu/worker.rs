@@ -1,7 +1,5 @@
 //! One adapter at work: it counts pieces, and starts afresh with smaller batches after a fault.
 
-use std::time::Instant;
-
 use super::Device;
 #[cfg(test)]
 use super::count::Sabotage;
@@ -65,9 +63,7 @@ impl Worker {
         #[cfg(test)]
         self.sabotage.pop().into_iter().for_each(|sabotage| rig.sabotage(sabotage));
 
-        let started = Instant::now();
-        let outcome = rig.count(piece, onlookers);
-        rig.account(started.elapsed(), &mut self.profile);
+        let outcome = rig.count(piece, onlookers, &mut self.profile);
         match outcome {
             Ok(_) => self.rig = Some(rig),
             Err(Stop::Device(_)) => onlookers.watch.advance(-rig.reported, 0.0),

@@ -65,7 +65,7 @@ impl Stage {
             Stage::LeafByTables => [LEAF, wgsl!("leaf/tables")],
             Stage::Kinds => [wgsl!("frontier/totals", "leaf/kinds"), &[]],
         };
-        let constants = [&CONSTANTS[..], &[("BRANCHES", u32::from(for_hardware))]].concat();
+        let constants = [&CONSTANTS[..], &[("HARDWARE", u32::from(for_hardware))]].concat();
         shader_source(&constants, &[wgsl!("frontier/step"), own[0], own[1]].concat())
     }
 

@@ -11,11 +11,8 @@ pub const SLOT_BITS: u32 = 26;
 pub const BUNDLE: u32 = 32;
 pub const LIMB_BITS: u32 = 3;
 pub const LIMBS: usize = 4;
-/// The sets of moves that the leaf lists in one round: four for pawns and king, and one for each
-/// other piece of a game's start, the queen twice.
-const LIST_ROOM: u32 = 12;
 
-pub const CONSTANTS: [(&str, u32); 9] = [
+pub const CONSTANTS: [(&str, u32); 8] = [
     ("MAX_SHARDS", MAX_SHARDS as u32),
     ("SAMPLES", SAMPLES as u32),
     ("BLOCKS", BLOCKS as u32),
@@ -24,7 +21,6 @@ pub const CONSTANTS: [(&str, u32); 9] = [
     ("LIMB_BITS", LIMB_BITS),
     ("LIMBS", LIMBS as u32),
     ("TOTAL_WORDS", (size_of::<Total>() / 4) as u32),
-    ("LIST_ROOM", LIST_ROOM),
 ];
 
 #[repr(C)]

@@ -7,9 +7,12 @@ use super::pool::{Shape, Shard};
 use super::stream::Task;
 use super::walk::Walk;
 use crate::backend::Stop;
+use crate::backend::gpu::pieces::Goal;
 
 /// The part of a merged level's progress that is reported as it is filled, if it is the last.
 const SHARE_OF_MERGING: f64 = 0.4;
+const LARGE_LEVEL: u64 = 1 << 18;
+const MOST_SURVIVAL_IN_SOFTWARE: f64 = 0.2;
 
 /// Nodes of one ply.
 pub struct Level {
@@ -27,7 +30,7 @@ impl Walk<'_> {
     pub fn fill_next(&mut self, parents: &Level, blocks: &mut Blocks, children: u64) -> Result<Level, Stop> {
         let ply = parents.ply + 1;
         let share_each = parents.share / children as f64;
-        if !(self.rig.merge && self.piece.transposes_at(ply)) {
+        if !self.merges_children(parents, children) {
             let mut shards = self.rig.pool.take(&[Shape::plain(self.sizes.fitting(children))])?;
             let target = &mut shards[0];
             while let Some(chunk) = blocks.take(target.shape.capacity - target.len) {
@@ -44,6 +47,17 @@ impl Walk<'_> {
         self.rig.pool.give_back(vec![scratch]);
         let kept: f64 = shards.iter().map(|shard| f64::from(shard.len)).sum();
         Ok(Level { shards, ply, share: share_each * offered * (1.0 - paid_early), survival: kept / offered })
+    }
+
+    fn merges_children(&self, parents: &Level, children: u64) -> bool {
+        // In software, merging a node costs about as much as counting two plies below it, so
+        // merging a large last level pays only where most of it will go.
+        let costs_more_than_it_saves = self.rig.device.identity().is_software()
+            && self.piece.goal == Goal::Nodes
+            && parents.ply + 1 == self.piece.last_ply()
+            && children > LARGE_LEVEL
+            && parents.survival > MOST_SURVIVAL_IN_SOFTWARE;
+        self.rig.merge && self.piece.transposes_at(parents.ply + 1) && !costs_more_than_it_saves
     }
 
     /// A level that took no block would be asked for again and again.

@@ -5,6 +5,7 @@
 //! level, which is counted and emptied whenever it is full.
 
 mod blocks;
+mod clock;
 mod kernels;
 mod layout;
 mod level;
@@ -18,13 +19,13 @@ mod totals;
 mod walk;
 
 use std::sync::Arc;
-use std::time::Duration;
 
 pub use kernels::Stage;
 #[cfg(test)]
 pub use stream::Sabotage;
 pub use totals::most_trees;
 
+use self::clock::{Spent, Stopwatch};
 use self::kernels::Kernels;
 use self::pool::Pool;
 use self::stream::Stream;
@@ -54,7 +55,7 @@ pub struct Rig {
     caution: u32,
     /// The share of the piece in hand that has been reported as done.
     pub reported: f64,
-    auditing: Duration,
+    auditing: Spent,
     #[cfg(test)]
     largest_shard: u32,
 }
@@ -75,18 +76,24 @@ impl Rig {
             kernel,
             caution,
             reported: 0.0,
-            auditing: Duration::ZERO,
+            auditing: Spent::default(),
             #[cfg(test)]
             largest_shard: u32::MAX,
         })
     }
 
     /// For each tree of `piece`: its nodes from ply 1 on, or its columns of statistics.
-    pub fn count(&mut self, piece: &Piece, onlookers: Onlookers) -> Result<Vec<Vec<u128>>, Stop> {
+    pub fn count(
+        &mut self,
+        piece: &Piece,
+        onlookers: Onlookers,
+        profile: &mut Profile,
+    ) -> Result<Vec<Vec<u128>>, Stop> {
+        let stopwatch = Stopwatch::start();
         let last_stage = self.last_stage(piece);
         let kernels = self.kernels.clone();
         self.reported = 0.0;
-        std::thread::scope(|scope| {
+        let outcome = std::thread::scope(|scope| {
             // Later stages compile while the earlier ones run.
             for stage in self.later_stages(piece, last_stage).filter(|&stage| !kernels.is_ready(stage)) {
                 let kernels = &kernels;
@@ -94,15 +101,19 @@ impl Rig {
                 let _ = std::thread::Builder::new().spawn_scoped(scope, move || kernels.get(stage).map(drop));
             }
             walk::count(self, piece, last_stage, onlookers)
-        })
+        });
+        self.account(stopwatch.read(), profile);
+        outcome
     }
 
-    /// Adds what has been timed since the last call; `elapsed` is how long the host spent in `count`.
-    pub fn account(&mut self, elapsed: Duration, profile: &mut Profile) {
+    fn account(&mut self, whole: Spent, profile: &mut Profile) {
         let times = std::mem::take(&mut self.stream.times);
-        let not_working = times.waiting + times.compiling + std::mem::take(&mut self.auditing);
-        profile.host_seconds += elapsed.saturating_sub(not_working).as_secs_f64();
-        profile.compile_seconds += times.compiling.as_secs_f64();
+        let mut aside = std::mem::take(&mut self.auditing);
+        aside += times.compiling;
+        // Both overstate the work: one by blocking in the driver, the other by spinning in it.
+        let not_waiting = whole.wall.saturating_sub(aside.wall + times.waiting);
+        profile.host_seconds += not_waiting.min(whole.running.saturating_sub(aside.running)).as_secs_f64();
+        profile.compile_seconds += times.compiling.wall.as_secs_f64();
         for (stage, seconds) in times.by_stage {
             *profile.stages.entry(stage.to_owned()).or_default() += seconds;
         }

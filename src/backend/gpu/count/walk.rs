@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use super::blocks::Blocks;
+use super::clock::Stopwatch;
 use super::layout::{BLOCKS, LIMB_BITS, LIMBS, Label, Params};
 use super::level::Level;
 use super::pool::Shape;
@@ -145,9 +146,9 @@ impl Walk<'_> {
             self.rig.reported += news.share;
         }
         if !news.samples.is_empty() && audit.is_due() {
-            let started = Instant::now();
+            let stopwatch = Stopwatch::start();
             samples::audit(&news.samples, self.piece.goal, audit, &self.rig.device)?;
-            self.rig.auditing += started.elapsed();
+            self.rig.auditing += stopwatch.read();
         }
         watch.check()
     }

@@ -2,13 +2,10 @@
 
 use std::sync::OnceLock;
 
-use serde::Serialize;
-
 use crate::backend::Stop;
 
 /// In the order of preference.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum AdapterKind {
     Discrete,
     Integrated,
@@ -17,8 +14,14 @@ pub enum AdapterKind {
     Software,
 }
 
+impl AdapterKind {
+    pub fn name(self) -> &'static str {
+        ["discrete", "integrated", "virtual", "other", "software"][self as usize]
+    }
+}
+
 /// What an adapter says of itself.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Identity {
     pub name: String,
     pub kind: AdapterKind,

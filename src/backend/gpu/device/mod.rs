@@ -9,8 +9,10 @@ mod transfer;
 use std::fmt::Display;
 use std::sync::{Arc, OnceLock};
 
-pub use adapters::{Adapter, AdapterKind, Identity, adapters, choose, has_hardware_adapter};
-pub use pipeline::{Access, GRID_WIDTH, Pipeline, Proof, storage};
+pub use adapters::{Adapter, Identity, adapters, choose, has_hardware_adapter};
+#[cfg(test)]
+pub use pipeline::Proof;
+pub use pipeline::{Access, GRID_WIDTH, Pipeline, storage};
 pub use transfer::Pending;
 
 use self::cache::Cache;

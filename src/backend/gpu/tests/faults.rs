@@ -29,7 +29,6 @@ fn gpu_a_silent_failure_is_noticed_and_the_piece_is_counted_again() {
     use Sabotage::*;
     use Stage::*;
     let failures = [
-        DropDispatch(Expand),
         DropDispatch(Commit),
         CutLoops(LeafByFills),
         Overrun(Measure),

@@ -22,7 +22,8 @@ fn one_move(@builtin(global_invocation_id) id: vec3<u32>) {
     if id.x >= proof.items { return; }
     let trial = trials[id.x];
     let sorted = sort_moves(trial.parent, Movers(trial.origin, trial.origin), trial.destination);
-    outcomes[id.x] = vec4(sorted.moves, sorted.sets, sorted.replies, count_listed(after_pass(trial.parent), sorted.sets));
+    let replies = sorted.replies + count_listed(after_pass(trial.parent), sorted);
+    outcomes[id.x] = vec4(sorted.moves, replies, sorted.sets, sorted.king_sets);
     finish_item();
 }";
 
@@ -73,17 +74,16 @@ fn try_each_move(source: &str, positions: &[Position]) -> f64 {
             position.legal_moves().into_iter().filter(|other| (other.from, other.to) == (played.from, played.to));
         let replies: Vec<u32> = variants.map(|played| position.after(played).count_legal_moves()).collect();
         let (count, total) = (replies.len() as u32, replies.iter().sum());
-        let is_right = *outcome == [count, 0, total, 0] || *outcome == [count, 1, 0, total];
-        assert!(is_right, "{}: {played:?} has {total} replies, not {outcome:?}", fen::write(position));
+        assert_eq!(outcome[..2], [count, total], "{}: {played:?} gives {outcome:?}", fen::write(position));
     }
-    outcomes.iter().filter(|outcome| outcome[1] == 0).count() as f64 / outcomes.len() as f64
+    outcomes.iter().filter(|outcome| outcome[2..] == [0, 0]).count() as f64 / outcomes.len() as f64
 }
 
 #[test]
 #[ignore = "needs a GPU adapter; run scripts/test"]
 fn gpu_each_skipped_move_has_the_replies_that_making_it_gives() {
     let skipped = try_each_move(&Stage::LeafByFills.source(false), &awkward_positions(21, 60_000));
-    assert!(skipped > 0.4, "{skipped}");
+    assert!(skipped > 0.3, "{skipped}");
 }
 
 #[test]

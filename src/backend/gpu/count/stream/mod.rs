@@ -15,6 +15,7 @@ use std::time::{Duration, Instant};
 pub use self::sabotage::Sabotage;
 use self::slot::{MOST_DISPATCHES, Results, Slot};
 use super::Stage;
+use super::clock::{Spent, Stopwatch};
 use super::kernels::Kernels;
 use super::layout::{MAX_SHARDS, Params, Report, SAMPLES, Sample};
 use super::pace::Pace;
@@ -52,7 +53,7 @@ pub struct News {
 #[derive(Default)]
 pub struct Times {
     pub waiting: Duration,
-    pub compiling: Duration,
+    pub compiling: Spent,
     /// Seconds on the device, where it has timestamps.
     pub by_stage: BTreeMap<&'static str, f64>,
 }
@@ -148,10 +149,11 @@ impl Stream {
         let kernels = self.kernels.clone();
         if !kernels.is_ready(task.stage) {
             self.flush();
+            let stopwatch = Stopwatch::start();
+            kernels.get(task.stage)?;
+            self.times.compiling += stopwatch.read();
         }
-        let started = Instant::now();
         let pipeline = kernels.get(task.stage)?;
-        self.times.compiling += started.elapsed();
         let third_group = match task.stage {
             Stage::LeafByTables => Some(kernels.tables()?),
             _ => task.target.map(|target| &target.bound),
