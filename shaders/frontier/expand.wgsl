@@ -53,7 +53,7 @@ fn expand(
     loop {
         finished += u32(write_children(item));
         continuing {
-            item += WORKGROUP_SIZE;
+            item += STRIDE;
             break if item >= run.end;
         }
     }

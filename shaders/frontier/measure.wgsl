@@ -18,10 +18,10 @@ fn measure(
         atomicAdd(&report.blocks[(item - params.base) >> params.block_shift], moves);
         tally_up(&tally, group.x, labels[item], vec3(1u, moves, 0u));
         continuing {
-            item += WORKGROUP_SIZE;
+            item += STRIDE;
             break if item >= run.end;
         }
     }
     hand_in(tally, group.x);
-    finish_items((item - run.first) / WORKGROUP_SIZE);
+    finish_items((item - run.first) / STRIDE);
 }

@@ -60,16 +60,19 @@ fn to_stored(position: Packed) -> Stored {
     return Stored(vec4(position.ours, position.diagonal), vec4(position.straight, position.special));
 }
 
-// An invocation's items are WORKGROUP_SIZE apart, so that neighbouring lanes hold siblings.
+// Neighbouring lanes take neighbouring items, which are siblings, and each lane's own items are
+// this far apart. Software runs eight lanes at a time, and those then read memory in order.
+const STRIDE = select(8u, WORKGROUP_SIZE, HARDWARE == 1u);
+
 struct Run {
     first: u32,
     end: u32,
 }
 
 fn run_of(group: u32, groups: u32, lane: u32) -> Run {
-    let stretch = params.run * WORKGROUP_SIZE;
-    let start = params.first + group * params.shuffle % groups * stretch;
-    return Run(start + lane, min(start + stretch, params.end));
+    let first_lane = group * params.shuffle % groups * WORKGROUP_SIZE + lane / STRIDE * STRIDE;
+    let start = params.first + first_lane * params.run;
+    return Run(start + lane % STRIDE, min(start + STRIDE * params.run, params.end));
 }
 
 fn finish_items(items: u32) {

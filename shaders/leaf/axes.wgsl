@@ -25,7 +25,7 @@ fn cast_down(axis: u32, sliders: Bitboard, vacant: Bitboard) -> Bitboard {
 // One step, for squares from which it stays on the board.
 fn step_along(axis: u32, upward: bool, squares: Bitboard) -> Bitboard {
     let along_rank = select(squares >> vec2(1u), squares << vec2(1u), upward);
-    return select(select(shift_down(squares, axis), shift_up(squares, axis), upward), along_rank, axis == RANK);
+    return select(select(nudge_down(squares, axis), nudge_up(squares, axis), upward), along_rank, axis == RANK);
 }
 
 // Guards work that is void without `pieces`. Siblings mostly agree, so hardware skips it; a

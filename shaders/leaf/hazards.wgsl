@@ -55,11 +55,11 @@ fn axis_hazards(position: Packed, axis: u32, sliders: Bitboard, zone: Bitboard) 
     let vacant = ~occupied_squares(position) | king;
     let up = cast_up(axis, king, vacant);
     let down = cast_down(axis, king, vacant);
+    let further_up = cast_up(axis, king | up, vacant);
+    let further_down = cast_down(axis, king | down, vacant);
     return join_hazards(
-        line_hazards(
-            ours, up, cast_up(axis, king | up, vacant), cast_up(axis, zone, vacant), cast_down(axis, sliders, vacant)),
-        line_hazards(
-            ours, down, cast_down(axis, king | down, vacant), cast_down(axis, zone, vacant), cast_up(axis, sliders, vacant)),
+        line_hazards(ours, up, further_up, cast_up(axis, zone, vacant), cast_down(axis, sliders, vacant)),
+        line_hazards(ours, down, further_down, cast_down(axis, zone, vacant), cast_up(axis, sliders, vacant)),
     );
 }
 

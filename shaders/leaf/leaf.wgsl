@@ -26,13 +26,13 @@ fn leaf(
             last_counts = counts;
             counts = vec2(0u);
             movers = Movers(FULL, FULL);
-            item += WORKGROUP_SIZE;
+            item += STRIDE;
         }
         continuing {
             break if item >= run.end;
         }
     }
     hand_in(tally, group.x);
-    offer_sample(group.x, lane, item - WORKGROUP_SIZE, array(vec4(last_counts, 0u, 0u), vec4(0u), vec4(0u)));
-    finish_items((item - run.first) / WORKGROUP_SIZE);
+    offer_sample(group.x, lane, item - STRIDE, array(vec4(last_counts, 0u, 0u), vec4(0u), vec4(0u)));
+    finish_items((item - run.first) / STRIDE);
 }

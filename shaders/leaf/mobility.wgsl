@@ -72,9 +72,9 @@ fn pawn_losses(position: Packed, legality: Legality) -> PawnTargets {
     let before_double = ahead & RANK_3 & south(~occupied_squares(position));
     return PawnTargets(
         ahead | south(moves.single),
-        before_double | (north(moves.single & RANK_3) & open) | shift_down(moves.double, 16u),
-        shift_down(moves.eastward, 9u),
-        shift_down(moves.westward, 7u),
+        before_double | (north(moves.single & RANK_3) & open) | nudge_down(moves.double, 16u),
+        nudge_down(moves.eastward, 9u),
+        nudge_down(moves.westward, 7u),
     );
 }
 
@@ -89,13 +89,13 @@ fn stepper_costs(position: Packed, legality: Legality) -> Costs {
     let ee = two_east(~ours);
     let ww = two_west(~ours);
     let lost = sum_of_eight(
-        (shift_up(e, 16u) & knights) | layers.single, (shift_down(e, 16u) & knights) | layers.double,
-        (shift_up(w, 16u) & knights) | layers.eastward, (shift_down(w, 16u) & knights) | layers.westward,
+        (nudge_up(e, 16u) & knights) | layers.single, (nudge_down(e, 16u) & knights) | layers.double,
+        (nudge_up(w, 16u) & knights) | layers.eastward, (nudge_down(w, 16u) & knights) | layers.westward,
         north(ee) & knights, south(ee) & knights, north(ww) & knights, south(ww) & knights,
     );
     let leaps = sum_of_eight(
-        shift_up(east(knights), 16u) & ours, shift_down(east(knights), 16u) & ours,
-        shift_up(west(knights), 16u) & ours, shift_down(west(knights), 16u) & ours,
+        nudge_up(east(knights), 16u) & ours, nudge_down(east(knights), 16u) & ours,
+        nudge_up(west(knights), 16u) & ours, nudge_down(west(knights), 16u) & ours,
         north(two_east(knights)) & ours, south(two_east(knights)) & ours,
         north(two_west(knights)) & ours, south(two_west(knights)) & ours,
     );

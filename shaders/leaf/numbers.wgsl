@@ -38,7 +38,8 @@ fn sum(a: Numbers, b: Numbers, extra: Bitboard) -> Numbers {
 // Turns n into -n - 1 on `squares`.
 fn complement(a: Numbers, squares: Bitboard) -> Numbers {
     return Numbers(
-        a.ones ^ squares, a.twos ^ squares, a.fours ^ squares, a.eights ^ squares, a.sixteens ^ squares, a.sign ^ squares,
+        a.ones ^ squares, a.twos ^ squares, a.fours ^ squares,
+        a.eights ^ squares, a.sixteens ^ squares, a.sign ^ squares,
     );
 }
 
@@ -51,7 +52,8 @@ fn number_on(a: Numbers, square: Bitboard) -> u32 {
 
 fn on_squares(a: Numbers, squares: Bitboard) -> Numbers {
     return Numbers(
-        a.ones & squares, a.twos & squares, a.fours & squares, a.eights & squares, a.sixteens & squares, a.sign & squares,
+        a.ones & squares, a.twos & squares, a.fours & squares,
+        a.eights & squares, a.sixteens & squares, a.sign & squares,
     );
 }
 
@@ -101,5 +103,6 @@ fn enrol(census: Census, sets: FourSets) -> Census {
 }
 
 fn headcount(census: Census) -> u32 {
-    return census.settled + countOneBits(census.ones) + 2u * countOneBits(census.twos) + 4u * countOneBits(census.fours);
+    return census.settled + countOneBits(census.ones) + 2u * countOneBits(census.twos)
+        + 4u * countOneBits(census.fours);
 }

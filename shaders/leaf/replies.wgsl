@@ -20,7 +20,8 @@ fn find_king_lines(passed: Packed) -> KingLines {
     let king = all_kings(passed) & passed.ours;
     let below = king - Bitboard(1u, u32(king.x == 0u));
     return KingLines(
-        king, below, along_files(king, FULL), along_ranks(king, FULL), along_rising(king, FULL), along_falling(king, FULL),
+        king, below,
+        along_files(king, FULL), along_ranks(king, FULL), along_rising(king, FULL), along_falling(king, FULL),
     );
 }
 
@@ -54,7 +55,8 @@ fn make_listed_move(passed: Packed, destination: Bitboard, stem: u32, piece: u32
     let origin = select(named, Bitboard(0u, named.y << 8u), is_empty(named & occupied));
     let is_en_passant = is_relative && move_from(stem) != FILE && is_empty(destination & occupied);
     let is_castle = has_any(destination & their_pieces(passed));
-    return make_their_move(passed, origin, destination, piece, select(select(PLAIN, CASTLE, is_castle), EN_PASSANT, is_en_passant));
+    let kind = select(select(PLAIN, CASTLE, is_castle), EN_PASSANT, is_en_passant);
+    return make_their_move(passed, origin, destination, piece, kind);
 }
 
 // The replies to the first `sets` sets of the list.
@@ -100,9 +102,11 @@ fn count_king_replies(passed: Packed, on_rank: Bitboard, sets: u32) -> u32 {
             left -= 1u;
         }
         let destination = lowest_bit(moves.xy);
-        let child = replace_pieces(passed, square_bit(move_from(moves.z)) | destination, destination, move_piece(moves.z));
+        let origin = square_bit(move_from(moves.z));
+        let child = replace_pieces(passed, origin | destination, destination, move_piece(moves.z));
         let attacked = their_step_attacks(child) | slider_attacks(child, ~occupied_squares(child));
-        replies += population(king_replies(child, neighbours, Legality(EMPTY, EMPTY, attacked, EMPTY, on_rank, EMPTY, EMPTY)));
+        let legality = Legality(EMPTY, EMPTY, attacked, EMPTY, on_rank, EMPTY, EMPTY);
+        replies += population(king_replies(child, neighbours, legality));
         moves ^= vec3(destination, 0u);
         continuing {
             break if is_empty(moves.xy) && left == 0u;

@@ -50,13 +50,14 @@ fn look_ahead(parent: Packed) -> Outlook {
     var census = enrol(enrol(Census(), straight_moves(passed, legality)), diagonal_moves(passed, legality));
     census = enrol(enrol(census, steep_knight_moves(passed, legality)), flat_knight_moves(passed, legality));
     let replies = headcount(enrol(census, pawn_and_king_moves(pawns, king))) + count_underpromotions(pawns);
-    return Outlook(passed, replies + 1u, population(king), legality.on_rank, find_mobility(passed, legality), find_hazards(passed));
+    let mobility = find_mobility(passed, legality);
+    return Outlook(passed, replies + 1u, population(king), legality.on_rank, mobility, find_hazards(passed));
 }
 
 fn list_set(sorted: ptr<function, Sorted>, destinations: Bitboard, stem: u32) {
-    if has_any(destinations) {
+    if may_have(destinations) {
         listed[(*sorted).sets] = vec3(destinations, stem);
-        (*sorted).sets += 1u;
+        (*sorted).sets += u32(has_any(destinations));
     }
 }
 
@@ -86,18 +87,25 @@ fn sort_piece(
 
     let stem = new_move(lowest_square(origin), 0u, piece, PLAIN);
     list_set(sorted, targets ^ summed, stem);
-    if has_any(for_king) {
-        (*sorted).king_sets += 1u;
-        listed[LIST_ROOM - (*sorted).king_sets] = vec3(for_king, stem);
+    if may_have(for_king) {
+        listed[LIST_ROOM - 1u - (*sorted).king_sets] = vec3(for_king, stem);
+        (*sorted).king_sets += u32(has_any(for_king));
     }
 }
 
 // Pawn moves of one kind; returns those that are skipped.
-fn skip_pawn_moves(sorted: ptr<function, Sorted>, outlook: Outlook, targets: Bitboard, distance: u32, safe: Bitboard, risky: Bitboard) -> Bitboard {
-    let skipped = targets & shift_down(safe, distance) & ~risky;
+fn skip_pawn_moves(
+    sorted: ptr<function, Sorted>,
+    outlook: Outlook,
+    targets: Bitboard,
+    distance: u32,
+    safe: Bitboard,
+    risky: Bitboard,
+) -> Bitboard {
+    let skipped = targets & nudge_down(safe, distance) & ~risky;
     (*sorted).moves += population(targets) + 3u * countOneBits(targets.x & RANK_1.x);
     (*sorted).replies += population(skipped) * outlook.base
-        + sum_over(outlook.mobility.change, skipped | shift_up(skipped, distance));
+        + sum_over(outlook.mobility.change, skipped | nudge_up(skipped, distance));
     return skipped;
 }
 
@@ -114,8 +122,10 @@ fn sort_pawns(sorted: ptr<function, Sorted>, outlook: Outlook, targets: PawnTarg
     let double = skip_pawn_moves(sorted, outlook, targets.double, 2u * FILE, pushers, risky | sideways(our_pawns));
     // A capture on an empty square is en passant.
     let risky_prey = risky | ~passed.ours;
-    let eastward = skip_pawn_moves(sorted, outlook, targets.eastward, FALLING, safe & ~mobility.tied_on_falling, risky_prey);
-    let westward = skip_pawn_moves(sorted, outlook, targets.westward, RISING, safe & ~mobility.tied_on_rising, risky_prey);
+    let falling = safe & ~mobility.tied_on_falling;
+    let rising = safe & ~mobility.tied_on_rising;
+    let eastward = skip_pawn_moves(sorted, outlook, targets.eastward, FALLING, falling, risky_prey);
+    let westward = skip_pawn_moves(sorted, outlook, targets.westward, RISING, rising, risky_prey);
     // Where pawn takes pawn, the costs of both squares hold the capture the other way round.
     (*sorted).replies += population(eastward & our_pawns) + population(westward & our_pawns);
 
@@ -147,7 +157,14 @@ fn sort_knight(sorted: ptr<function, Sorted>, outlook: Outlook, legality: Legali
 }
 
 // `tied` holds the destinations that have to do with the same piece of ours as the origin.
-fn sort_slider(sorted: ptr<function, Sorted>, outlook: Outlook, slider: Bitboard, piece: u32, targets: Bitboard, tied: Bitboard) {
+fn sort_slider(
+    sorted: ptr<function, Sorted>,
+    outlook: Outlook,
+    slider: Bitboard,
+    piece: u32,
+    targets: Bitboard,
+    tied: Bitboard,
+) {
     let straight = outlook.hazards.straight;
     let diagonal = outlook.hazards.diagonal;
     let sees_zone = only_if(piece != BISHOP, straight.sees_zone) | only_if(piece != ROOK, diagonal.sees_zone);

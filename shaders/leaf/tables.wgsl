@@ -61,7 +61,8 @@ fn slider_threats(is_straight: bool, child: Packed, king: KingLines, lines: vec4
 fn find_threats(child: Packed, king: KingLines) -> Legality {
     let theirs = ~child.ours;
     let straight = slider_threats(true, child, king, vec4(king.file, king.rank), straight_sliders(child) & theirs);
-    let diagonal = slider_threats(false, child, king, vec4(king.rising, king.falling), diagonal_sliders(child) & theirs);
+    let diagonals = vec4(king.rising, king.falling);
+    let diagonal = slider_threats(false, child, king, diagonals, diagonal_sliders(child) & theirs);
     var legality = Legality(
         straight.checkers | diagonal.checkers | stepping_checkers(child),
         EMPTY,

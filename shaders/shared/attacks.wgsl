@@ -4,22 +4,23 @@
 // `landing` is where a step can end without having crossed the board's edge.
 fn ray_up(sliders: Bitboard, vacant: Bitboard, step: u32, landing: Bitboard) -> Bitboard {
     let one = vacant & landing;
-    let two = one & shift_up(one, step);
-    let four = two & shift_up(two, 2u * step);
-    var reached = sliders | (one & shift_up(sliders, step));
-    reached |= two & shift_up(reached, 2u * step);
-    reached |= four & shift_up(reached, 4u * step);
-    return shift_up(reached, step) & landing;
+    let two = one & nudge_up(one, step);
+    var reached = sliders | (one & nudge_up(sliders, step));
+    reached |= two & nudge_up(reached, 2u * step);
+    // Four steps always start in the low word and end in the high one.
+    let four = two.y & ((two.y << (2u * step)) | (two.x >> (32u - 2u * step)));
+    reached.y |= four & select(reached.x << ((4u * step) & 31u), reached.x >> 4u, step == 7u);
+    return nudge_up(reached, step) & landing;
 }
 
 fn ray_down(sliders: Bitboard, vacant: Bitboard, step: u32, landing: Bitboard) -> Bitboard {
     let one = vacant & landing;
-    let two = one & shift_down(one, step);
-    let four = two & shift_down(two, 2u * step);
-    var reached = sliders | (one & shift_down(sliders, step));
-    reached |= two & shift_down(reached, 2u * step);
-    reached |= four & shift_down(reached, 4u * step);
-    return shift_down(reached, step) & landing;
+    let two = one & nudge_down(one, step);
+    var reached = sliders | (one & nudge_down(sliders, step));
+    reached |= two & nudge_down(reached, 2u * step);
+    let four = two.x & ((two.x >> (2u * step)) | (two.y << (32u - 2u * step)));
+    reached.x |= four & select(reached.y >> ((4u * step) & 31u), reached.y << 4u, step == 7u);
+    return nudge_down(reached, step) & landing;
 }
 
 fn ray_north(sliders: Bitboard, vacant: Bitboard) -> Bitboard {
@@ -100,7 +101,7 @@ fn two_west(squares: Bitboard) -> Bitboard {
 fn knight_attacks(knights: Bitboard) -> Bitboard {
     let near = sideways(knights);
     let far = two_east(knights) | two_west(knights);
-    return shift_up(near, 16u) | shift_down(near, 16u) | north(far) | south(far);
+    return nudge_up(near, 16u) | nudge_down(near, 16u) | north(far) | south(far);
 }
 
 fn king_attacks(king: Bitboard) -> Bitboard {

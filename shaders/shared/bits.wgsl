@@ -55,26 +55,31 @@ fn lowest_bit(squares: Bitboard) -> Bitboard {
     return squares ^ without_lowest(squares);
 }
 
-// Toward h8, by 1 to 63 squares. With a constant distance the selection folds away.
-fn shift_up(squares: Bitboard, distance: u32) -> Bitboard {
-    let n = distance & 31u;
-    let near = Bitboard(squares.x << n, (squares.y << n) | (squares.x >> ((32u - n) & 31u)));
-    return select(Bitboard(0u, squares.x << n), near, distance < 32u);
+// Toward h8, by 1 to 31 squares.
+fn nudge_up(squares: Bitboard, distance: u32) -> Bitboard {
+    return Bitboard(squares.x << distance, (squares.y << distance) | (squares.x >> (32u - distance)));
 }
 
-// Toward a1, by 1 to 63 squares.
+// Toward a1, by 1 to 31 squares.
+fn nudge_down(squares: Bitboard, distance: u32) -> Bitboard {
+    return Bitboard((squares.x >> distance) | (squares.y << (32u - distance)), squares.y >> distance);
+}
+
+// The same, by 1 to 63 squares. Rays avoid these, which take longer to compile.
+fn shift_up(squares: Bitboard, distance: u32) -> Bitboard {
+    return select(Bitboard(0u, squares.x << (distance & 31u)), nudge_up(squares, distance), distance < 32u);
+}
+
 fn shift_down(squares: Bitboard, distance: u32) -> Bitboard {
-    let n = distance & 31u;
-    let near = Bitboard((squares.x >> n) | (squares.y << ((32u - n) & 31u)), squares.y >> n);
-    return select(Bitboard(squares.y >> n, 0u), near, distance < 32u);
+    return select(Bitboard(squares.y >> (distance & 31u), 0u), nudge_down(squares, distance), distance < 32u);
 }
 
 fn north(squares: Bitboard) -> Bitboard {
-    return shift_up(squares, 8u);
+    return nudge_up(squares, 8u);
 }
 
 fn south(squares: Bitboard) -> Bitboard {
-    return shift_down(squares, 8u);
+    return nudge_down(squares, 8u);
 }
 
 fn east(squares: Bitboard) -> Bitboard {

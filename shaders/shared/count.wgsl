@@ -64,8 +64,8 @@ fn flat_knight_moves(position: Packed, legality: Legality) -> FourSets {
 
 // Of knights that have made the sideways part of their move, those that can go on up or down.
 fn leaps(eastward: Bitboard, westward: Bitboard, distance: u32, allowed: Bitboard) -> FourSets {
-    let up = shift_down(allowed, distance);
-    let down = shift_up(allowed, distance);
+    let up = nudge_down(allowed, distance);
+    let down = nudge_up(allowed, distance);
     return FourSets(eastward & up, eastward & down, westward & up, westward & down);
 }
 
@@ -74,7 +74,8 @@ fn pawn_and_king_moves(pawns: PawnTargets, king: Bitboard) -> FourSets {
 }
 
 fn count_underpromotions(pawns: PawnTargets) -> u32 {
-    return 3u * countOneBits((pawns.single.y >> 24u) | ((pawns.eastward.y >> 24u) << 8u) | (pawns.westward.y & RANK_8.y));
+    let last_ranks = vec3(pawns.single.y, pawns.eastward.y, pawns.westward.y) >> vec3(24u);
+    return 3u * countOneBits(last_ranks.x | (last_ranks.y << 8u) | (last_ranks.z << 16u));
 }
 
 fn count_en_passant(position: Packed, legality: Legality) -> u32 {

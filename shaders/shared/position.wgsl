@@ -61,7 +61,8 @@ fn piece_on(position: Packed, bit: Bitboard) -> u32 {
 
 // The position as the other side sees it if we pass.
 fn after_pass(position: Packed) -> Packed {
-    return Packed(flip(their_pieces(position)), flip(position.diagonal), flip(position.straight), flip(position.special));
+    let theirs = their_pieces(position);
+    return Packed(flip(theirs), flip(position.diagonal), flip(position.straight), flip(position.special));
 }
 
 fn same_position(one: Packed, other: Packed) -> bool {

@@ -33,12 +33,13 @@ fn gpu_portable_each_kernel_counts_a_batch_as_the_reference_does() {
 
 #[test]
 #[ignore = "needs a GPU adapter; run scripts/test"]
-fn gpu_merging_keeps_the_trees_of_a_batch_apart() {
+fn gpu_merging_keeps_trees_apart_with_the_kernels_for_hardware() {
     let mut trees = mixed_trees(32, 60, 5);
     trees.drain(..6);
     trees.extend_from_within(..12);
     for kernel in [Kernel::Fills, Kernel::Tables] {
-        let mut backend = backend_on(1, &Config { kernel, ..Config::default() });
+        let as_on_hardware = Sabotage::Patch("HARDWARE = 0u", "HARDWARE = 1u");
+        let mut backend = sabotaged(&Config { kernel, ..Config::default() }, &[as_on_hardware]);
         assert_eq!(count(&mut backend, &trees).unwrap(), on_the_cpu(&trees));
     }
 }
