@@ -16,7 +16,7 @@
 //! The `gpu` feature is on by default. To test a move generator against the CPU side alone, depend
 //! on the crate with `default-features = false`, which builds no graphics code.
 
-#![allow(dead_code, unused_imports)]
+#![cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "some shared code serves only the GPU backend"))]
 
 mod api;
 mod backend;

@@ -15,27 +15,16 @@ const SHARE_OF_RUN_TIME: f64 = 0.02;
 /// Takes samples from any number of threads.
 #[derive(Debug)]
 pub struct Audit {
-    enabled: bool,
+    pub(super) enabled: bool,
     started: Instant,
     spent_nanos: AtomicU64,
-    samples: AtomicU64,
     /// The count that the reference did not confirm, for narrowing it down.
     disputed: Mutex<Option<Tree>>,
 }
 
 impl Audit {
     pub fn new(enabled: bool) -> Audit {
-        Audit {
-            enabled,
-            started: Instant::now(),
-            spent_nanos: AtomicU64::new(0),
-            samples: AtomicU64::new(0),
-            disputed: Mutex::default(),
-        }
-    }
-
-    pub fn is_enabled(&self) -> bool {
-        self.enabled
+        Audit { enabled, started: Instant::now(), spent_nanos: AtomicU64::new(0), disputed: Mutex::default() }
     }
 
     /// Whether there is time for another sample.
@@ -63,10 +52,6 @@ impl Audit {
         self.compare(position, recount, *stats, || "the statistics of the moves".to_owned())
     }
 
-    pub fn samples(&self) -> u64 {
-        self.samples.load(Relaxed)
-    }
-
     pub fn seconds(&self) -> f64 {
         self.spent_nanos.load(Relaxed) as f64 / 1e9
     }
@@ -82,7 +67,6 @@ impl Audit {
         let position = position.unpack();
         let checked_answer = recount(&position);
         self.spent_nanos.fetch_add(started.elapsed().as_nanos() as u64, Relaxed);
-        self.samples.fetch_add(1, Relaxed);
         if answer == checked_answer {
             return Ok(());
         }

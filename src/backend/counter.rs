@@ -125,10 +125,6 @@ impl Counter {
         self.config.merge && self.config.backend != BackendChoice::Reference
     }
 
-    pub fn config(&self) -> &Config {
-        &self.config
-    }
-
     /// What has counted so far, joined by ` + ` if `auto` has used both the host and a GPU.
     pub fn description(&self) -> Description {
         let mut now = self.backend.description();
@@ -141,10 +137,6 @@ impl Counter {
 
     pub fn profile(&self) -> Profile {
         self.backend.profile()
-    }
-
-    pub fn audit(&self) -> &Audit {
-        &self.audit
     }
 
     fn full_checker(&self) -> Result<Option<ReferenceBackend>, Stop> {

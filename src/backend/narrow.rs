@@ -102,7 +102,7 @@ mod tests {
         let moves = position.legal_moves().into_iter().filter(|played| played.kind != MoveKind::EnPassant);
         let nodes =
             moves.map(|played| forgetful_perft(&position.after(played), depth - 1, audit)).sum::<Result<_, _>>()?;
-        if depth == 2 && audit.is_enabled() {
+        if depth == 2 && audit.enabled {
             audit.check(&position.into(), 2, nodes)?;
         }
         Ok(nodes)

@@ -19,7 +19,7 @@ pub use castling::{CastlingClaim, CastlingMode, Wing};
 pub use moves::{MAX_MOVES, Move, MoveKind, MoveList, MoveSet};
 pub use piece::{Color, Piece, Role};
 pub use position::Position;
-pub use setup::{Illegality, Oddity, Setup};
+pub use setup::{Oddity, Setup};
 pub use square::Square;
 pub use status::Status;
 

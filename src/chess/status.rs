@@ -13,20 +13,20 @@ pub enum Status {
     FiftyMoves,
 }
 
-impl Position {
+impl Status {
     /// Mate and stalemate come before the draws by material and by the clock.
-    pub fn status(&self) -> Status {
-        if !self.has_legal_move() {
-            if self.is_check() { Status::Checkmate } else { Status::Stalemate }
-        } else if self.board().has_insufficient_material() {
-            Status::InsufficientMaterial
-        } else if self.halfmove_clock() >= 100 {
-            Status::FiftyMoves
-        } else {
-            Status::Ongoing
+    pub fn of(has_move: bool, is_check: bool, is_insufficient: bool, halfmove_clock: u32) -> Status {
+        match has_move {
+            false if is_check => Status::Checkmate,
+            false => Status::Stalemate,
+            true if is_insufficient => Status::InsufficientMaterial,
+            true if halfmove_clock >= 100 => Status::FiftyMoves,
+            true => Status::Ongoing,
         }
     }
+}
 
+impl Position {
     #[inline]
     pub fn is_checkmate(&self) -> bool {
         self.is_check() && !self.has_legal_move()

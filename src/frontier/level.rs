@@ -26,7 +26,7 @@ pub struct Run {
 
 impl Run {
     pub fn sorted(nodes: &[Node], buckets: usize) -> Run {
-        let bucket_of = |node: &Node| (({ node.position }.group() >> 32) * buckets as u64 >> 32) as u32;
+        let bucket_of = |node: &Node| ((({ node.position }.group() >> 32) * buckets as u64) >> 32) as u32;
         let homes: Vec<u32> = nodes.iter().map(bucket_of).collect();
         let mut starts = vec![0u32; buckets + 1];
         homes.iter().for_each(|&bucket| starts[bucket as usize] += 1);

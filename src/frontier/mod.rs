@@ -4,6 +4,6 @@ mod distinct;
 mod level;
 mod packed;
 
-pub use distinct::{Distinct, Key};
+pub use distinct::Distinct;
 pub use level::{Level, Node, Piece, Run};
 pub use packed::Packed;

@@ -2,15 +2,11 @@
 
 use std::io::{self, Write};
 
-use anstyle::{AnsiColor, Style};
-
 use super::output::printable;
-use super::{Report, Summary, Verdict};
+use super::{ALARM, Report, Summary, Verdict};
 use crate::input::Source;
 use crate::jobs::bisect::{BisectResult, Cause, Diagnosis, EngineSummary, Outcome, Sighting};
 use crate::notation::diagram;
-
-pub(super) const ALARM: Style = AnsiColor::Red.on_default().bold();
 
 impl Report for BisectResult {
     const COLUMNS: &'static [&'static str] =

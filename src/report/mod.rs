@@ -20,6 +20,9 @@ use serde::Serialize;
 
 use crate::input::Source;
 
+/// How a failure stands out in text.
+const ALARM: anstyle::Style = anstyle::AnsiColor::Red.on_default().bold();
+
 /// What a record means for JUnit and for the exit status.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Verdict {

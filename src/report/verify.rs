@@ -2,15 +2,11 @@
 
 use std::io::{self, Write};
 
-use anstyle::{AnsiColor, Style};
-
 use super::output::printable;
-use super::{Report, Summary, Verdict};
+use super::{ALARM, Report, Summary, Verdict};
 use crate::input::Source;
 use crate::jobs::verify::{CheckedCount, Status, Totals, Verified, VerifySummary};
 use crate::notation::fen;
-
-const FAILURE: Style = AnsiColor::Red.on_default().bold();
 
 fn mismatch(count: &CheckedCount) -> String {
     let CheckedCount { depth, expected, nodes } = count;
@@ -43,7 +39,7 @@ impl Report for Verified {
 
     fn write_text(&self, source: Option<&Source>, out: &mut dyn Write) -> io::Result<()> {
         let (Status::Fail, Some(source)) = (self.status, source) else { return Ok(()) };
-        writeln!(out, "{FAILURE}FAIL{FAILURE:#} {}", printable(&source.label()))?;
+        writeln!(out, "{ALARM}FAIL{ALARM:#} {}", printable(&source.label()))?;
         let lines = source.position.iter().map(fen::write).chain(self.complaints());
         lines.into_iter().try_for_each(|line| writeln!(out, "  {line}"))
     }

@@ -2,9 +2,9 @@
 
 use std::io::{self, Write};
 
-use super::bisect::{ALARM, field, write_diagnosis};
+use super::bisect::{field, write_diagnosis};
 use super::output::{counted, printable};
-use super::{Report, Summary, Verdict};
+use super::{ALARM, Report, Summary, Verdict};
 use crate::input::Source;
 use crate::jobs::verify::Status;
 use crate::jobs::verify_engine::{CheckSummary, EngineCheck};

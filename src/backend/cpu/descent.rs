@@ -26,13 +26,18 @@ pub trait Goal: Sync {
     /// How many more levels are stored below one of `size` nodes, `remaining` plies from the end.
     fn levels_to_go(&self, remaining: u8, size: usize) -> u8;
 
-    /// The fewest pieces for each thread. More balance better; fewer merge better.
-    fn pieces_per_thread(&self) -> usize {
-        8
+    /// The most nodes in a piece, when each thread has `share` of them to finish.
+    fn piece_limit(&self, share: usize) -> usize {
+        piece_that_merges(share)
     }
 
     /// Finishes `worker.nodes`, and returns how many nodes of the last ply that stood for.
     fn finish(&self, worker: &mut Worker, remaining: u8) -> Result<f64, Stop>;
+}
+
+/// Cutting a group loses transpositions, so only one that would keep a thread busy alone is cut.
+fn piece_that_merges(share: usize) -> usize {
+    share / 2
 }
 
 pub struct Descent<'a> {
@@ -83,7 +88,10 @@ impl Descent<'_> {
         let allowance = if levels_to_go == 1 { room_below } else { room_below / (levels_to_go + 1) };
         let expected = (size * GROWTH).min(allowance / size_of::<Node>());
         // A piece is expanded whole, so it must be small beside the allowance.
-        let piece_limit = self.piece_limit(size, 8).min(allowance / size_of::<Node>() / self.crew.size() / 512).max(8);
+        let piece_limit = self
+            .piece_limit(size, piece_that_merges)
+            .min(allowance / size_of::<Node>() / self.crew.size() / 512)
+            .max(8);
         let pieces = level.pieces(piece_limit);
 
         let mut waiting = &pieces[..];
@@ -144,7 +152,7 @@ impl Descent<'_> {
 
     fn finish(&self, level: &Level, remaining: u8, share: f64) -> Result<(), Stop> {
         let size = level.size();
-        let mut pieces = level.pieces(self.piece_limit(size, self.goal.pieces_per_thread()));
+        let mut pieces = level.pieces(self.piece_limit(size, |share| self.goal.piece_limit(share)));
         // The small pieces come last, so that all threads end together.
         pieces.sort_by_key(|piece| std::cmp::Reverse(piece.size()));
         let finish_piece = |worker: &mut Worker, piece: &Piece| {
@@ -166,8 +174,8 @@ impl Descent<'_> {
         Ok(())
     }
 
-    fn piece_limit(&self, size: usize, pieces_per_thread: usize) -> usize {
-        size.div_ceil(self.crew.size() * pieces_per_thread).min(self.budget.piece())
+    fn piece_limit(&self, size: usize, limit: impl Fn(usize) -> usize) -> usize {
+        limit(size.div_ceil(self.crew.size())).clamp(1, self.budget.piece())
     }
 
     /// A run's table of buckets must stay small beside its nodes.

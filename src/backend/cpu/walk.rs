@@ -24,8 +24,8 @@ impl Goal for Walk<'_> {
         u8::from(remaining > MIN_DEPTH && size < self.threads * NODES_PER_THREAD)
     }
 
-    fn pieces_per_thread(&self) -> usize {
-        NODES_PER_THREAD / 2
+    fn piece_limit(&self, share: usize) -> usize {
+        2 * share / NODES_PER_THREAD
     }
 
     fn finish(&self, worker: &mut Worker, remaining: u8) -> Result<f64, Stop> {

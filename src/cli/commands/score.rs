@@ -151,7 +151,7 @@ fn report_failed_start(fault: &Fault) -> anyhow::Result<Exit> {
 
 fn judge(tally: &Tally, min_score: Option<MinScore>, console: &mut Console) {
     if tally.scored() == 0 && tally.skipped > 0 {
-        console.warn("every record was skipped, so there is no score");
+        console.error(Exit::BadInput, "every record was skipped, so there is no score");
     }
     if let Some(least) = min_score.filter(|least| !least.is_met_by(tally)) {
         let score = format!("{} of {} points", tally.points, tally.max_points);

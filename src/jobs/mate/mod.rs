@@ -15,7 +15,7 @@ use crate::backend::{BackendChoice, Config, Description, Stop, Watch};
 use crate::chess::{CastlingMode, Position};
 use crate::input::{Entry, Record};
 use crate::notation::uci::CastlingStyle;
-use crate::search::mate::{Checker, Finding, Inquiry};
+use crate::search::mate::{Checker, Inquiry};
 use crate::uci::process::in_order;
 
 pub struct Request {

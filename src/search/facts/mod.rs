@@ -50,15 +50,8 @@ impl Facts {
         }
     }
 
-    /// As [`Position::status`], from what a backend has found.
     pub fn status(&self, halfmove_clock: u32) -> Status {
-        match self.legal_moves {
-            0 if self.checkers.any() => Status::Checkmate,
-            0 => Status::Stalemate,
-            _ if self.is_insufficient => Status::InsufficientMaterial,
-            _ if halfmove_clock >= 100 => Status::FiftyMoves,
-            _ => Status::Ongoing,
-        }
+        Status::of(self.legal_moves > 0, self.checkers.any(), self.is_insufficient, halfmove_clock)
     }
 }
 

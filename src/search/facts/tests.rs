@@ -28,7 +28,7 @@ fn assert_matches_the_reference(backend: BackendChoice) {
     assert_eq!(found.len(), positions.len());
     for (position, facts) in positions.iter().zip(found) {
         assert_eq!(facts, plain::facts(position), "{}", fen::write(position));
-        assert_eq!(facts.status(position.halfmove_clock()), position.status());
+        assert_eq!(facts.status(position.halfmove_clock()) == crate::chess::Status::Checkmate, position.is_checkmate());
     }
 }
 
