@@ -13,6 +13,12 @@ struct Hazards {
     diagonal: SliderHazards,
 }
 
+struct Survey {
+    hazards: Hazards,
+    // The same rays give this. The side that waits is never in check.
+    legality: Legality,
+}
+
 struct SliderHazards {
     // From where such a slider attacks the zone.
     sees_zone: Bitboard,
@@ -20,46 +26,48 @@ struct SliderHazards {
     sees_king: Bitboard,
 }
 
-struct LineHazards {
-    origins: Bitboard,
-    destinations: Bitboard,
-    shields: Bitboard,
-    slider: SliderHazards,
-}
-
 // In one direction from our king: its ray to the first piece and to the second, the zone's rays,
-// and the rays of their sliders that come the other way.
-fn line_hazards(ours: Bitboard, first: Bitboard, second: Bitboard, zone: Bitboard, incoming: Bitboard) -> LineHazards {
-    let is_pin = has_any(first & ours & incoming);
-    let may_open = has_any(second & incoming);
-    return LineHazards(
-        only_if(may_open, second),
-        only_if(is_pin, second),
-        zone & incoming,
-        SliderHazards(zone, select(first, second, has_any(first & ours))),
-    );
+// and the rays of their sliders that come the other way. Returns our piece that is pinned there.
+fn survey_line(
+    found: ptr<function, Survey>,
+    slider: ptr<function, SliderHazards>,
+    ours: Bitboard,
+    first: Bitboard,
+    second: Bitboard,
+    zone: Bitboard,
+    incoming: Bitboard,
+) -> Bitboard {
+    let pinned = first & ours & incoming;
+    (*found).legality.attacked |= incoming;
+    (*found).hazards.origins |= only_if(has_any(second & incoming), second);
+    (*found).hazards.destinations |= only_if(has_any(pinned), second);
+    (*found).hazards.shields |= zone & incoming;
+    (*slider).sees_zone |= zone;
+    (*slider).sees_king |= select(first, second, has_any(first & ours));
+    return pinned;
 }
 
-fn join_hazards(one: LineHazards, other: LineHazards) -> LineHazards {
-    let slider = SliderHazards(
-        one.slider.sees_zone | other.slider.sees_zone,
-        one.slider.sees_king | other.slider.sees_king,
-    );
-    let shields = one.shields | other.shields;
-    return LineHazards(one.origins | other.origins, one.destinations | other.destinations, shields, slider);
-}
-
-fn axis_hazards(position: Packed, axis: u32, sliders: Bitboard, zone: Bitboard) -> LineHazards {
+// One line is finished before the next is begun, which keeps few registers in use.
+fn survey_axis(
+    found: ptr<function, Survey>,
+    slider: ptr<function, SliderHazards>,
+    position: Packed,
+    axis: u32,
+    sliders: Bitboard,
+    zone: Bitboard,
+) -> Bitboard {
     let ours = our_pieces(position);
     let king = all_kings(position) & position.ours;
     let vacant = ~occupied_squares(position) | king;
     let up = cast_up(axis, king, vacant);
+    let pinned_above = survey_line(
+        found, slider, ours,
+        up, cast_up(axis, king | up, vacant), cast_up(axis, zone, vacant), cast_down(axis, sliders, vacant),
+    );
     let down = cast_down(axis, king, vacant);
-    let further_up = cast_up(axis, king | up, vacant);
-    let further_down = cast_down(axis, king | down, vacant);
-    return join_hazards(
-        line_hazards(ours, up, further_up, cast_up(axis, zone, vacant), cast_down(axis, sliders, vacant)),
-        line_hazards(ours, down, further_down, cast_down(axis, zone, vacant), cast_up(axis, sliders, vacant)),
+    return pinned_above | survey_line(
+        found, slider, ours,
+        down, cast_down(axis, king | down, vacant), cast_down(axis, zone, vacant), cast_up(axis, sliders, vacant),
     );
 }
 
@@ -70,39 +78,39 @@ fn castling_paths(king: u32, rook: u32, king_to: u32, rook_to: u32, ours: u32) -
     return select(vec2(0u), vec2(king_path, both_paths), rook != 0u && (both_paths & ours & ~(king | rook)) == 0u);
 }
 
-fn find_hazards(position: Packed) -> Hazards {
+// The hazards that owe nothing to their sliders.
+fn fixed_hazards(position: Packed) -> Hazards {
     let ours = our_pieces(position);
     let king = all_kings(position) & position.ours;
     let rooks = castling_rooks(position).x & ours.x;
     let paths = castling_paths(king.x, rooks & ~(king.x - 1u), 0x40u, 0x20u, ours.x)
         | castling_paths(king.x, rooks & (king.x - 1u), 0x04u, 0x08u, ours.x);
     let zone = (king_attacks(king) & ~ours) | (Bitboard(paths.x, 0u) & ~king);
-    // No slider matters to a square that a pawn, knight or king attacks anyway.
-    let contested = zone & ~their_step_attacks(position);
-
-    var straight = LineHazards();
-    let rook_movers = straight_sliders(position) & ~position.ours;
-    if may_have(rook_movers) {
-        straight = join_hazards(
-            axis_hazards(position, FILE, rook_movers, contested), axis_hazards(position, RANK, rook_movers, contested));
-    }
-    var diagonal = LineHazards();
-    let bishop_movers = diagonal_sliders(position) & ~position.ours;
-    if may_have(bishop_movers) {
-        diagonal = join_hazards(
-            axis_hazards(position, RISING, bishop_movers, contested),
-            axis_hazards(position, FALLING, bishop_movers, contested));
-    }
-
     // Each move of a pawn that is about to promote counts four times.
     let promoters = all_pawns(position) & position.ours & south(RANK_8);
     let always = Bitboard(paths.y, 0u) | promoters | north(promoters | sideways(promoters));
-    return Hazards(
-        straight.origins | diagonal.origins | always,
-        straight.destinations | diagonal.destinations | always,
-        zone,
-        straight.shields | diagonal.shields | (king_attacks(king) & ours),
-        straight.slider,
-        diagonal.slider,
-    );
+    return Hazards(always, always, zone, king_attacks(king) & ours, SliderHazards(), SliderHazards());
+}
+
+fn survey(position: Packed) -> Survey {
+    let legality = Legality(EMPTY, ~our_pieces(position), their_step_attacks(position), EMPTY, EMPTY, EMPTY, EMPTY);
+    var found = Survey(fixed_hazards(position), legality);
+    // No slider matters to a square that a pawn, knight or king attacks anyway.
+    let contested = found.hazards.zone & ~legality.attacked;
+
+    let straight = straight_sliders(position) & ~position.ours;
+    if may_have(straight) {
+        var slider = SliderHazards();
+        found.legality.on_file = survey_axis(&found, &slider, position, FILE, straight, contested);
+        found.legality.on_rank = survey_axis(&found, &slider, position, RANK, straight, contested);
+        found.hazards.straight = slider;
+    }
+    let diagonal = diagonal_sliders(position) & ~position.ours;
+    if may_have(diagonal) {
+        var slider = SliderHazards();
+        found.legality.on_rising = survey_axis(&found, &slider, position, RISING, diagonal, contested);
+        found.legality.on_falling = survey_axis(&found, &slider, position, FALLING, diagonal, contested);
+        found.hazards.diagonal = slider;
+    }
+    return found;
 }

@@ -6,6 +6,8 @@
 // unless one piece of ours has to do with both squares.
 
 struct Mobility {
+    // The moves of our sliders as things stand.
+    slider_moves: Census,
     // On their pieces the cost; elsewhere -cost - 1.
     change: Numbers,
     // Squares from which a move along the axis may have to do with one piece of ours at both ends.
@@ -61,6 +63,11 @@ fn pair_cost(position: Packed, one: AxisCost, other: AxisCost) -> Costs {
     let ours = our_pieces(position);
     let three = sum_of_three(one.up & ours, one.down & ours, other.up & ours);
     return Costs(sum(one.lost, other.lost, EMPTY), sum(three, Numbers(), other.down & ours));
+}
+
+fn pair_moves(position: Packed, one: AxisCost, other: AxisCost) -> FourSets {
+    let open = ~our_pieces(position);
+    return FourSets(one.up & open, one.down & open, other.up & open, other.down & open);
 }
 
 // The pushes that a blocker stops, and the moves of a pawn that is taken, in four layers.
@@ -123,6 +130,7 @@ fn find_mobility(position: Packed, legality: Legality) -> Mobility {
         let rank = axis_cost(position, RANK, straight & free_along(legality, legality.on_rank));
         mobility.tied_on_file = file.up | file.down;
         mobility.tied_on_rank = rank.up | rank.down;
+        mobility.slider_moves = enrol(mobility.slider_moves, pair_moves(position, file, rank));
         sliding = pair_cost(position, file, rank);
     }
     let diagonal = diagonal_sliders(position) & position.ours;
@@ -131,6 +139,7 @@ fn find_mobility(position: Packed, legality: Legality) -> Mobility {
         let falling = axis_cost(position, FALLING, diagonal & free_along(legality, legality.on_falling));
         mobility.tied_on_rising = rising.up | rising.down;
         mobility.tied_on_falling = falling.up | falling.down;
+        mobility.slider_moves = enrol(mobility.slider_moves, pair_moves(position, rising, falling));
         sliding = add_costs(sliding, pair_cost(position, rising, falling));
     }
     let ahead = north(all_pawns(position) & position.ours);

@@ -4,7 +4,8 @@
 //
 // Everything here is seen from the side that replies: the pieces that move are "theirs".
 
-const LIST_ROOM = 16u;
+// Enough for any position with a game's first pieces. AMD's compiler keeps a shorter list in registers.
+const LIST_ROOM = 22u;
 
 // Sets of moves to make: two words of destinations, and a stem as in `PieceMoves`. Those that need
 // every reply counted fill it from the start, and those that need only the king's from the end.
@@ -42,16 +43,15 @@ struct Outlook {
 
 fn look_ahead(parent: Packed) -> Outlook {
     let passed = after_pass(parent);
-    var legality = find_legality(passed);
-    // The side that waits is never in check.
-    legality.allowed = ~our_pieces(passed);
+    let found = survey(passed);
+    let legality = found.legality;
+    let mobility = find_mobility(passed, legality);
     let pawns = pawn_targets(passed, legality, all_pawns(passed) & passed.ours);
     let king = king_steps(passed, legality) | castling_targets(passed, legality);
-    var census = enrol(enrol(Census(), straight_moves(passed, legality)), diagonal_moves(passed, legality));
-    census = enrol(enrol(census, steep_knight_moves(passed, legality)), flat_knight_moves(passed, legality));
+    var census = enrol(mobility.slider_moves, steep_knight_moves(passed, legality));
+    census = enrol(census, flat_knight_moves(passed, legality));
     let replies = headcount(enrol(census, pawn_and_king_moves(pawns, king))) + count_underpromotions(pawns);
-    let mobility = find_mobility(passed, legality);
-    return Outlook(passed, replies + 1u, population(king), legality.on_rank, mobility, find_hazards(passed));
+    return Outlook(passed, replies + 1u, population(king), legality.on_rank, mobility, found.hazards);
 }
 
 fn list_set(sorted: ptr<function, Sorted>, destinations: Bitboard, stem: u32) {
@@ -208,6 +208,7 @@ fn turned_pawn_targets(parent: Packed, legality: Legality, pawns: Bitboard, with
 
 // Sorts the moves of `movers` that end `within`, until the list is full.
 fn sort_moves(parent: Packed, movers: Movers, within: Bitboard) -> Sorted {
+    let outlook = look_ahead(parent);
     let own = find_legality(parent);
     let pawn_moves = turned_pawn_targets(parent, own, all_pawns(parent) & parent.ours & flip(movers.others), within);
     let king_moves = flip(king_steps(parent, own) | castling_targets(parent, own)) & within;
@@ -216,7 +217,6 @@ fn sort_moves(parent: Packed, movers: Movers, within: Bitboard) -> Sorted {
         EMPTY, flip(own.allowed) & within, EMPTY,
         flip(own.on_file), flip(own.on_rank), flip(own.on_falling), flip(own.on_rising),
     );
-    let outlook = look_ahead(parent);
     let theirs = ~outlook.passed.ours;
 
     var sorted = Sorted();

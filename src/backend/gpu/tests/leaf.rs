@@ -3,6 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::rules::awkward_positions;
+use super::{Sabotage, count, sabotaged, tree};
 use crate::backend::Config;
 use crate::backend::gpu::count::Stage;
 use crate::backend::gpu::testing::assert_portable;
@@ -90,4 +91,13 @@ fn gpu_each_skipped_move_has_the_replies_that_making_it_gives() {
 #[ignore = "needs a GPU adapter; run scripts/test"]
 fn gpu_the_branches_for_hardware_change_no_count() {
     try_each_move(&Stage::LeafByFills.source(true), &awkward_positions(22, 20_000));
+}
+
+#[test]
+#[ignore = "needs a GPU adapter; run scripts/test"]
+fn gpu_a_full_list_takes_further_rounds() {
+    let shortest = Sabotage::Patch("LIST_ROOM = 22u", "LIST_ROOM = 7u");
+    assert!(Stage::LeafByFills.source(false).contains("LIST_ROOM = 22u"));
+    let counts = count(&mut sabotaged(&Config::default(), &[shortest]), &[tree("kiwipete", 4)]).unwrap();
+    assert_eq!(counts, [[1, 48, 2039, 97_862, 4_085_603]]);
 }
