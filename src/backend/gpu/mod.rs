@@ -13,6 +13,7 @@ mod tests;
 mod worker;
 
 pub use device::{Access, Device, Pipeline, has_hardware_adapter};
+#[cfg(test)]
 pub use moves::decode_move;
 pub use source::{WORKGROUP_SIZE, shader_source};
 

@@ -1,6 +1,8 @@
 //! The shaders' move: one word, whose squares are seen from the side that plays it.
 
-use crate::chess::{Color, Move, MoveKind, Role, Square};
+use crate::chess::Role;
+#[cfg(test)]
+use crate::chess::{Color, Move, MoveKind, Square};
 
 const TO_SHIFT: u32 = 6;
 const PIECE_SHIFT: u32 = 12;
@@ -43,6 +45,7 @@ pub(super) fn constants() -> impl Iterator<Item = (&'static str, u32)> {
 }
 
 /// The move that the shaders mean by `word` when `turn` is to move; none if it names no piece.
+#[cfg(test)]
 pub fn decode_move(word: u32, turn: Color) -> Option<Move> {
     let square = |bits: u32| Square::at(bits as u8 & 7, turn.rank(bits as u8 >> 3 & 7));
     let (_, _, arriving) = PIECES.into_iter().find(|&(_, code, _)| code == word >> PIECE_SHIFT & 7)?;
