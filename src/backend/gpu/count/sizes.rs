@@ -11,7 +11,7 @@ const MOST_MOVES: u32 = 1024;
 /// Enough to keep the largest cards busy for some milliseconds.
 const HARDWARE_CHUNK: u32 = 1 << 24;
 /// Software gains nothing from more, and pays for each page that it touches.
-const SOFTWARE_CHUNK: u32 = 1 << 18;
+const SOFTWARE_CHUNK: u32 = 1 << 19;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Sizes {
