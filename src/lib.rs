@@ -16,6 +16,7 @@
 //! The `gpu` feature is on by default. To test a move generator against the CPU side alone, depend
 //! on the crate with `default-features = false`, which builds no graphics code.
 
+#![cfg_attr(feature = "internals", allow(missing_docs, reason = "it makes private items reachable"))]
 #![cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "some shared code serves only the GPU backend"))]
 
 mod api;
@@ -38,7 +39,6 @@ pub use backend::{BackendChoice as Backend, CrossCheck};
 /// Private modules, for this crate's own benchmarks and fuzz targets. Nothing here is stable.
 #[cfg(feature = "internals")]
 #[doc(hidden)]
-#[allow(missing_docs)]
 pub mod internals {
     macro_rules! open {
         ($($module:ident),*) => {
