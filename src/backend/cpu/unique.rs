@@ -7,13 +7,14 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::descent::Goal;
+use super::expander::for_each_block_of_children;
 use super::worker::{Worker, lock};
 use crate::backend::{Stop, Watch};
 use crate::frontier::{Distinct, Packed};
 
 const SHARDS: usize = 4096;
 /// A group goes to few shards, to stay in the cache, but not to one: a lone king has few groups.
-const SHARDS_PER_GROUP: u64 = 16;
+const SHARDS_PER_GROUP: u64 = 8;
 
 /// One pass, which keeps the shards from `first` up to `end`.
 struct Pass {
@@ -43,20 +44,34 @@ pub fn count(allowance: usize, watch: &Watch, traverse: impl Fn(&dyn Goal) -> Re
 
 impl Goal for Pass {
     fn levels_to_go(&self, remaining: u8, _: usize) -> u8 {
-        remaining
+        remaining.saturating_sub(1)
     }
 
-    fn finish(&self, worker: &mut Worker, _: u8) -> Result<f64, Stop> {
-        for node in &worker.nodes {
-            self.keep(node.position.canonical());
+    fn finish(&self, worker: &mut Worker, remaining: u8) -> Result<f64, Stop> {
+        let Worker { nodes, leaf, spare_blocks, .. } = worker;
+        let positions = nodes.iter().map(|node| node.position);
+        if remaining == 0 {
+            positions.for_each(|position| self.keep(position));
+            return Ok(nodes.len() as f64);
         }
-        Ok(worker.nodes.iter().map(|node| node.weight as f64).sum())
+        let mut paths = 0u128;
+        for_each_block_of_children(&*leaf.kernels, positions, spare_blocks, |children, first| {
+            for (child, parent) in children.iter() {
+                self.keep(child.canonical());
+                paths = paths.saturating_add(nodes[first + parent].weight);
+            }
+            Ok(())
+        })?;
+        Ok(paths as f64)
     }
 }
 
 impl Pass {
     fn keep(&self, position: Packed) {
-        let index = ((position.group() >> 40) + (position.digest() >> 20) % SHARDS_PER_GROUP) as usize % SHARDS;
+        // The side to move here is the one that waited in the parent, so a group's quiet children
+        // come one after another and share this.
+        let group = Packed { ours: !position.ours, ..position }.group();
+        let index = ((group >> 40) + (position.digest() >> 20) % SHARDS_PER_GROUP) as usize % SHARDS;
         if index < self.first {
             return;
         }
