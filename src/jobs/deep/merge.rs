@@ -84,7 +84,9 @@ fn total(plan: &Plan, ledger: &Ledger) -> Result<PerftResult, Stop> {
             add_weighted(&mut nodes, 1, count.0)?;
         }
     }
-    let divide = plan.moves.clone().map(|moves| moves.into_iter().zip(by_branch.into_iter().map(Count)).collect());
+    // At depth 0 no move is played, so the divide is empty, as `perft` gives it.
+    let moves = plan.moves.clone().or((plan.depth == 0).then(Vec::new));
+    let divide = moves.map(|moves| moves.into_iter().zip(by_branch.into_iter().map(Count)).collect());
     Ok(PerftResult { fen: plan.fen.clone(), depth: plan.depth, nodes: Count(nodes), divide, ..PerftResult::default() })
 }
 
