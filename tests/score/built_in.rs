@@ -105,7 +105,7 @@ fn min_score_takes_points_or_a_share() {
     for (least, status) in [("1", 0), ("2", 1), ("50%", 0), ("50.1%", 1), ("101%", 2), ("half", 2)] {
         score(&format!("--depth 3 --min-score {least}"), &suite).exits(status);
     }
-    score("--min-score 1%", OPENING).exits(1);
+    assert!(score("--min-score 1%", OPENING).exits(2).stderr.contains("under --min-score"));
 }
 
 #[test]

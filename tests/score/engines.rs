@@ -118,7 +118,7 @@ fn an_engine_that_cannot_start_ends_the_run() {
 
 #[test]
 fn chess960_is_skipped_for_an_engine_without_it() {
-    let run = Scripted::saying(&["bestmove e2e4"]).score("", "4k3/8/8/8/8/8/4P3/1R3K2 w B - bm e4;").exits(0);
+    let run = Scripted::saying(&["bestmove e2e4"]).score("", "4k3/8/8/8/8/8/4P3/1R3K2 w B - bm e4;").exits(2);
     assert_eq!(column(&run, "/status"), json!(["skipped"]));
 }
 
