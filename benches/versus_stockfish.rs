@@ -10,7 +10,8 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 
-const REPEATS: usize = 5;
+const SHORT_REPEATS: usize = 11;
+const LONG_REPEATS: usize = 3;
 
 struct Work {
     name: &'static str,
@@ -59,17 +60,28 @@ fn plyforge(arguments: &str) -> Command {
     command
 }
 
-/// Prints and returns the median time of one count, with its ratio to `baseline`.
-fn row(work: &Work, flags: &str, (baseline, baseline_name): (f64, &str)) -> Result<f64> {
-    let arguments = format!("perft {} -d {} {flags}", work.name, work.depth);
-    let runs = (0..REPEATS).map(|_| time_count(&mut plyforge(&arguments), "", work));
-    let mut runs = runs.collect::<Result<Vec<_>>>()?;
-    runs.sort_by(|one, other| one.0.total_cmp(&other.0));
-    let (median, note) = &runs[REPEATS / 2];
-    let device = note.lines().last().and_then(|line| line.rsplit_once(": ")).map_or("", |(device, _)| device);
-    let spread = format!("{:.3} to {:.3}", runs[0].0, runs[REPEATS - 1].0);
-    println!("{arguments}: {median:.3} s ({spread}), {:.2}× {baseline_name}; {device}", baseline / median);
-    Ok(*median)
+/// Prints and returns the median time of a count with each of `flags`. They take turns, so that a
+/// machine whose speed drifts treats them alike.
+fn medians<const N: usize>(work: &Work, flags: [&str; N], repeats: usize) -> Result<[f64; N]> {
+    let lines = flags.map(|flags| format!("perft {} -d {} {flags}", work.name, work.depth));
+    let mut runs = [(); N].map(|()| Vec::new());
+    for _ in 0..repeats {
+        for (line, runs) in lines.iter().zip(&mut runs) {
+            runs.push(time_count(&mut plyforge(line), "", work)?);
+        }
+    }
+    Ok(std::array::from_fn(|index| {
+        let runs = &mut runs[index];
+        runs.sort_by(|one, other| one.0.total_cmp(&other.0));
+        let (median, note) = &runs[repeats / 2];
+        let device = note.lines().last().and_then(|line| line.rsplit_once(": ")).map_or("", |(device, _)| device);
+        println!("{}: {median:.3} s ({:.3} to {:.3}); {device}", lines[index], runs[0].0, runs[repeats - 1].0);
+        *median
+    }))
+}
+
+fn ratio(what: &str, slower: f64, faster: f64) {
+    println!("  {what}: {:.2}×", slower / faster);
 }
 
 fn main() -> Result<()> {
@@ -82,21 +94,23 @@ fn main() -> Result<()> {
         println!("Stockfish, {} depth {}: {seconds:.2} s", work.name, work.depth);
         theirs.push(seconds);
         if wants("cpu") {
-            let alone = row(work, "--backend cpu --no-merge --threads 1", (seconds, "Stockfish"))?;
-            row(work, "--backend cpu --no-merge --threads 2", (alone, "one thread"))?;
+            let flags = ["--backend cpu --no-merge --threads 1", "--backend cpu --no-merge --threads 2"];
+            let [one, two] = medians(work, flags, SHORT_REPEATS)?;
+            ratio("one thread over Stockfish", seconds, one);
+            ratio("two threads over one", one, two);
         }
         if wants("gpu") {
-            row(work, "--backend gpu --no-merge", (seconds, "Stockfish"))?;
+            ratio("the shaders over Stockfish", seconds, medians(work, ["--backend gpu --no-merge"], LONG_REPEATS)?[0]);
         }
     }
-    let start_7 = (theirs[0], "Stockfish at depth 7");
     if wants("cpu") {
-        row(&START_9, "--backend cpu --threads 2 --memory 8G", start_7)?;
-        row(&START_5, "--backend auto", (stockfish(&START_5)?, "Stockfish"))?;
+        let [merged] = medians(&START_9, ["--backend cpu --threads 2 --memory 8G"], LONG_REPEATS)?;
+        ratio("its time over Stockfish's at depth 7", merged, theirs[0]);
+        medians(&START_5, ["--backend auto"], SHORT_REPEATS)?;
     }
     if wants("gpu") {
-        let unmerged = time_count(&mut plyforge("perft -d 8 --backend gpu --no-merge"), "", &START_8)?.0;
-        row(&START_8, "--backend gpu", (unmerged, "unmerged"))?;
+        let [unmerged, merged] = medians(&START_8, ["--backend gpu --no-merge", "--backend gpu"], LONG_REPEATS)?;
+        ratio("merged over unmerged", unmerged, merged);
     }
     if let (true, Some(corpus)) = (wants("suite"), std::env::var_os("PLYFORGE_CORPUS")) {
         let stockfish_rate = POSITIONS.iter().map(|work| work.nodes as f64).sum::<f64>() / theirs.iter().sum::<f64>();

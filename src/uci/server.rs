@@ -152,7 +152,7 @@ mod tests {
     use super::*;
     use crate::reference;
 
-    fn session(commands: &str) -> (String, u64) {
+    fn converse(commands: &str) -> (String, u64) {
         let mut output = Vec::new();
         let count =
             |positions: &[Position], depth| Ok(positions.iter().map(|at| reference::perft(at, depth)).collect());
@@ -162,22 +162,22 @@ mod tests {
 
     #[test]
     fn a_divide_is_laid_out_as_stockfish_does() {
-        let (output, _) = session("position fen 7k/8/6K1/8/8/8/8/8 b - - 0 1\ngo perft 2\nquit\ngo perft 1\n");
+        let (output, _) = converse("position fen 7k/8/6K1/8/8/8/8/8 b - - 0 1\ngo perft 2\nquit\ngo perft 1\n");
         assert_eq!(output, format!("{NAME}\nh8g8: 5\n\nNodes searched: 5\n\n"));
     }
 
     #[test]
     fn the_option_changes_how_castling_is_written() {
         let position = "position fen 4k3/8/8/8/8/8/8/4K2R w K - 0 1\ngo perft 1";
-        assert!(session(position).0.contains("e1g1: 1"));
-        assert!(session(&format!("setoption name UCI_Chess960 value true\n{position}")).0.contains("e1h1: 1"));
+        assert!(converse(position).0.contains("e1g1: 1"));
+        assert!(converse(&format!("setoption name UCI_Chess960 value true\n{position}")).0.contains("e1h1: 1"));
     }
 
     #[test]
     fn a_refused_position_is_not_replaced_by_the_one_before() {
         let too_long = format!("position startpos moves{}", " g1f3 g8f6 f3g1 f6g8".repeat(60_000));
         for bad in ["position startpos moves e2e5", "position fen 8/8 w", "position", &too_long] {
-            let (output, refused) = session(&format!("{bad}\ngo perft 1\nposition startpos moves e2e4\ngo perft 2\n"));
+            let (output, refused) = converse(&format!("{bad}\ngo perft 1\nposition startpos moves e2e4\ngo perft 2\n"));
             assert_eq!((output.matches("Nodes searched").count(), refused), (1, 2), "{output}");
             assert!(output.contains("Nodes searched: 600"));
         }

@@ -11,7 +11,7 @@ use crate::backend::{Config, Kernel, Stop, Watch};
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;
 use crate::cli::options::{BackendArgs, OutputArgs};
-use crate::jobs::bench::{Peer, Request, SavedRun, Session, Size, Status, Subject};
+use crate::jobs::bench::{Peer, Request, SavedRun, Series, Size, Status, Subject};
 use crate::report::bench::{progress_note, save, svg};
 use crate::report::output::Format;
 
@@ -86,16 +86,16 @@ impl Args {
 
 pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     let request = args.request()?;
-    let mut session = Session::open(&request, watch)?;
+    let mut series = Series::open(&request, watch)?;
     let mut console = open_outputs(args)?;
 
-    introduce(args, &session, &request, &console);
+    introduce(args, &series, &request, &console);
     console.follow(watch, "nodes");
-    let ending = measure(&mut session, &mut console, watch)?;
+    let ending = measure(&mut series, &mut console, watch)?;
     if let Err(stop) = &ending {
         console.stopped(stop);
     }
-    let summary = session.into_summary();
+    let summary = series.into_summary();
     let exit = console.finish(&summary);
     if let Some(path) = &args.save {
         File::create(path).and_then(|file| save(&summary, ending.is_ok(), file)).with_context(cannot_write(path))?;
@@ -120,11 +120,11 @@ fn cannot_write(path: &Path) -> impl FnOnce() -> String {
     || format!("cannot write {}", path.display())
 }
 
-fn introduce(args: &Args, session: &Session, request: &Request, console: &Console) {
-    if let Some(reason) = &session.no_gpu {
+fn introduce(args: &Args, series: &Series, request: &Request, console: &Console) {
+    if let Some(reason) = &series.no_gpu {
         console.note(format_args!("the gpu backend is left out: {reason}"));
     }
-    for contender in session.contenders() {
+    for contender in series.contenders() {
         console.note(format_args!("{} is {}", contender.name, contender.on));
         match request.baseline.device_of(&contender.name) {
             Some(device) if device != contender.on.device => {
@@ -136,12 +136,12 @@ fn introduce(args: &Args, session: &Session, request: &Request, console: &Consol
     }
 }
 
-fn measure(session: &mut Session, console: &mut Console, watch: &Watch) -> std::io::Result<Result<(), Stop>> {
-    if let Err(stop) = session.scale(watch) {
+fn measure(series: &mut Series, console: &mut Console, watch: &Watch) -> std::io::Result<Result<(), Stop>> {
+    if let Err(stop) = series.scale(watch) {
         return Ok(Err(stop));
     }
     loop {
-        let measurement = match session.step(watch) {
+        let measurement = match series.step(watch) {
             Ok(Some(measurement)) => measurement,
             ended => return Ok(ended.map(drop)),
         };

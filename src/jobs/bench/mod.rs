@@ -5,11 +5,11 @@ mod peer;
 mod results;
 mod runner;
 mod saved;
-mod session;
+mod series;
 mod workload;
 
 pub use peer::Peer;
 pub use results::{BenchSummary, Contender, Measurement, Status, Timing};
 pub use saved::SavedRun;
-pub use session::{Request, Session};
+pub use series::{Request, Series};
 pub use workload::{Size, Subject};

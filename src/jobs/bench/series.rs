@@ -30,7 +30,7 @@ pub struct Request {
     pub baseline: SavedRun,
 }
 
-pub struct Session<'a> {
+pub struct Series<'a> {
     request: &'a Request,
     runners: Vec<Box<dyn Runner>>,
     /// Why the GPU takes no part, when it was not asked for by name.
@@ -41,9 +41,9 @@ pub struct Session<'a> {
     started: Instant,
 }
 
-impl<'a> Session<'a> {
+impl<'a> Series<'a> {
     /// Starts each contender once, so that a wrong option shows before any long work.
-    pub fn open(request: &'a Request, watch: &Watch) -> Result<Session<'a>, Stop> {
+    pub fn open(request: &'a Request, watch: &Watch) -> Result<Series<'a>, Stop> {
         let (started, mut no_gpu) = (Instant::now(), None);
         let mut runners: Vec<Box<dyn Runner>> = Vec::new();
         for (name, config) in request.own_contenders() {
@@ -60,7 +60,7 @@ impl<'a> Session<'a> {
             }
             runners.push(Box::new(PeerRunner::open(peer, *merges, request.peer_timeout, &watch.muted())?));
         }
-        Ok(Session { request, runners, no_gpu, agenda: VecDeque::new(), measurements: Vec::new(), started })
+        Ok(Series { request, runners, no_gpu, agenda: VecDeque::new(), measurements: Vec::new(), started })
     }
 
     pub fn contenders(&self) -> impl Iterator<Item = &Contender> {
