@@ -1,7 +1,7 @@
 //! Counting without merging: depth first, a block of positions at a time.
 
 use super::descent::Goal;
-use super::simd::Block;
+use super::simd::{Block, FILL};
 use super::worker::{Leaf, Worker};
 use crate::backend::{Audit, Stop, Watch};
 use crate::chess::MAX_DEPTH;
@@ -32,13 +32,15 @@ impl Goal for Walk<'_> {
         let Worker { nodes, totals, leaf, spare_blocks, .. } = worker;
         let mut root = spare_blocks.pop().unwrap_or_default();
         let mut unreported = 0.0;
-        for node in &*nodes {
-            root.fill([node.position].into_iter());
+        // Nodes that add to the same totals share a block, so that shallow subtrees fill the lanes.
+        let peers = nodes.chunk_by(|one, other| one.tree == other.tree && { one.weight } == { other.weight });
+        for peers in peers.flat_map(|peers| peers.chunks(FILL)) {
+            root.fill(peers.iter().map(|node| node.position));
             // No thread lives to visit 2^64 nodes one by one, so these sums cannot wrap.
             let mut counts = [0; MAX_DEPTH as usize + 1];
             let counts = &mut counts[..=usize::from(remaining)];
             self.walk(&root, counts, leaf, spare_blocks)?;
-            totals.add(node, remaining, counts)?;
+            totals.add(&peers[0], remaining, counts)?;
             if usize::from(remaining) < SLOW_DEPTH {
                 unreported += counts[usize::from(remaining)] as f64;
             }
