@@ -70,8 +70,11 @@ impl Setup {
         if has_impossible_check(&position, en_passant) {
             oddities.push(Oddity::ImpossibleCheck);
         }
-        let oversupplied = Color::ALL.into_iter().filter(|&color| has_surplus_material(&self.board, color));
-        oddities.extend(oversupplied.map(Oddity::SurplusMaterial));
+        for color in Color::ALL {
+            if has_surplus_material(&self.board, color) {
+                oddities.push(Oddity::SurplusMaterial(color));
+            }
+        }
         Ok((position, oddities))
     }
 
@@ -136,6 +139,10 @@ fn has_impossible_check(position: &Position, en_passant: Option<Square>) -> bool
 }
 
 fn has_surplus_material(board: &Board, color: Color) -> bool {
+    // Eight pawns can become any eight pieces.
+    if board.by_color(color).len() <= 9 {
+        return false;
+    }
     let beyond = |pieces: Bitboard, original: u32| pieces.len().saturating_sub(original);
     let bishops = board.pieces(color, Role::Bishop);
     let promoted = beyond(board.pieces(color, Role::Queen), 1)

@@ -54,6 +54,7 @@ impl Draft {
         }
     }
 
+    #[inline]
     pub fn into_entry(mut self, file: Arc<str>, strict: bool) -> Entry {
         if strict && self.error.is_none() && !self.warnings.is_empty() {
             let mut warning = self.warnings.remove(0);
@@ -76,6 +77,7 @@ impl Draft {
     }
 
     /// Reads the FEN that starts `text`. Gives the position and the rest of the text.
+    #[inline]
     pub fn read_fen<'a>(&mut self, text: Word<'a>, mode: CastlingMode) -> Result<(Position, Word<'a>), Diagnostic> {
         let fen::Reading { position, idle_en_passant, rest } = fen::read(text, mode, &mut self.warnings)?;
         (self.position, self.claims.stated_en_passant) = (Some(position), idle_en_passant);

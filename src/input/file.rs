@@ -27,6 +27,7 @@ impl File {
         File { name: name.into(), drafts, strict: options.strict, has_entries: false }
     }
 
+    #[inline]
     pub fn next(&mut self) -> Option<Entry> {
         let is_first = !std::mem::replace(&mut self.has_entries, true);
         let no_record = || Draft::failed(None, Diagnostic::new("no-record", "the file has no record"));

@@ -46,12 +46,14 @@ impl<'a> Tail<'a> {
 }
 
 /// Reads a FEN, which may be in quotes, and all that follows it.
+#[inline]
 pub fn read(draft: &mut Draft, text: Word, context: &mut Context) -> Outcome {
     let (position, rest) = split(draft, text, context.castling).inspect_err(|_| salvage_id(draft, text))?;
     read_tail(draft, position, rest, context)
 }
 
 /// The position that starts `text`, and the rest without the quotes that may enclose either.
+#[inline]
 pub fn split<'a>(draft: &mut Draft, text: Word<'a>, mode: CastlingMode) -> Result<(Position, Word<'a>), Diagnostic> {
     let text = text.skip_spaces();
     let Some(quote) = ["\"", "'"].into_iter().find(|quote| text.starts_with(quote)) else {

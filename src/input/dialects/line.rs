@@ -73,14 +73,26 @@ impl<'a> Kind<'a> {
 
 fn starts_with_fen(text: Word) -> bool {
     // The usual case is decided without decoding a character.
-    let first = &text.as_bytes()[..memchr::memchr3(b' ', b',', b';', text.as_bytes()).unwrap_or(text.len())];
-    let is_plain = first.iter().fold(true, |is_plain, &byte| is_plain & (b'/'..=b'z').contains(&byte) & (byte != b':'));
-    if is_plain && memchr::memchr_iter(b'/', first).count() == 7 && first[0] != b'/' {
+    if starts_with_plain_ranks(text.as_bytes()) {
         return true;
     }
     let text = text.skip(|c| matches!(c, '"' | '\'' | ' '));
     let word = text.until(|c| c.is_whitespace() || matches!(c, ',' | ';' | '"' | '\'')).0;
     word.eq_ignore_ascii_case("startpos") || !word.starts_with(['#', '%', '/', '{']) && fen::find_board(word).is_some()
+}
+
+/// Whether the first word is plain ASCII with seven slashes inside it. It takes a block of fixed
+/// size and does not branch on its bytes, so that it compiles to a few vector instructions.
+fn starts_with_plain_ranks(text: &[u8]) -> bool {
+    const BLOCK: usize = 80;
+    let first = &text[..memchr::memchr3(b' ', b',', b';', text).unwrap_or(text.len())];
+    let mut block = [b'1'; BLOCK];
+    let Some(start) = block.get_mut(..first.len()) else { return false };
+    start.copy_from_slice(first);
+    let is_odd = |byte: u8| !(b'/'..=b'z').contains(&byte) | (byte == b':');
+    let has_odd = block.iter().fold(0, |any, &byte| any | u8::from(is_odd(byte))) != 0;
+    let slashes: u8 = block.iter().map(|&byte| u8::from(byte == b'/')).sum();
+    !has_odd && slashes == 7 && block[0] != b'/'
 }
 
 /// Whether `text` has any part of a record in it, so that it cannot pass for a title or a comment.

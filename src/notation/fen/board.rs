@@ -8,10 +8,14 @@ const GAP: u8 = 12;
 const SLASH: u8 = 13;
 const STRAY: u8 = 14;
 
+/// A slash adds this to the count of squares, so that one sum counts both.
+const SLASH_WIDTH: u8 = 128;
+const RANK_STARTS: u64 = 0x0101_0101_0101_0100;
+
 /// For each byte, what it stands for and how many squares it covers.
 const SYMBOLS: [(u8, u8); 256] = {
     let mut symbols = [(STRAY, 0); 256];
-    symbols[b'/' as usize] = (SLASH, 0);
+    symbols[b'/' as usize] = (SLASH, SLASH_WIDTH);
     let mut index = 0;
     while index < 12 {
         symbols[piece(index).letter() as usize] = (index as u8, 1);
@@ -25,26 +29,33 @@ const fn piece(index: usize) -> Piece {
     Piece { color: Color::ALL[index / 6], role: Role::ALL[index % 6] }
 }
 
-/// No branch depends on a character, since none could be predicted; [`explain`] finds the fault.
 pub fn read(field: Word) -> Result<Board, Diagnostic> {
+    let ranks = field.strip_suffix('/').unwrap_or(field.text);
+    read_start(ranks).filter(|&(_, length)| length == ranks.len()).map(|(board, _)| board).ok_or_else(|| explain(field))
+}
+
+/// The board that starts `text`, and its length. No branch depends on which character of a board
+/// comes next, since none could be predicted; [`explain`] finds a fault.
+#[inline(always)]
+pub fn read_start(text: &str) -> Option<(Board, usize)> {
     let mut sets = [0u64; 16];
-    let (mut passed, mut slashes, mut is_ragged) = (0usize, 0, false);
-    for byte in field.strip_suffix('/').unwrap_or(field.text).bytes() {
-        let (symbol, width) = SYMBOLS[usize::from(byte)];
+    let (mut passed, mut length) = (0u64, 0);
+    for (symbol, width) in
+        text.bytes().map(|byte| SYMBOLS[usize::from(byte)]).take_while(|&(symbol, _)| symbol != STRAY)
+    {
         sets[usize::from(symbol & 15)] |= 1 << (passed & 63);
-        passed += usize::from(width);
-        slashes += usize::from(symbol == SLASH);
-        is_ragged |= (symbol == SLASH) & (passed != 8 * slashes);
+        passed += u64::from(width);
+        length += 1;
     }
-    if is_ragged || (passed, slashes) != (64, 7) || sets[usize::from(STRAY)] != 0 {
-        return Err(explain(field));
+    if passed != 64 + 7 * u64::from(SLASH_WIDTH) || sets[usize::from(SLASH)] != RANK_STARTS {
+        return None;
     }
     let mut board = Board::default();
     for (index, set) in sets[..12].iter().enumerate() {
         // A FEN starts at the eighth rank.
         board.toggle(Bitboard(set.swap_bytes()), piece(index));
     }
-    Ok(board)
+    Some((board, length))
 }
 
 /// Why `field` is no board.

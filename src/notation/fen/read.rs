@@ -24,11 +24,15 @@ pub struct Reading<'a> {
 
 /// Reads four to six fields, or `startpos`.
 pub fn read<'a>(text: Word<'a>, mode: CastlingMode, warnings: &mut Vec<Diagnostic>) -> Result<Reading<'a>, Diagnostic> {
-    let (board, rest) = field(text);
-    if board.eq_ignore_ascii_case("startpos") {
-        return Ok(Reading { position: Position::start(), idle_en_passant: None, rest });
-    }
-    let pieces = board::read(board)?;
+    let (pieces, (board, rest)) = match board::read_start(&text) {
+        Some((pieces, length)) if text[length..].starts_with(' ') => (pieces, text.cut(length)),
+        _ => match field(text) {
+            (name, rest) if name.eq_ignore_ascii_case("startpos") => {
+                return Ok(Reading { position: Position::start(), idle_en_passant: None, rest });
+            }
+            (board, rest) => (board::read(board)?, (board, rest)),
+        },
+    };
     let is_spaced = rest.starts_with(' ');
     let (turn, rest) = required(rest, "the side to move")?;
     let mut setup = Setup::new(pieces, read_turn(turn)?);
@@ -36,7 +40,9 @@ pub fn read<'a>(text: Word<'a>, mode: CastlingMode, warnings: &mut Vec<Diagnosti
     read_castling(castling, &mut setup)?;
     let (en_passant, rest) = read_en_passant(rest, &mut setup, warnings)?;
     let rest = read_clocks(rest, is_spaced, &mut setup, warnings)?;
-    refuse_check_counters(field(rest).0)?;
+    if !rest.is_empty() {
+        refuse_check_counters(field(rest).0)?;
+    }
 
     let (position, oddities) = setup.validate(mode).map_err(|reasons| {
         let reasons: Vec<String> = reasons.iter().map(ToString::to_string).collect();
@@ -66,7 +72,7 @@ impl Fields<'_> {
 }
 
 /// The next field, and what follows it.
-#[inline]
+#[inline(always)]
 fn field(text: Word) -> (Word, Word) {
     // Nearly every field is plain ASCII between single spaces, which needs no decoding.
     let is_plain = |byte: u8| (b'-'..=b'z').contains(&byte) && byte != b';';
@@ -75,10 +81,16 @@ fn field(text: Word) -> (Word, Word) {
     let end = bytes[start..].iter().position(|&byte| !is_plain(byte)).map_or(bytes.len(), |length| start + length);
     match bytes.get(end) {
         None | Some(b' ') if end > start || end == bytes.len() => text.cut(start).1.cut(end - start),
-        _ => text.skip_spaces().until(|c| c.is_whitespace() || matches!(c, ';' | ',' | '"' | '\'' | '|')),
+        _ => irregular_field(text),
     }
 }
 
+#[inline(never)]
+fn irregular_field(text: Word) -> (Word, Word) {
+    text.skip_spaces().until(|c| c.is_whitespace() || matches!(c, ';' | ',' | '"' | '\'' | '|'))
+}
+
+#[inline(always)]
 fn required<'a>(text: Word<'a>, what: &str) -> Result<(Word<'a>, Word<'a>), Diagnostic> {
     let (word, rest) = field(text);
     if word.is_empty() { Err(word.fault("fen", format!("the FEN ends before {what}"))) } else { Ok((word, rest)) }
@@ -122,6 +134,9 @@ fn read_en_passant<'a>(
         let message = || format!("expected an en passant square or '-', found {word}");
         setup.en_passant = Some(square.ok_or_else(|| word.fault("fen", message()))?);
     }
+    if matches!(rest.as_bytes(), [b' ', b'0'..=b'9', ..]) {
+        return Ok((word, rest));
+    }
     let (extra, after_extra) = field(rest);
     if !extra.is_empty() && extra.chars().all(is_dash) {
         warnings.push(extra.fault("extra-dash", "an extra '-' after the en passant square is ignored"));
@@ -142,10 +157,10 @@ fn read_clocks<'a>(
     let clocks = [(&mut setup.halfmove_clock, "halfmove clock"), (&mut setup.fullmove_number, "move number")];
     for (index, (clock, name)) in clocks.into_iter().enumerate() {
         let (word, rest) = field(text);
-        if word.after("-").is_some_and(Word::is_digits) {
-            return Err(word.fault("fen", format!("the {name} {word} is negative")));
-        }
         if !word.is_digits() {
+            if word.after("-").is_some_and(Word::is_digits) {
+                return Err(word.fault("fen", format!("the {name} {word} is negative")));
+            }
             break;
         }
         *clock = word.parse().map_err(|_| word.fault("fen", format!("the {name} {word} is too large")))?;
