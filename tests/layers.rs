@@ -1,4 +1,4 @@
-//! Imports run one way.
+//! The shape of the tree: imports run one way, and there is one package.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -35,4 +35,11 @@ fn the_reference_uses_no_fast_path() {
             assert!(!text.contains(name), "{} uses {name}", path.display());
         }
     }
+}
+
+#[test]
+fn cargo_install_finds_no_second_package() {
+    let is_hidden = |path: &&PathBuf| path.iter().any(|part| part.to_string_lossy().starts_with('.'));
+    let files = sources(Path::new("tests"));
+    assert_eq!(files.iter().filter(|path| !is_hidden(path)).find(|path| path.ends_with("Cargo.toml")), None);
 }
