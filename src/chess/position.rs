@@ -171,7 +171,8 @@ impl Position {
         next.halfmove_clock = if is_reversible { self.halfmove_clock.saturating_add(1) } else { 0 };
         next.fullmove_number = self.fullmove_number.saturating_add(u32::from(color == Color::Black));
         next.settle();
-        debug_assert!(next.board.attackers(next.king(color), !color, next.board.occupied()).is_empty());
+        #[cfg(any(test, debug_assertions))]
+        assert!(next.board.attackers(next.king(color), !color, next.board.occupied()).is_empty());
         next
     }
 
