@@ -13,28 +13,27 @@
 //! # Ok::<(), plyforge::Error>(())
 //! ```
 //!
-//! The `gpu` feature is on by default. To test a move generator against the CPU side alone, depend
-//! on the crate with `default-features = false`, which builds no graphics code.
+//! The `gpu` feature is on by default. With `default-features = false` the crate builds no graphics
+//! code, and `plyforge-core` is smaller still: a position and a count.
 
 #![cfg_attr(feature = "internals", allow(missing_docs, reason = "it makes private items reachable"))]
 #![cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "some shared code serves only the GPU backend"))]
 
 mod api;
 mod backend;
-mod chess;
 #[doc(hidden)]
 pub mod cli;
-mod frontier;
+mod engine;
 mod input;
 mod jobs;
-mod notation;
-mod reference;
 mod report;
 mod search;
-mod uci;
 
-pub use api::{Counter, Error, ErrorKind, Failure, Options, Position, SuiteReport, Unreadable};
+pub use api::{Counter, Failure, Options, SuiteReport, Unreadable};
 pub use backend::{BackendChoice as Backend, CrossCheck};
+#[doc(inline)]
+pub use plyforge_core::{Error, ErrorKind, Position};
+use plyforge_core::{chess, frontier, notation, reference};
 
 /// Private modules, for this crate's own benchmarks and fuzz targets. Nothing here is stable.
 #[cfg(feature = "internals")]
@@ -48,5 +47,5 @@ pub mod internals {
         };
     }
 
-    open!(backend, chess, frontier, input, jobs, notation, search, uci);
+    open!(backend, chess, engine, frontier, input, jobs, notation, search);
 }

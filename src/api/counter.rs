@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::{Error, Options, Position, SuiteReport};
+use plyforge_core::{Error, Position, checked_depth};
+
+use super::{Options, SuiteReport};
 use crate::backend::{self, Tree, Watch};
-use crate::chess::MAX_DEPTH;
 use crate::input::{Entries, ReadOptions};
 use crate::jobs::perft;
 
@@ -36,7 +37,7 @@ impl Counter {
     /// # Ok::<(), plyforge::Error>(())
     /// ```
     pub fn perft_batch(&mut self, batch: &[(Position, u8)]) -> Result<Vec<u128>, Error> {
-        let trees = batch.iter().map(|(position, depth)| Ok(Tree::of(&position.0, checked(*depth)?)));
+        let trees = batch.iter().map(|(position, depth)| Ok(Tree::of(&position.0, checked_depth(*depth)?)));
         let trees = trees.collect::<Result<Vec<Tree>, Error>>()?;
         let counts = self.0.count(&trees, &Watch::default()).map_err(Error::stopped)?;
         Ok(counts.iter().zip(&trees).map(|(counts, tree)| counts[usize::from(tree.depth)]).collect())
@@ -52,8 +53,13 @@ impl Counter {
     /// # Ok::<(), plyforge::Error>(())
     /// ```
     pub fn divide(&mut self, position: &Position, depth: u8) -> Result<BTreeMap<String, u128>, Error> {
-        let divide =
-            perft::divide(&position.0, checked(depth)?, position.castling_style(), &mut self.0, &Watch::default());
+        let divide = perft::divide(
+            &position.0,
+            checked_depth(depth)?,
+            position.castling_style(),
+            &mut self.0,
+            &Watch::default(),
+        );
         Ok(divide.map_err(Error::stopped)?.into_iter().map(|(played, nodes)| (played, nodes.0)).collect())
     }
 
@@ -87,13 +93,5 @@ impl Counter {
 impl std::fmt::Debug for Counter {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "Counter({})", self.description())
-    }
-}
-
-fn checked(depth: u8) -> Result<u8, Error> {
-    if depth <= MAX_DEPTH {
-        Ok(depth)
-    } else {
-        Err(Error::input(format!("depth {depth} is beyond the limit of {MAX_DEPTH}")))
     }
 }

@@ -1,6 +1,7 @@
 //! The outcome of verifying a suite.
 
-use super::{Error, Position};
+use plyforge_core::{Error, Position};
+
 use crate::backend::{Counter, Watch};
 use crate::input::{Entries, Entry};
 use crate::jobs::verify::{Halt, Verified, Verifier};

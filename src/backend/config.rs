@@ -74,13 +74,8 @@ impl Config {
         self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
     }
 
-    pub fn thread_pool(&self) -> Result<rayon::ThreadPool, super::Stop> {
-        let threads = self.thread_count();
-        rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .stack_size(8 << 20)
-            .build()
-            .map_err(|error| super::Stop::Usage(format!("cannot start {threads} threads ({error}); lower --threads")))
+    pub fn host(&self) -> super::HostConfig {
+        super::HostConfig { threads: self.thread_count(), memory: self.host_memory(), merge: self.merge }
     }
 
     /// The cap on the host's working memory: by default a quarter of what is free.

@@ -3,7 +3,7 @@
 use super::cpu::CpuBackend;
 #[cfg(feature = "gpu")]
 use super::gpu::{has_hardware_adapter as has_hardware_gpu, open as open_gpu};
-use super::narrow::{Answer, Hearing};
+use super::narrow::{Answer, Comparison};
 use super::plain::{Generator, PlainBackend, ReferenceBackend};
 use super::{
     Audit, Backend, BackendChoice, Config, Counts, CrossCheck, Description, Profile, Stats, Stop, Tree, Watch,
@@ -37,14 +37,14 @@ pub struct Counter {
 impl Counter {
     pub fn open(config: &Config) -> Result<Counter, Stop> {
         let backend: Box<dyn Backend> = match config.backend {
-            BackendChoice::Auto | BackendChoice::Cpu => Box::new(CpuBackend::open(config)?),
+            BackendChoice::Auto | BackendChoice::Cpu => Box::new(CpuBackend::open(&config.host())?),
             BackendChoice::Gpu => open_gpu(config)?,
-            BackendChoice::Reference => Box::new(ReferenceBackend::open(config)?),
+            BackendChoice::Reference => Box::new(ReferenceBackend::open(&config.host())?),
         };
         Ok(Counter::around(backend, config))
     }
 
-    pub(super) fn around(backend: Box<dyn Backend>, config: &Config) -> Counter {
+    fn around(backend: Box<dyn Backend>, config: &Config) -> Counter {
         Counter {
             config: config.clone(),
             backend,
@@ -67,7 +67,9 @@ impl Counter {
         for ((tree, counts), recounts) in trees.iter().zip(&counts).zip(&recounts) {
             if let Some(ply) = (0..counts.len()).find(|&ply| counts[ply] != recounts[ply]) {
                 let tree = Tree { depth: ply as u8, ..tree.clone() };
-                return Err(self.hearing(&mut reference, REFERENCE, watch).narrow(&tree, [counts[ply], recounts[ply]]));
+                return Err(self
+                    .comparison(&mut reference, REFERENCE, watch)
+                    .narrow(&tree, [counts[ply], recounts[ply]]));
             }
         }
         Ok(counts)
@@ -84,11 +86,11 @@ impl Counter {
     ) -> Result<Option<&'static str>, Stop> {
         let in_use = self.backend.description().backend;
         let (name, mut second): (_, Box<dyn Backend>) = if nodes <= REFERENCE_PATIENCE && in_use != REFERENCE {
-            (REFERENCE, Box::new(ReferenceBackend::open(&self.config)?))
+            (REFERENCE, Box::new(ReferenceBackend::open(&self.config.host())?))
         } else if in_use != "cpu" {
-            ("cpu", Box::new(CpuBackend::open(&self.config)?))
+            ("cpu", Box::new(CpuBackend::open(&self.config.host())?))
         } else if nodes <= BITBOARD_PATIENCE {
-            (Position::NAME, Box::new(PlainBackend::<Position>::open(&self.config)?))
+            (Position::NAME, Box::new(PlainBackend::<Position>::open(&self.config.host())?))
         } else {
             return Ok(None);
         };
@@ -97,7 +99,7 @@ impl Counter {
         if recounted == nodes {
             return Ok(Some(name));
         }
-        Err(self.hearing(&mut *second, name, watch).narrow(&tree, [nodes, recounted]))
+        Err(self.comparison(&mut *second, name, watch).narrow(&tree, [nodes, recounted]))
     }
 
     /// The kinds of move at the last ply of `tree`.
@@ -112,12 +114,12 @@ impl Counter {
         if stats == recounted {
             return Ok(stats);
         }
-        Err(self.hearing(&mut reference, REFERENCE, watch).narrow(tree, [stats, recounted]))
+        Err(self.comparison(&mut reference, REFERENCE, watch).narrow(tree, [stats, recounted]))
     }
 
     /// The number of distinct positions at the last ply of `tree`. The host always counts these.
     pub fn unique(&self, tree: &Tree, watch: &Watch) -> Result<u128, Stop> {
-        CpuBackend::open(&self.config)?.unique(tree, watch)
+        CpuBackend::open(&self.config.host())?.unique(tree, watch)
     }
 
     /// Whether transpositions are merged, in which case a rate is not raw speed.
@@ -141,11 +143,16 @@ impl Counter {
 
     fn full_checker(&self) -> Result<Option<ReferenceBackend>, Stop> {
         let is_wanted = self.config.cross_check == CrossCheck::Full && self.config.backend != BackendChoice::Reference;
-        is_wanted.then(|| ReferenceBackend::open(&self.config)).transpose()
+        is_wanted.then(|| ReferenceBackend::open(&self.config.host())).transpose()
     }
 
-    fn hearing<'a>(&'a mut self, second: &'a mut dyn Backend, checker: &'static str, watch: &Watch) -> Hearing<'a> {
-        Hearing { backends: [&mut *self.backend, second], checker, watch: watch.muted() }
+    fn comparison<'a>(
+        &'a mut self,
+        second: &'a mut dyn Backend,
+        checker: &'static str,
+        watch: &Watch,
+    ) -> Comparison<'a> {
+        Comparison { backends: [&mut *self.backend, second], checker, watch: watch.muted() }
     }
 
     /// A disputed sample stands as it is when its fault does not repeat.
@@ -153,8 +160,8 @@ impl Counter {
         let Stop::Disagreement(mut sample) = stop else { return stop };
         sample.backend = self.backend.description().backend;
         let narrowed = self.audit.take_disputed().and_then(|tree| {
-            let mut reference = ReferenceBackend::open(&self.config).ok()?;
-            self.hearing(&mut reference, REFERENCE, watch).try_narrow::<u128>(&tree)
+            let mut reference = ReferenceBackend::open(&self.config.host()).ok()?;
+            self.comparison(&mut reference, REFERENCE, watch).try_narrow::<u128>(&tree)
         });
         narrowed.unwrap_or(Stop::Disagreement(sample))
     }
@@ -184,5 +191,90 @@ fn has_hardware_gpu() -> bool {
 
 #[cfg(not(feature = "gpu"))]
 fn open_gpu(_: &Config) -> Result<Box<dyn Backend>, Stop> {
-    Err(Stop::no_gpu_build())
+    Err(no_gpu_build())
+}
+
+#[cfg(not(feature = "gpu"))]
+pub fn no_gpu_build() -> Stop {
+    Stop::Device("this build has no GPU backend; build with the `gpu` feature, or use --backend cpu".to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fmt::Debug;
+
+    use super::*;
+    use crate::backend::Disagreement;
+    use crate::chess::MoveKind;
+    use crate::notation::fen;
+
+    /// Forgets en passant, and offers every result two plies deep as a sample.
+    struct Forgetful;
+
+    fn forgetful_perft(position: &Position, depth: u8, audit: &Audit) -> Result<u128, Stop> {
+        if depth == 0 {
+            return Ok(1);
+        }
+        let moves = position.legal_moves().into_iter().filter(|played| played.kind != MoveKind::EnPassant);
+        let nodes =
+            moves.map(|played| forgetful_perft(&position.after(played), depth - 1, audit)).sum::<Result<_, _>>()?;
+        if depth == 2 && audit.is_enabled() {
+            audit.check(&position.into(), 2, nodes)?;
+        }
+        Ok(nodes)
+    }
+
+    impl Backend for Forgetful {
+        fn description(&self) -> Description {
+            Description { backend: "forgetful".to_owned(), device: String::new(), software: false }
+        }
+
+        fn count(&mut self, trees: &[Tree], _: &Watch, audit: &Audit) -> Result<Vec<Counts>, Stop> {
+            let count = |tree: &Tree| {
+                (0..=tree.depth).map(|ply| forgetful_perft(&tree.roots[0].position.unpack(), ply, audit)).collect()
+            };
+            trees.iter().map(count).collect()
+        }
+
+        fn stats(&mut self, tree: &Tree, watch: &Watch, _: &Audit) -> Result<Stats, Stop> {
+            let mut reference = ReferenceBackend::open(&Config::default().host())?;
+            Ok(Stats { en_passant: 0, ..Stats::ask(&mut reference, tree, watch)? })
+        }
+    }
+
+    fn counter(cross_check: CrossCheck) -> Counter {
+        Counter::around(Box::new(Forgetful), &Config { backend: BackendChoice::Cpu, cross_check, ..Config::default() })
+    }
+
+    fn disagreement<T: Debug>(result: Result<T, Stop>) -> Disagreement {
+        let Err(Stop::Disagreement(found)) = result else { panic!("not caught: {result:?}") };
+        assert!(fen::position(&found.fen).en_passant().is_some(), "{found}");
+        *found
+    }
+
+    #[test]
+    fn a_wrong_count_is_caught_and_narrowed_to_one_ply() {
+        let trees = [Tree::of(&fen::position("position3"), 4)];
+        for cross_check in [CrossCheck::Sample, CrossCheck::Full] {
+            let found = disagreement(counter(cross_check).count(&trees, &Watch::default()));
+            assert_eq!((found.what.as_str(), found.backend.as_str()), ("perft 1", "forgetful"));
+            assert_eq!(found.answer.parse::<u32>().unwrap() + 1, found.checked_answer.parse::<u32>().unwrap());
+        }
+        assert!(counter(CrossCheck::Off).count(&trees, &Watch::default()).is_ok());
+    }
+
+    #[test]
+    fn a_second_opinion_that_differs_is_a_disagreement() {
+        let (position, watch) = (fen::position("position3"), Watch::default());
+        let mut counter = counter(CrossCheck::Off);
+        assert_eq!(counter.confirm(&position, 2, 191, &watch).unwrap(), Some("reference"));
+        assert_eq!(disagreement(counter.confirm(&position, 3, 2810, &watch)).what, "perft 1");
+    }
+
+    #[test]
+    fn wrong_statistics_are_caught_and_narrowed_to_one_ply() {
+        let found =
+            disagreement(counter(CrossCheck::Full).stats(&Tree::of(&fen::position("position3"), 3), &Watch::default()));
+        assert_eq!(found.what, "the statistics at depth 1");
+    }
 }

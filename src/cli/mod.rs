@@ -54,7 +54,7 @@ fn interrupt_on_signal(watch: Watch) {
     // Without a handler a signal still ends the process, so a failure here is not fatal.
     let _ = ctrlc::set_handler(move || {
         if first.get_or_insert_with(Instant::now).elapsed() > ECHO {
-            crate::uci::process::kill_all();
+            crate::engine::process::kill_all();
             std::process::exit(Exit::Interrupted as i32);
         }
         watch.interrupt();

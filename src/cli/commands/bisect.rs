@@ -14,7 +14,7 @@ use crate::jobs::Ran;
 use crate::jobs::bisect::{self, Oracle};
 use crate::notation::moves;
 
-use crate::uci::perft::{Client, Posed, Question};
+use crate::engine::perft::{Client, Posed, Question};
 
 const EXAMPLES: &str = "Examples:
   plyforge bisect kiwipete --engine ./my-engine --depth 5

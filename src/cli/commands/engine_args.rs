@@ -8,11 +8,11 @@ use crate::chess::{CastlingMode, MAX_DEPTH};
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;
 use crate::cli::options::parse_depth;
+use crate::engine::perft::{self, Client, Dialect, Protocol};
+use crate::engine::process::{CommandLine, EngineOption, Launch, Trouble};
 use crate::jobs::Ran;
 use crate::jobs::bisect::EngineSummary;
 use crate::report::bisect::engine_note;
-use crate::uci::perft::{self, Client, Dialect, Protocol};
-use crate::uci::process::{CommandLine, EngineOption, Launch, Trouble};
 
 const MAX_JOBS: usize = 1024;
 

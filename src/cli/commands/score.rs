@@ -16,13 +16,13 @@ use crate::chess::MAX_DEPTH;
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;
 use crate::cli::options::{BackendArgs, InputArgs, OutputArgs, earlier_run, parse_depth};
+use crate::engine::process::{Fault, Trouble};
 use crate::input::Entries;
 use crate::jobs::Ran;
 use crate::jobs::score::{self, Baseline, OwnCounter, Request, ScoreSummary, Tally, Team};
 use crate::jobs::verify::Caps;
 use crate::report::output::Format;
 use crate::search::play::Limits;
-use crate::uci::process::{Fault, Trouble};
 
 const DEFAULT_MOVETIME: u64 = 100;
 

@@ -5,8 +5,8 @@ use std::io::{self, BufWriter, Write};
 use crate::backend::{Counter, Watch};
 use crate::cli::exit::Exit;
 use crate::cli::options::CountingArgs;
+use crate::engine::server;
 use crate::jobs::bisect::Oracle;
-use crate::uci::server;
 
 const EXAMPLES: &str = "Example:
   printf 'position startpos moves e2e4\\ngo perft 5\\n' | plyforge uci";

@@ -6,7 +6,7 @@ use super::Contender;
 use super::runner::{Lap, Runner};
 use super::workload::{Size, Work};
 use crate::backend::{BackendChoice, Config, Counter, Profile, Stop, Tree, Watch};
-use crate::uci::process::Trouble;
+use crate::engine::process::Trouble;
 
 pub struct Own {
     contender: Contender,

@@ -8,9 +8,9 @@ use super::runner::{Lap, Runner};
 use super::workload::Work;
 use crate::backend::{Description, Stop, Watch};
 use crate::chess::Position;
+use crate::engine::perft::{Client, Haste, Question, detect, parse_answer};
+use crate::engine::process::{CommandLine, Deadline, Engine, FaultKind, Launch, Process, Trouble};
 use crate::notation::fen;
-use crate::uci::perft::{Client, Haste, Question, detect, parse_answer};
-use crate::uci::process::{CommandLine, Deadline, Engine, FaultKind, Launch, Process, Trouble};
 
 pub const BACKEND: &str = "peer";
 const FEN: &str = "{fen}";

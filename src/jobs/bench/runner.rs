@@ -3,8 +3,8 @@
 use super::Contender;
 use super::workload::Work;
 use crate::backend::{Profile, Watch};
+use crate::engine::process::{Fault, FaultKind, Trouble};
 use crate::notation::fen;
-use crate::uci::process::{Fault, FaultKind, Trouble};
 
 /// One run of one piece of work.
 pub struct Lap {

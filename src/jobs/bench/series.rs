@@ -10,8 +10,8 @@ use super::runner::Runner;
 use super::workload::{self, PARTS, Work};
 use super::{BenchSummary, Contender, Measurement, Peer, SavedRun, Size, Status, Subject, Timing};
 use crate::backend::{BackendChoice, Config, Kernel, Stop, Watch};
+use crate::engine::process::Trouble;
 use crate::jobs::Count;
-use crate::uci::process::Trouble;
 
 /// A contender gets the largest size whose parts it should count once within this time.
 const SECONDS_FOR_A_PASS: f64 = 8.0;

@@ -5,8 +5,8 @@ use serde::Serialize;
 use super::attempts;
 use super::nature::{self, NO_PIECE, Nature};
 use crate::chess::{Move, MoveKind, Wing};
+use crate::engine::perft::Posed;
 use crate::notation::uci::{self, CastlingStyle};
-use crate::uci::perft::Posed;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]

@@ -4,7 +4,7 @@ use super::Cause;
 use super::examiner::{Examiner, Mismatch};
 use crate::backend::Stop;
 use crate::chess::{CastlingMode, Move, MoveKind, Piece, Role, Setup, Square};
-use crate::uci::perft::{Posed, Question};
+use crate::engine::perft::{Posed, Question};
 
 /// The end of a descent.
 #[derive(Clone, Debug)]

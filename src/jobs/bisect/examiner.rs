@@ -4,8 +4,8 @@ use super::Oracle;
 use super::compare::{WrongMove, compare};
 use crate::backend::{Stop, Watch, add_weighted};
 use crate::chess::{Move, Position};
-use crate::uci::perft::{Answer, Client, Haste, Question};
-use crate::uci::process::{Fault, FaultKind, Trouble};
+use crate::engine::perft::{Answer, Client, Haste, Question};
+use crate::engine::process::{Fault, FaultKind, Trouble};
 
 /// A question that the engine got wrong.
 #[derive(Clone, Debug)]

@@ -7,10 +7,10 @@ use super::examiner::Mismatch;
 use super::nature::Kind;
 use super::totals::Named;
 use crate::chess::{Move, Position};
+use crate::engine::perft::{Client, Protocol, Question};
+use crate::engine::process::{Fault, FaultKind};
 use crate::jobs::Count;
 use crate::notation::uci::{self, CastlingStyle};
-use crate::uci::perft::{Client, Protocol, Question};
-use crate::uci::process::{Fault, FaultKind};
 
 /// The part of an engine that is to blame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

@@ -23,8 +23,8 @@ pub use shrink::Budget;
 
 use super::{Count, Ran};
 use crate::backend::{Stop, Watch};
-use crate::uci::perft::{Client, Haste, Protocol, Question};
-use crate::uci::process::FaultKind;
+use crate::engine::perft::{Client, Haste, Protocol, Question};
+use crate::engine::process::FaultKind;
 use descend::Located;
 
 const SHRINKING_TIME: Duration = Duration::from_secs(20);

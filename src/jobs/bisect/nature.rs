@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::attempts;
 use crate::chess::{Bitboard, Move, MoveKind, Position, Role, Wing, attacks};
-use crate::uci::perft::Posed;
+use crate::engine::perft::Posed;
 
 /// The part of the rules that a move falls under, the rarest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -8,7 +8,7 @@ use super::descend::{Located, locate};
 use super::examiner::{Examiner, Mismatch};
 use crate::backend::Stop;
 use crate::chess::{Bitboard, CastlingMode, Color, Oddity, Role, Setup};
-use crate::uci::perft::{Posed, Question};
+use crate::engine::perft::{Posed, Question};
 
 /// The time that may go into shrinking, for each kind of failure. A thousand failures of one kind
 /// need no more than a few small examples.

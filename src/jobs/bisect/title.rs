@@ -6,7 +6,7 @@ use super::examiner::Mismatch;
 use super::nature::{self, Kind};
 use super::totals::Named;
 use crate::chess::{Move, MoveKind, Role};
-use crate::uci::perft::{Posed, Question};
+use crate::engine::perft::{Posed, Question};
 
 /// How far a tree is searched for the kind of move that a fault needs.
 const PLIES_SEARCHED: u8 = 3;

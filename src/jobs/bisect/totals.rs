@@ -6,7 +6,7 @@ use super::examiner::{Examiner, Mismatch};
 use super::nature::Kind;
 use crate::backend::Stop;
 use crate::chess::{Move, MoveKind, Role};
-use crate::uci::perft::Question;
+use crate::engine::perft::Question;
 
 /// The wrong moves of a position whose move count is wrong.
 #[derive(Clone, Debug, Default)]

@@ -83,12 +83,12 @@ pub fn run(request: &Request, folder: &Folder, config: &Config, watch: &Watch) -
         ply: request.ply.or(existing.as_ref().map(|plan| plan.ply)),
         ..*request
     };
-    let (mut plan, files) = config.thread_pool()?.install(|| make_plan(&request, config, watch))?;
+    let (mut plan, files) = config.host().thread_pool()?.install(|| make_plan(&request, config, watch))?;
     let text = plan.seal();
     if let Some(existing) = existing.filter(|existing| existing.hash != plan.hash) {
         return Err(occupied(folder, &existing));
     }
-    let writers = Config { threads: NonZeroUsize::new(WRITERS), ..config.clone() }.thread_pool()?;
+    let writers = Config { threads: NonZeroUsize::new(WRITERS), ..config.clone() }.host().thread_pool()?;
     let write = |(unit, bytes): (usize, &Vec<u8>)| watch.check().and_then(|()| folder.write_unit(unit, bytes));
     writers.install(|| files.par_iter().enumerate().try_for_each(write))?;
     folder.write_plan(&text)?;

@@ -10,8 +10,8 @@ use super::{Count, Ran};
 use crate::backend::{Counter, Stop, Tree, Watch};
 use crate::chess::random::{self, Rng};
 use crate::chess::{Position, Square};
+use crate::engine::perft::Posed;
 use crate::input::{Claims, Entry, Record, Source};
-use crate::uci::perft::Posed;
 
 /// Random games are cut off after a number of plies below this.
 const GAME_LENGTH: usize = 160;

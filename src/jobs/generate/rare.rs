@@ -6,7 +6,7 @@ use crate::chess::{
     Bitboard, Board, CastlingClaim, CastlingMode, Color, Move, MoveKind, Piece, Role, Setup, Square, attacks,
 };
 
-use crate::uci::perft::Posed;
+use crate::engine::perft::Posed;
 
 type Scene = fn(&mut Stage) -> Option<()>;
 

@@ -13,10 +13,10 @@ pub use result::{Claim, MateResult, MateSummary, Tally};
 
 use crate::backend::{BackendChoice, Config, Description, Stop, Watch};
 use crate::chess::{CastlingMode, Position};
+use crate::engine::process::in_order;
 use crate::input::{Entry, Record};
 use crate::notation::uci::CastlingStyle;
 use crate::search::mate::{Checker, Inquiry};
-use crate::uci::process::in_order;
 
 pub struct Request {
     pub max_moves: u8,
@@ -73,7 +73,7 @@ impl Job {
             #[cfg(feature = "gpu")]
             BackendChoice::Gpu => Box::new(crate::search::mate::gpu::Prover::open(config)?),
             #[cfg(not(feature = "gpu"))]
-            BackendChoice::Gpu => return Err(Stop::no_gpu_build()),
+            BackendChoice::Gpu => return Err(crate::backend::no_gpu_build()),
             _ => Box::new(host::Host::new(config)),
         };
         Ok(Job { solver, checker: Checker::new(config) })

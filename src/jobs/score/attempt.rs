@@ -6,12 +6,12 @@ use super::players::Player;
 use super::results::{Effort, PuzzleFindings, written};
 use super::task::Task;
 use crate::backend::{Stop, Watch};
+use crate::engine::process::Trouble;
 use crate::input::Entry;
 use crate::jobs::Count;
 use crate::jobs::verify::CheckedCount;
 use crate::notation::uci::{self, CastlingStyle};
 use crate::search::play::Thought;
-use crate::uci::process::Trouble;
 
 pub fn play_batch(
     player: &mut dyn Player,

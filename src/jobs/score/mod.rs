@@ -21,8 +21,8 @@ use super::resume::Earlier;
 use super::verify::Caps;
 use crate::backend::{Stop, Watch};
 use crate::chess::CastlingMode;
+use crate::engine::process::in_order;
 use crate::input::{Entries, Entry};
-use crate::uci::process::in_order;
 use players::Player;
 use task::Task;
 

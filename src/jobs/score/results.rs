@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::chess::Move;
+use crate::engine::process::Fault;
 use crate::input::Claims;
 use crate::jobs::Count;
 use crate::jobs::verify::CheckedCount;
 use crate::notation::uci::{self, CastlingStyle};
 use crate::search::play::{Evaluation, Limits};
-use crate::uci::process::Fault;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

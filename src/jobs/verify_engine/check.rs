@@ -2,12 +2,12 @@
 
 use super::results::{Blame, Checked, EngineCheck};
 use crate::backend::{Stop, Watch};
+use crate::engine::perft::{Client, Haste, Posed, Question};
+use crate::engine::process::FaultKind;
 use crate::input::{ExpectedCount, Record};
 use crate::jobs::Count;
 use crate::jobs::bisect::{self, Budget, Examiner, Mismatch, Oracle};
 use crate::jobs::verify::{Caps, CheckedCount, Status};
-use crate::uci::perft::{Client, Haste, Posed, Question};
-use crate::uci::process::FaultKind;
 
 /// Up to here our own divide costs next to nothing, so it is compared even when the total is as expected.
 const NODES_ALWAYS_COMPARED: u128 = 200_000;

@@ -16,9 +16,9 @@ use super::bisect::{Budget, Oracle};
 use super::resume::Earlier;
 use super::verify::Caps;
 use crate::backend::{Stop, Watch};
+use crate::engine::perft::Client;
+use crate::engine::process::in_order;
 use crate::input::Entry;
-use crate::uci::perft::Client;
-use crate::uci::process::in_order;
 use check::Checker;
 
 const SHRINKING_TIME: Duration = Duration::from_secs(2);

@@ -33,9 +33,9 @@ impl Finder {
             #[cfg(feature = "gpu")]
             BackendChoice::Gpu => Method::Shaders(super::gpu::Kernel::open(config)?),
             #[cfg(not(feature = "gpu"))]
-            BackendChoice::Gpu => return Err(Stop::no_gpu_build()),
+            BackendChoice::Gpu => return Err(crate::backend::no_gpu_build()),
         };
-        Ok(Finder { method, cross_check: config.cross_check, pool: config.thread_pool()? })
+        Ok(Finder { method, cross_check: config.cross_check, pool: config.host().thread_pool()? })
     }
 
     pub fn threads(&self) -> usize {

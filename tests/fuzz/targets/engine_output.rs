@@ -3,9 +3,9 @@
 #![no_main]
 
 use plyforge::internals::chess::Position;
-use plyforge::internals::uci::player::Listener;
-use plyforge::internals::uci::process::LineBuffer;
-use plyforge::internals::uci::{perft, server};
+use plyforge::internals::engine::player::Listener;
+use plyforge::internals::engine::process::LineBuffer;
+use plyforge::internals::engine::{perft, server};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut lines = LineBuffer::default();

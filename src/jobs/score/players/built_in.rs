@@ -5,10 +5,10 @@ use super::device::team as on_device;
 use super::{Player, Team};
 use crate::backend::{BackendChoice, Config, Description, Stop, Watch};
 use crate::chess::Position;
+use crate::engine::process::Trouble;
 use crate::jobs::score::Terms;
 use crate::search::play::selective::Searcher;
 use crate::search::play::{Limits, Thought, exact};
-use crate::uci::process::Trouble;
 
 impl Team {
     /// Only `--backend gpu` searches on a device: alpha-beta skips nearly all of the tree that a
@@ -46,7 +46,7 @@ impl Team {
 
 #[cfg(not(feature = "gpu"))]
 fn on_device(_: Terms, _: u8, _: &Config) -> Result<Team, Stop> {
-    Err(Stop::no_gpu_build())
+    Err(crate::backend::no_gpu_build())
 }
 
 struct FixedDepth(u8);

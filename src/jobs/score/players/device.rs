@@ -6,12 +6,12 @@ use std::time::{Duration, Instant};
 use super::{Player, Team};
 use crate::backend::{Config, CrossCheck, Disagreement, Stop, Watch};
 use crate::chess::Position;
+use crate::engine::process::Trouble;
 use crate::jobs::score::Terms;
 use crate::notation::fen;
 use crate::notation::uci::{self, CastlingStyle};
 use crate::search::play::device::FullWidth;
 use crate::search::play::{Thought, exact};
-use crate::uci::process::Trouble;
 
 /// Of the time on the device, for checks beyond the first of each batch.
 const SAMPLED_SHARE: f64 = 0.03;

@@ -3,13 +3,13 @@
 use super::{Player, Team};
 use crate::backend::{Description, Watch};
 use crate::chess::Position;
+use crate::engine::perft::{self, Client, Haste, Posed, Question};
+use crate::engine::player;
+use crate::engine::process::{Engine, EngineOption, Launch, Trouble};
 use crate::input::Claims;
 use crate::jobs::score::results::{EngineSetup, Terms};
 use crate::notation::uci::CastlingStyle;
 use crate::search::play::{Limits, Thought};
-use crate::uci::perft::{self, Client, Haste, Posed, Question};
-use crate::uci::player;
-use crate::uci::process::{Engine, EngineOption, Launch, Trouble};
 
 impl Team {
     /// Starts the first of `jobs` engines, to learn its name and options.

@@ -8,10 +8,10 @@ mod engine;
 use super::Terms;
 use crate::backend::{Description, Stop, Watch};
 use crate::chess::Position;
+use crate::engine::process::Trouble;
 use crate::input::Claims;
 use crate::notation::uci::CastlingStyle;
 use crate::search::play::Thought;
-use crate::uci::process::Trouble;
 
 /// Players that are all alike, one for each position that is worked on at a time.
 pub struct Team {

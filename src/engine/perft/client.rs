@@ -6,7 +6,7 @@ use super::answer::Heard;
 use super::dialect::Ending;
 use super::{Answer, Dialect, Protocol, Question, parse_answer};
 use crate::backend::Watch;
-use crate::uci::process::{Deadline, Engine, FaultKind, Launch, Process, Trouble};
+use crate::engine::process::{Deadline, Engine, FaultKind, Launch, Process, Trouble};
 
 /// An answer may take this many times as long as the engine's pace so far suggests.
 const LEEWAY: f64 = 20.0;

@@ -14,16 +14,16 @@ use crate::notation::{fen, moves};
 /// A castling right or an en passant square that cannot be right is dropped.
 ///
 /// ```
-/// use plyforge::Position;
+/// use plyforge_core::Position;
 ///
 /// let position = Position::start().play("e4")?.play("e7e5")?;
 /// assert_eq!(position.to_string(), "rnbqkbnr/pppp1ppp/8/4p3/4P3/8/PPPP1PPP/RNBQKBNR w KQkq - 0 2");
 /// assert_eq!(position.legal_moves().len(), 29);
 /// assert!("8/8/8/8/8/8/8/8 w - -".parse::<Position>().is_err());
-/// # Ok::<(), plyforge::Error>(())
+/// # Ok::<(), plyforge_core::Error>(())
 /// ```
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Position(pub(super) chess::Position);
+pub struct Position(#[doc(hidden)] pub chess::Position);
 
 impl Position {
     /// The start of a standard game.
@@ -44,7 +44,8 @@ impl Position {
         moves::parse(&self.0, text).map(|played| Position(self.0.after(played))).map_err(Error::input)
     }
 
-    pub(super) fn castling_style(&self) -> CastlingStyle {
+    #[doc(hidden)]
+    pub fn castling_style(&self) -> CastlingStyle {
         CastlingStyle::of(&self.0, CastlingMode::Auto)
     }
 

@@ -17,13 +17,6 @@ pub enum Stop {
     Disagreement(Box<Disagreement>),
 }
 
-#[cfg(not(feature = "gpu"))]
-impl Stop {
-    pub fn no_gpu_build() -> Stop {
-        Stop::Device("this build has no GPU backend; build with the `gpu` feature, or use --backend cpu".to_owned())
-    }
-}
-
 /// The smallest position found on which a backend and the one that checks it differ.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("backends disagree on {what} of {fen}: {backend} gives {answer}, {checker} gives {checked_answer}")]

@@ -5,8 +5,8 @@ use std::fmt;
 use super::Question;
 use super::answer::Habits;
 use crate::chess::{Move, MoveKind};
+use crate::engine::process::CommandLine;
 use crate::notation::uci::{self, CastlingStyle};
-use crate::uci::process::CommandLine;
 
 /// The ways of asking for a count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize)]

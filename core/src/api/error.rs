@@ -1,4 +1,4 @@
-//! The library's one error type.
+//! The libraries' one error type.
 
 use crate::backend::Stop;
 
@@ -30,11 +30,13 @@ impl Error {
         self.kind
     }
 
-    pub(super) fn input(message: impl ToString) -> Error {
+    #[doc(hidden)]
+    pub fn input(message: impl ToString) -> Error {
         Error { kind: ErrorKind::Input, message: message.to_string() }
     }
 
-    pub(super) fn stopped(stop: Stop) -> Error {
+    #[doc(hidden)]
+    pub fn stopped(stop: Stop) -> Error {
         let kind = match stop {
             Stop::Usage(_) => ErrorKind::Input,
             Stop::Overflow => ErrorKind::Overflow,

@@ -15,7 +15,7 @@ const SHARE_OF_RUN_TIME: f64 = 0.02;
 /// Takes samples from any number of threads.
 #[derive(Debug)]
 pub struct Audit {
-    pub(super) enabled: bool,
+    enabled: bool,
     started: Instant,
     spent_nanos: AtomicU64,
     /// The count that the reference did not confirm, for narrowing it down.
@@ -25,6 +25,10 @@ pub struct Audit {
 impl Audit {
     pub fn new(enabled: bool) -> Audit {
         Audit { enabled, started: Instant::now(), spent_nanos: AtomicU64::new(0), disputed: Mutex::default() }
+    }
+
+    pub fn is_enabled(&self) -> bool {
+        self.enabled
     }
 
     /// Whether there is time for another sample.
@@ -42,7 +46,7 @@ impl Audit {
         })
     }
 
-    pub(super) fn take_disputed(&self) -> Option<Tree> {
+    pub fn take_disputed(&self) -> Option<Tree> {
         self.disputed.lock().ok()?.take()
     }
 

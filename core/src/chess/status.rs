@@ -3,8 +3,8 @@
 use super::{Bitboard, Board, Position, Role};
 
 /// The state of the game, as far as one position can tell.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "snake_case"))]
 pub enum Status {
     Ongoing,
     Checkmate,

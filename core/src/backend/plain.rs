@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use rayon::prelude::*;
 
-use super::{Audit, Backend, Config, Counts, Description, Stats, Stop, Tree, Watch, add_weighted};
+use super::{Audit, Backend, Counts, Description, HostConfig, Stats, Stop, Tree, Watch, add_weighted};
 use crate::chess::{Move, MoveKind, Position};
 use crate::reference::{self, Mailbox};
 
@@ -80,7 +80,7 @@ pub struct PlainBackend<G> {
 pub type ReferenceBackend = PlainBackend<Mailbox>;
 
 impl<G> PlainBackend<G> {
-    pub fn open(config: &Config) -> Result<PlainBackend<G>, Stop> {
+    pub fn open(config: &HostConfig) -> Result<PlainBackend<G>, Stop> {
         Ok(PlainBackend { pool: config.thread_pool()?, generator: PhantomData })
     }
 }

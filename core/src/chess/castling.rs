@@ -28,7 +28,7 @@ impl Wing {
 }
 
 /// How `KQkq` is read when the king or the rook is off its standard square.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum CastlingMode {
     /// As Chess960, with a warning
     #[default]

@@ -119,7 +119,6 @@ fn add_king(setup: &mut Setup, color: Color, rng: &mut Rng) {
 }
 
 /// An endless mix for tests: random boards, and games of standard chess and double Chess960.
-#[cfg(test)]
 pub fn assorted(seed: u64) -> impl Iterator<Item = Position> {
     let mut rng = Rng::new(seed);
     std::iter::repeat_with(move || {

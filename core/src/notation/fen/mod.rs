@@ -30,7 +30,6 @@ pub fn parse(text: &str, mode: CastlingMode) -> Result<(Position, Vec<Diagnostic
 }
 
 /// The position of a FEN or name that a test knows to be good.
-#[cfg(test)]
 pub fn position(text: &str) -> Position {
-    parse(text, CastlingMode::Auto).unwrap().0
+    parse(text, CastlingMode::Auto).expect("a good FEN").0
 }

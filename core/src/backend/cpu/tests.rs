@@ -1,26 +1,20 @@
 //! The whole CPU backend against the reference, with every instruction set and with no memory.
 
 use std::collections::HashSet;
-use std::num::NonZeroUsize;
 
 use super::CpuBackend;
 use super::simd::InstructionSet;
 use crate::backend::plain::ReferenceBackend;
-use crate::backend::{Audit, Backend, Config, Root, Stop, Tree, Watch};
+use crate::backend::{Audit, Backend, HostConfig, Root, Stop, Tree, Watch};
 use crate::chess::{Position, random};
 use crate::frontier::Packed;
 use crate::notation::fen;
 
 const BARE_KINGS: &str = "k7/8/8/8/8/8/8/7K w - - 0 1";
 
-fn configs() -> impl Iterator<Item = Config> {
-    let choices = [(true, None, 2), (false, None, 3), (true, Some(1), 1), (true, Some(12 << 20), 3)];
-    choices.into_iter().map(|(merge, memory, threads)| Config {
-        merge,
-        memory,
-        threads: NonZeroUsize::new(threads),
-        ..Config::default()
-    })
+fn configs() -> impl Iterator<Item = HostConfig> {
+    let choices = [(true, 1 << 30, 2), (false, 1 << 30, 3), (true, 1, 1), (true, 12 << 20, 3)];
+    choices.into_iter().map(|(merge, memory, threads)| HostConfig { merge, memory, threads })
 }
 
 fn count(backend: &mut dyn Backend, trees: &[Tree]) -> Result<Vec<Vec<u128>>, Stop> {
@@ -28,7 +22,7 @@ fn count(backend: &mut dyn Backend, trees: &[Tree]) -> Result<Vec<Vec<u128>>, St
 }
 
 fn reference() -> ReferenceBackend {
-    ReferenceBackend::open(&Config::default()).unwrap()
+    ReferenceBackend::open(&HostConfig::default()).unwrap()
 }
 
 #[test]
@@ -81,7 +75,7 @@ fn counts_pass_2_to_the_64_and_never_wrap() {
     }
     let expected: u128 = paths.values().sum();
     assert!(expected > 1 << 100);
-    let mut backend = CpuBackend::open(&Config::default()).unwrap();
+    let mut backend = CpuBackend::open(&HostConfig::default()).unwrap();
     assert!(matches!(count(&mut backend, &[Tree::of(&kings, 64)]), Err(Stop::Overflow)));
     assert_eq!(count(&mut backend, &[Tree::of(&kings, 40)]).unwrap()[0][40], expected);
 }
@@ -113,8 +107,8 @@ fn statistics_match_the_reference() {
 
 #[test]
 fn distinct_positions_match_the_published_series() {
-    for memory in [None, Some(24 << 20)] {
-        let mut backend = CpuBackend::open(&Config { memory, ..Config::default() }).unwrap();
+    for memory in [1 << 30, 24 << 20] {
+        let mut backend = CpuBackend::open(&HostConfig { memory, ..HostConfig::default() }).unwrap();
         for (depth, expected) in (0..).zip([1, 20, 400, 5362, 72_078, 822_518]) {
             assert_eq!(backend.unique(&Tree::of(&Position::start(), depth), &Watch::default()).unwrap(), expected);
         }
@@ -128,6 +122,6 @@ fn an_en_passant_square_that_no_pawn_may_use_makes_no_new_position() {
     for _ in 0..5 {
         level = level.iter().flat_map(|p| p.legal_moves().into_iter().map(|m| p.after(m).with_clocks(0, 1))).collect();
     }
-    let unique = CpuBackend::open(&Config::default()).unwrap().unique(&Tree::of(&start, 5), &Watch::default());
+    let unique = CpuBackend::open(&HostConfig::default()).unwrap().unique(&Tree::of(&start, 5), &Watch::default());
     assert_eq!(unique.unwrap(), level.len() as u128);
 }

@@ -7,8 +7,8 @@ use super::dialect::Ending;
 use super::{Client, Dialect, Haste, Posed, Protocol, Question};
 use crate::backend::{Stop, Watch};
 use crate::chess::{CastlingMode, Position};
+use crate::engine::process::{Deadline, Engine, FaultKind, Launch, Trouble};
 use crate::notation::fen;
-use crate::uci::process::{Deadline, Engine, FaultKind, Launch, Trouble};
 
 /// How long a count of 400 nodes is waited for: briefly for every protocol, then in earnest.
 const WAITS: [Duration; 2] = [Duration::from_millis(200), Duration::from_millis(2500)];

@@ -21,7 +21,7 @@ use std::collections::BTreeMap;
 use std::sync::Mutex;
 use std::time::Instant;
 
-use super::{Audit, Backend, Config, Counts, Description, Profile, Stats, Stop, Tree, Watch};
+use super::{Audit, Backend, Counts, Description, HostConfig, Profile, Stats, Stop, Tree, Watch};
 use budget::Budget;
 use descent::{Descent, Goal};
 pub use kinds::stats_of_moves;
@@ -48,7 +48,7 @@ pub fn threads_in_words(threads: usize) -> String {
 }
 
 impl CpuBackend {
-    pub fn open(config: &Config) -> Result<CpuBackend, Stop> {
+    pub fn open(config: &HostConfig) -> Result<CpuBackend, Stop> {
         let sets = InstructionSet::available();
         let wanted = std::env::var(SIMD_VARIABLE).unwrap_or_default();
         let Some(set) = sets.iter().find(|set| wanted.is_empty() || set.name.eq_ignore_ascii_case(&wanted)) else {
@@ -58,12 +58,12 @@ impl CpuBackend {
         CpuBackend::with_instructions(config, set)
     }
 
-    pub fn with_instructions(config: &Config, set: &InstructionSet) -> Result<CpuBackend, Stop> {
+    pub fn with_instructions(config: &HostConfig, set: &InstructionSet) -> Result<CpuBackend, Stop> {
         let started = Instant::now();
         Ok(CpuBackend {
             crew: Crew::new(config.thread_pool()?, &set.kernels),
             instructions: set.name,
-            budget: Budget::new(config.host_memory(), config.thread_count()),
+            budget: Budget::new(config.memory, config.threads),
             merge: config.merge,
             stages: Mutex::default(),
             startup_seconds: started.elapsed().as_secs_f64(),

@@ -1,0 +1,9 @@
+//! The public face. It wraps the hidden modules, so that they are free to change.
+
+mod count;
+mod error;
+mod position;
+
+pub use count::{checked_depth, perft};
+pub use error::{Error, ErrorKind};
+pub use position::Position;

@@ -1,0 +1,72 @@
+//! The options that say how positions are read.
+
+use anyhow::{Context, bail};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+
+use crate::chess::{CastlingMode, Position};
+use crate::cli::console::Console;
+use crate::input::ReadOptions;
+use crate::notation::uci::CastlingStyle;
+use crate::notation::{fen, moves};
+
+#[derive(clap::Args, Clone, Debug)]
+#[command(next_help_heading = "Input")]
+pub struct InputArgs {
+    /// How KQkq is read when the king or the rook is off its standard square
+    #[arg(long, default_value = "auto", value_parser = castling_modes())]
+    pub castling: CastlingMode,
+    /// Warnings about input become errors
+    #[arg(long)]
+    pub strict: bool,
+}
+
+/// A position from the command line, and the game that led to it.
+pub struct Game {
+    /// The position after the last move.
+    pub position: Position,
+    /// The positions before it, oldest first.
+    pub history: Vec<Position>,
+    pub style: CastlingStyle,
+    pub warnings: Vec<crate::notation::Diagnostic>,
+}
+
+impl InputArgs {
+    pub fn read_options(&self) -> ReadOptions {
+        ReadOptions { castling: self.castling, strict: self.strict }
+    }
+
+    /// Reads POSITION and plays `--moves` in it. Warnings go to the console.
+    pub fn game(&self, position: &str, moves: Option<&str>, console: &Console) -> anyhow::Result<Game> {
+        self.quiet_game(position, moves).inspect(|game| game.warnings.iter().for_each(|warning| console.warn(warning)))
+    }
+
+    /// The same, for a caller that shows the warnings itself.
+    pub fn quiet_game(&self, position: &str, moves: Option<&str>) -> anyhow::Result<Game> {
+        let (start, warnings) =
+            fen::parse(position, self.castling).with_context(|| format!("cannot read '{position}'"))?;
+        if let Some(warning) = warnings.first().filter(|_| self.strict) {
+            bail!("{warning} (an error under --strict)");
+        }
+        let mut game =
+            Game { position: start, history: Vec::new(), style: CastlingStyle::of(&start, self.castling), warnings };
+        for played in moves::parse_line(&start, moves.unwrap_or_default()).context("cannot play --moves")? {
+            game.history.push(game.position);
+            game.position = game.position.after(played);
+        }
+        Ok(game)
+    }
+}
+
+fn castling_modes() -> impl TypedValueParser<Value = CastlingMode> {
+    let modes = PossibleValuesParser::new([
+        PossibleValue::new("auto").help("As Chess960, with a warning"),
+        PossibleValue::new("standard").help("The right is dropped, with a warning"),
+        PossibleValue::new("chess960")
+            .help("As the outermost rook on that side (X-FEN); castling is written king-takes-rook"),
+    ]);
+    modes.map(|name| match name.as_str() {
+        "standard" => CastlingMode::Standard,
+        "chess960" => CastlingMode::Chess960,
+        _ => CastlingMode::Auto,
+    })
+}
