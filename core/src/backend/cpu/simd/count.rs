@@ -3,7 +3,7 @@
 use super::boards::{Boards, Castling};
 use super::lanes::Lanes;
 use super::legality::Legality;
-use super::rays::{EAST, NORTH, NORTH_EAST, NORTH_WEST, jumps, ray};
+use super::rays::{EAST, NORTH, NORTH_EAST, NORTH_WEST, knight_attacks, ray};
 use crate::chess::Bitboard;
 
 /// The number of legal moves in each lane.
@@ -23,8 +23,8 @@ pub fn king_moves<L: Lanes>(boards: &Boards<L>, legality: &Legality<L>) -> L {
     let mut targets = legality.king_steps(boards);
     let rooks = boards.castling_rooks() & boards.ours;
     if rooks.any() {
-        for castling in Castling::wings(legality.king, rooks, 0) {
-            targets = targets | legality.castling_rook(boards, &castling);
+        for castling in &Castling::wings(legality.king, rooks, 0) {
+            targets = targets | legality.castling_rook(boards, castling);
         }
     }
     targets.count()
@@ -63,7 +63,9 @@ fn slides<L: Lanes>(sliders: L, boards: &Boards<L>, legality: &Legality<L>, axis
 fn knight_moves<L: Lanes>(mut knights: L, allowed: L) -> L {
     let mut total = knights.constant(0);
     loop {
-        total = total + (jumps(knights.pop()) & allowed).count() + (jumps(knights.pop()) & allowed).count();
+        total = total
+            + (knight_attacks(knights.pop()) & allowed).count()
+            + (knight_attacks(knights.pop()) & allowed).count();
         if !knights.any() {
             return total;
         }

@@ -2,22 +2,22 @@
 
 use super::block::Block;
 use super::boards::{Boards, Castling};
-use super::calm::Calm;
+use super::harmless::HarmlessSquares;
 use super::lanes::Lanes;
 use super::legality::Legality;
-use super::rays::{EAST, NORTH, NORTH_EAST, NORTH_WEST, jumps, rays, sideways};
+use super::rays::{EAST, NORTH, NORTH_EAST, NORTH_WEST, knight_attacks, rays, sideways};
 use crate::chess::Bitboard;
 
 const LAST_RANK: u64 = Bitboard::rank(7).0;
 
 /// How the moves two plies from the end are sorted, and where the harmless ones go.
 pub struct Sorting<'a, L> {
-    pub calm: Calm<L>,
+    pub calm: HarmlessSquares<L>,
     pub harmless: &'a mut Block,
 }
 
 /// The number of moves in each lane.
-pub struct Tally<L> {
+pub struct MoveCounts<L> {
     pub all: L,
     /// Those made into the block of harmless children.
     pub harmless: L,
@@ -27,7 +27,12 @@ pub struct Tally<L> {
 
 /// Appends the children of `parents` to `children`, but for those that `sorting` takes.
 #[inline(always)]
-pub fn expand<L: Lanes>(parents: &Boards<L>, index: L, children: &mut Block, sorting: Option<Sorting<L>>) -> Tally<L> {
+pub fn expand<L: Lanes>(
+    parents: &Boards<L>,
+    index: L,
+    children: &mut Block,
+    sorting: Option<Sorting<L>>,
+) -> MoveCounts<L> {
     let legality = Legality::of(parents);
     let none = index.constant(0);
     let empty = !parents.occupied();
@@ -35,13 +40,13 @@ pub fn expand<L: Lanes>(parents: &Boards<L>, index: L, children: &mut Block, sor
         Some(Sorting { calm, .. }) => [calm.pawn, calm.knight, calm.diagonal, calm.straight, calm.king],
         None => [none; 5],
     };
-    let tally = Tally { all: none, harmless: none, skipped: none };
-    let mut maker = Maker { passed: parents.passed(), index, children, sorting, tally };
+    let tally = MoveCounts { all: none, harmless: none, skipped: none };
+    let mut maker = MoveMaker { passed: parents.passed(), index, children, sorting, tally };
 
     let mut knights = parents.knights() & legality.unpinned;
     while knights.any() {
         let from = knights.pop();
-        maker.piece(from, jumps(from) & legality.allowed, knight);
+        maker.piece(from, knight_attacks(from) & legality.allowed, knight);
     }
     let mut sliders = parents.diagonal_sliders() & parents.ours;
     while sliders.any() {
@@ -64,8 +69,8 @@ pub fn expand<L: Lanes>(parents: &Boards<L>, index: L, children: &mut Block, sor
     maker.passed.special = maker.passed.special & !rooks.flip();
     maker.piece(legality.king, legality.king_steps(parents), king);
     if rooks.any() {
-        for castling in Castling::wings(legality.king, rooks, 0) {
-            maker.castle(legality.king, legality.castling_rook(parents, &castling), &castling);
+        for castling in &Castling::wings(legality.king, rooks, 0) {
+            maker.castle(legality.king, legality.castling_rook(parents, castling), castling);
         }
     }
     maker.tally
@@ -78,21 +83,22 @@ fn slides<L: Lanes>(from: L, empty: L, legality: &Legality<L>, axis: i32) -> L {
 
 /// Makes moves on the flipped board, so that children come out seen from their side to move.
 /// Its methods take squares as the parent sees them, and its closures flipped ones.
-struct Maker<'a, 'b, L> {
+struct MoveMaker<'a, 'b, L> {
     passed: Boards<L>,
     index: L,
     children: &'a mut Block,
     sorting: Option<Sorting<'b, L>>,
-    tally: Tally<L>,
+    tally: MoveCounts<L>,
 }
 
-impl<L: Lanes> Maker<'_, '_, L> {
+impl<L: Lanes> MoveMaker<'_, '_, L> {
     /// Sorts and makes the moves to `targets`. `reached_from` takes a set of squares to the targets
     /// whose moves start on one of them, and `child` a target to the position after its move.
     #[inline(always)]
     fn make(&mut self, mut targets: L, calm: L, reached_from: impl Fn(L) -> L, child: impl Fn(L) -> Boards<L> + Copy) {
         self.tally.all = self.tally.all + targets.count();
-        if let Some(Sorting { calm: Calm { unseen, without_pins, .. }, harmless: block }) = &mut self.sorting {
+        if let Some(Sorting { calm: HarmlessSquares { unseen, without_pins, .. }, harmless: block }) = &mut self.sorting
+        {
             let harmless = targets & calm & reached_from(calm);
             let skipped = harmless & *unseen & reached_from(*unseen);
             let harmless = (harmless ^ skipped) & *without_pins;
@@ -189,8 +195,8 @@ impl<L: Lanes> Maker<'_, '_, L> {
             let queen = Boards { diagonal: rook.diagonal | to, ..rook };
             let bishop = Boards { straight: queen.straight ^ to, ..queen };
             let knight = Boards { special: bishop.special | to, ..bishop };
-            for child in [rook, queen, bishop, knight] {
-                self.children.append(&child, self.index, to);
+            for child in &[rook, queen, bishop, knight] {
+                self.children.append(child, self.index, to);
             }
         }
     }

@@ -2,19 +2,33 @@
 
 use super::block::{Block, FILL};
 use super::boards::Boards;
-use super::calm::Pass;
 use super::count::{count_moves, other_moves};
 use super::expand::{Sorting, expand};
+use super::harmless::NullMove;
 use super::lanes::{Lanes, MAX_LANES};
 use super::legality::Legality;
-use super::{Kernels, TwoPlies};
 
 const LANE_NUMBERS: [u64; MAX_LANES] = [0, 1, 2, 3, 4, 5, 6, 7];
 
-/// The kernels compiled for one kind of vector.
-pub struct Compiled<L: Lanes>(pub L::Token);
+/// The moves and the replies of each position of a block.
+#[derive(Default)]
+pub struct TwoPlies {
+    pub moves: Vec<u64>,
+    pub replies: Vec<u64>,
+}
 
-impl<L: Lanes> Kernels for Compiled<L>
+pub trait Kernels: Send + Sync {
+    /// Fills `children` with those of the parents from `next` on, and returns where to go on.
+    fn expand(&self, parents: &Block, next: usize, children: &mut Block) -> usize;
+
+    /// Counts the last two plies below each parent. `children` is scratch space.
+    fn two_plies(&self, parents: &Block, children: &mut [Block; 2], counts: &mut TwoPlies);
+}
+
+/// The kernels compiled for one kind of vector.
+pub struct LaneKernels<L: Lanes>(pub L::Token);
+
+impl<L: Lanes> Kernels for LaneKernels<L>
 where
     L::Token: Send + Sync,
 {
@@ -46,7 +60,7 @@ where
                 harmless,
                 &mut counts.replies,
                 #[inline(always)]
-                |boards| other_moves(boards, &Legality::unhindered(boards)),
+                |boards| other_moves(boards, &Legality::without_check_or_pin(boards)),
             );
             self.add_replies(
                 others,
@@ -60,7 +74,7 @@ where
     }
 }
 
-impl<L: Lanes> Compiled<L> {
+impl<L: Lanes> LaneKernels<L> {
     /// Like [`Kernels::expand`], with harmless children apart. The replies that are known without
     /// looking at a child go into `counts`.
     fn expand_sorted(
@@ -81,7 +95,7 @@ impl<L: Lanes> Compiled<L> {
                 std::hint::black_box(&Aligned(next));
                 while next < parents.len() && harmless.len() + others.len() < FILL {
                     let (boards, index) = load_parents::<L>(token, parents, next);
-                    let pass = Pass::of(&boards);
+                    let pass = NullMove::of(&boards);
                     let tally = expand(&boards, index, others, Some(Sorting { calm: pass.calm, harmless }));
                     let replies = pass.replies.times(tally.skipped) + pass.king_replies.times(tally.harmless);
                     tally.all.store(&mut counts.moves[next..next + L::LEN]);

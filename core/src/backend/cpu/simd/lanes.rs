@@ -4,6 +4,8 @@ use std::ops::{Add, BitAnd, BitOr, BitXor, Not, Sub};
 
 use fearless_simd::prelude::*;
 
+use super::masks::Masks;
+
 /// The most lanes that any vector has.
 pub const MAX_LANES: usize = 8;
 
@@ -78,16 +80,9 @@ pub trait Lanes:
 
 /// The processor's own vector of 64-bit lanes.
 #[derive(Clone, Copy)]
-pub struct Vector<S: Simd>(S::u64s);
+pub struct Vector<S: Masks>(S::u64s);
 
-impl<S: Simd> Vector<S> {
-    #[inline(always)]
-    fn live(self) -> S::mask64s {
-        self.0.simd_ne(0)
-    }
-}
-
-impl<S: Simd> Lanes for Vector<S> {
+impl<S: Masks> Lanes for Vector<S> {
     type Token = S;
     const LEN: usize = S::u64s::LEN;
 
@@ -138,22 +133,22 @@ impl<S: Simd> Lanes for Vector<S> {
 
     #[inline(always)]
     fn choose(self, then: Self, otherwise: Self) -> Self {
-        Vector(self.0.simd_eq(0).select(otherwise.0, then.0))
+        Vector(S::choose(self.0, then.0, otherwise.0))
     }
 
     #[inline(always)]
     fn live_lanes(self) -> usize {
-        self.live().to_bitmask().count_ones() as usize
+        S::live_lanes(self.0)
     }
 
     #[inline(always)]
     fn compress(self, live: Self) -> Self {
-        Vector(self.0.compress(live.live()))
+        Vector(S::compress_lanes(self.0, live.0))
     }
 
     #[inline(always)]
     fn any(self) -> bool {
-        self.0.simd_eq(0).any_false()
+        S::any(self.0)
     }
 }
 
@@ -231,7 +226,7 @@ impl Lanes for Scalar {
 
 macro_rules! operator {
     ($operator:ident, $method:ident, $scalar_method:ident) => {
-        impl<S: Simd> $operator for Vector<S> {
+        impl<S: Masks> $operator for Vector<S> {
             type Output = Self;
 
             #[inline(always)]
@@ -257,7 +252,7 @@ operator!(BitAnd, bitand, bitand);
 operator!(BitOr, bitor, bitor);
 operator!(BitXor, bitxor, bitxor);
 
-impl<S: Simd> Not for Vector<S> {
+impl<S: Masks> Not for Vector<S> {
     type Output = Self;
 
     #[inline(always)]
@@ -275,7 +270,7 @@ impl Not for Scalar {
     }
 }
 
-impl<S: Simd> BitAnd<u64> for Vector<S> {
+impl<S: Masks> BitAnd<u64> for Vector<S> {
     type Output = Self;
 
     #[inline(always)]

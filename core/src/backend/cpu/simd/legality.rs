@@ -5,21 +5,21 @@
 
 use super::boards::{Boards, Castling};
 use super::lanes::Lanes;
-use super::rays::{EAST, NORTH, NORTH_EAST, NORTH_WEST, around, jumps, ray, rays, sideways, step};
+use super::rays::{EAST, NORTH, NORTH_EAST, NORTH_WEST, around, knight_attacks, ray, rays, sideways, step};
 use crate::chess::Bitboard;
 
 pub struct Legality<L> {
     pub king: L,
     /// What the opponent attacks once our king is lifted off the board.
-    danger: L,
+    attacked: L,
     /// Where the other pieces may go: anywhere not ours, or what answers the one check.
     pub allowed: L,
     /// Our pieces that are pinned to no line.
     pub unpinned: L,
     /// For each axis, the squares that both the king and an enemy slider see along it.
-    contested: [L; 4],
+    king_lines: [L; 4],
     /// Enemy knights and pawns that give check.
-    close_checkers: L,
+    leaper_checkers: L,
 }
 
 /// The targets of pawn moves, promotions among them.
@@ -31,7 +31,7 @@ pub struct PawnMoves<L> {
 }
 
 #[inline(always)]
-const fn slot(axis: i32) -> usize {
+const fn axis_index(axis: i32) -> usize {
     match axis {
         EAST => 0,
         NORTH => 1,
@@ -49,72 +49,74 @@ impl<L: Lanes> Legality<L> {
         let pawns = boards.pawns() & them;
         let mut legality = Legality {
             king,
-            danger: around(boards.kings() & them) | sideways(pawns).shift(-NORTH),
+            attacked: around(boards.kings() & them) | sideways(pawns).shift(-NORTH),
             allowed: none,
             unpinned: none,
-            contested: [none; 4],
-            close_checkers: sideways(king).shift(NORTH) & pawns,
+            king_lines: [none; 4],
+            leaper_checkers: sideways(king).shift(NORTH) & pawns,
         };
 
         let knights = boards.knights() & them;
         if knights.any() {
-            legality.danger = legality.danger | jumps(knights);
-            legality.close_checkers = legality.close_checkers | jumps(king) & knights;
+            legality.attacked = legality.attacked | knight_attacks(knights);
+            legality.leaper_checkers = legality.leaper_checkers | knight_attacks(king) & knights;
         }
-        let mut checkers = legality.close_checkers;
+        let mut checkers = legality.leaper_checkers;
         let straight = boards.straight_sliders() & them;
         if straight.any() {
-            checkers = checkers | legality.trace(straight, empty, EAST) | legality.trace(straight, empty, NORTH);
+            checkers =
+                checkers | legality.scan_axis(straight, empty, EAST) | legality.scan_axis(straight, empty, NORTH);
         }
         let diagonal = boards.diagonal_sliders() & them;
         if diagonal.any() {
-            checkers =
-                checkers | legality.trace(diagonal, empty, NORTH_WEST) | legality.trace(diagonal, empty, NORTH_EAST);
+            checkers = checkers
+                | legality.scan_axis(diagonal, empty, NORTH_WEST)
+                | legality.scan_axis(diagonal, empty, NORTH_EAST);
         }
 
-        // A contested square is a pinned piece if it is ours, and blocks a check if it is empty.
-        let [rank, file, falling, rising] = legality.contested;
-        let contested = rank | file | falling | rising;
-        let answers = (checkers | contested & empty).unless(checkers & checkers.minus_one());
+        // A square of these lines is a pinned piece if it is ours, and blocks a check if it is empty.
+        let [rank, file, falling, rising] = legality.king_lines;
+        let king_lines = rank | file | falling | rising;
+        let answers = (checkers | king_lines & empty).unless(checkers & checkers.minus_one());
         legality.allowed = checkers.choose(answers, !us);
-        legality.unpinned = us & !contested;
+        legality.unpinned = us & !king_lines;
         legality
     }
 
     /// For a side that is known to have no check and no pin, and whose king's moves are known.
     #[inline(always)]
-    pub fn unhindered(boards: &Boards<L>) -> Legality<L> {
+    pub fn without_check_or_pin(boards: &Boards<L>) -> Legality<L> {
         let none = boards.ours.constant(0);
         Legality {
             king: none,
-            danger: none,
+            attacked: none,
             allowed: !boards.ours,
             unpinned: boards.ours,
-            contested: [none; 4],
-            close_checkers: none,
+            king_lines: [none; 4],
+            leaper_checkers: none,
         }
     }
 
     /// Follows the enemy's `sliders` along one axis, and returns those that give check.
     #[inline(always)]
-    fn trace(&mut self, sliders: L, empty: L, axis: i32) -> L {
+    fn scan_axis(&mut self, sliders: L, empty: L, axis: i32) -> L {
         let open = empty | self.king;
         let (attacks_up, sight_up) = (ray(sliders, open, axis), ray(self.king, open, axis));
         let (attacks_down, sight_down) = (ray(sliders, open, -axis), ray(self.king, open, -axis));
-        self.danger = self.danger | attacks_up | attacks_down;
-        self.contested[slot(axis)] = attacks_up & sight_down | attacks_down & sight_up;
+        self.attacked = self.attacked | attacks_up | attacks_down;
+        self.king_lines[axis_index(axis)] = attacks_up & sight_down | attacks_down & sight_up;
         (sight_up | sight_down) & sliders
     }
 
     /// Those of our `pieces` that no pin keeps from moving along `axis`.
     #[inline(always)]
     pub fn free_along(&self, pieces: L, axis: i32) -> L {
-        pieces & (self.unpinned | self.contested[slot(axis)])
+        pieces & (self.unpinned | self.king_lines[axis_index(axis)])
     }
 
     #[inline(always)]
     pub fn king_steps(&self, boards: &Boards<L>) -> L {
-        around(self.king) & !(boards.us() | self.danger)
+        around(self.king) & !(boards.us() | self.attacked)
     }
 
     #[inline(always)]
@@ -134,7 +136,7 @@ impl<L: Lanes> Legality<L> {
     #[inline(always)]
     pub fn castling_rook(&self, boards: &Boards<L>, castling: &Castling<L>) -> L {
         // In Chess960 a pinned rook would leave the king in check on its new square.
-        let obstacles = castling.gaps & boards.occupied() | castling.king_path & self.danger;
+        let obstacles = castling.gaps & boards.occupied() | castling.king_path & self.attacked;
         (castling.rook & self.unpinned).unless(obstacles)
     }
 
@@ -152,7 +154,7 @@ impl<L: Lanes> Legality<L> {
             let straight = rays(self.king, open, EAST) | rays(self.king, open, NORTH);
             let diagonal = rays(self.king, open, NORTH_WEST) | rays(self.king, open, NORTH_EAST);
             let sliders = straight & boards.straight_sliders() | diagonal & boards.diagonal_sliders();
-            capturers = capturers | capturer.unless(sliders & !boards.ours | self.close_checkers & !victim);
+            capturers = capturers | capturer.unless(sliders & !boards.ours | self.leaper_checkers & !victim);
         }
         capturers
     }

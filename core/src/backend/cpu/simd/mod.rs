@@ -2,12 +2,13 @@
 
 mod block;
 mod boards;
-mod calm;
 mod count;
 mod expand;
+mod harmless;
 mod kernels;
 mod lanes;
 mod legality;
+mod masks;
 mod rays;
 #[cfg(test)]
 mod tests;
@@ -15,22 +16,8 @@ mod tests;
 use std::sync::Arc;
 
 pub use block::{Block, FILL};
-use kernels::Compiled;
-
-/// The moves and the replies of each position of a block.
-#[derive(Default)]
-pub struct TwoPlies {
-    pub moves: Vec<u64>,
-    pub replies: Vec<u64>,
-}
-
-pub trait Kernels: Send + Sync {
-    /// Fills `children` with those of the parents from `next` on, and returns where to go on.
-    fn expand(&self, parents: &Block, next: usize, children: &mut Block) -> usize;
-
-    /// Counts the last two plies below each parent. `children` is scratch space.
-    fn two_plies(&self, parents: &Block, children: &mut [Block; 2], counts: &mut TwoPlies);
-}
+use kernels::LaneKernels;
+pub use kernels::{Kernels, TwoPlies};
 
 /// The kernels for one set of instructions.
 #[derive(Clone)]
@@ -52,11 +39,11 @@ impl InstructionSet {
         #[cfg(not(any(target_arch = "x86", target_arch = "x86_64", target_arch = "aarch64")))]
         let vectors: [Option<InstructionSet>; 0] = [];
 
-        let portable = InstructionSet { name: "portable", kernels: Arc::new(Compiled::<lanes::Scalar>(())) };
+        let portable = InstructionSet { name: "portable", kernels: Arc::new(LaneKernels::<lanes::Scalar>(())) };
         vectors.into_iter().flatten().chain([portable]).collect()
     }
 
-    fn vector<S: fearless_simd::Simd>(name: &'static str, token: Option<S>) -> Option<InstructionSet> {
-        Some(InstructionSet { name, kernels: Arc::new(Compiled::<lanes::Vector<S>>(token?)) })
+    fn vector<S: masks::Masks>(name: &'static str, token: Option<S>) -> Option<InstructionSet> {
+        Some(InstructionSet { name, kernels: Arc::new(LaneKernels::<lanes::Vector<S>>(token?)) })
     }
 }

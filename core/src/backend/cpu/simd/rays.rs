@@ -16,7 +16,7 @@ pub const NORTH_EAST: i32 = 9;
 
 /// The squares that a step can land on without having wrapped round the board.
 #[inline(always)]
-const fn landings(direction: i32) -> u64 {
+const fn wrap_mask(direction: i32) -> u64 {
     match direction {
         1 | 9 | -7 => NOT_FILE_A,
         -1 | -9 | 7 => NOT_FILE_H,
@@ -26,14 +26,14 @@ const fn landings(direction: i32) -> u64 {
 
 #[inline(always)]
 pub fn step<L: Lanes>(squares: L, direction: i32) -> L {
-    squares.shift(direction) & landings(direction)
+    squares.shift(direction) & wrap_mask(direction)
 }
 
 /// The squares that `sliders` attack in one direction: through `open` squares, and the first
 /// square that is not open. Rays in one direction never overlap, so each bit is one move.
 #[inline(always)]
 pub fn ray<L: Lanes>(sliders: L, open: L, direction: i32) -> L {
-    let open = open & landings(direction);
+    let open = open & wrap_mask(direction);
     if direction == EAST {
         // A carry runs through the open squares and stops on the blocker.
         let open = open & !sliders;
@@ -66,7 +66,7 @@ pub fn around<L: Lanes>(squares: L) -> L {
 }
 
 #[inline(always)]
-pub fn jumps<L: Lanes>(knights: L) -> L {
+pub fn knight_attacks<L: Lanes>(knights: L) -> L {
     let one_file = sideways(knights);
     let two_files = knights.shift(2) & NOT_FILES_AB | knights.shift(-2) & NOT_FILES_GH;
     one_file.shift(2 * NORTH) | one_file.shift(-2 * NORTH) | two_files.shift(NORTH) | two_files.shift(-NORTH)

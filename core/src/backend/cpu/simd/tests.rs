@@ -1,8 +1,8 @@
 //! Every instruction set that this machine has, against the reference and against making moves.
 
-use super::calm::Pass;
 use super::count::other_moves;
 use super::expand::{Sorting, expand};
+use super::harmless::NullMove;
 use super::lanes::{Lanes, Scalar};
 use super::legality::Legality;
 use super::{Block, FILL, InstructionSet, TwoPlies};
@@ -93,7 +93,7 @@ fn each_skipped_or_harmless_move_leaves_the_replies_that_making_it_gives() {
     for position in random::assorted(24).take(2_000_000) {
         parent.fill([Packed::from(&position)].into_iter());
         let boards = parent.load::<Scalar>((), 0);
-        let pass = Pass::of(&boards);
+        let pass = NullMove::of(&boards);
         harmless.clear();
         others.clear();
         let sorting = Sorting { calm: pass.calm, harmless: &mut harmless };
@@ -112,7 +112,7 @@ fn each_skipped_or_harmless_move_leaves_the_replies_that_making_it_gives() {
             } else if let Some(index) = harmless.iter().position(|(other, _)| other == packed) {
                 harmless_moves += 1;
                 let boards = harmless.load::<Scalar>((), index);
-                pass.king_replies + other_moves(&boards, &Legality::unhindered(&boards))
+                pass.king_replies + other_moves(&boards, &Legality::without_check_or_pin(&boards))
             } else {
                 skipped_moves += 1;
                 pass.replies

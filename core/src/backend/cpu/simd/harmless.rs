@@ -9,30 +9,30 @@ use super::boards::{Boards, Castling};
 use super::count::{king_moves, other_moves};
 use super::lanes::Lanes;
 use super::legality::Legality;
-use super::rays::{EAST, NORTH, NORTH_EAST, NORTH_WEST, around, jumps, ray, rays, sideways, step};
+use super::rays::{EAST, NORTH, NORTH_EAST, NORTH_WEST, around, knight_attacks, ray, rays, sideways, step};
 use crate::chess::Bitboard;
 
 /// What the opponent could do if we passed, and which moves leave that so.
-pub struct Pass<L> {
+pub struct NullMove<L> {
     pub replies: L,
     pub king_replies: L,
-    pub calm: Calm<L>,
+    pub calm: HarmlessSquares<L>,
 }
 
-impl<L: Lanes> Pass<L> {
+impl<L: Lanes> NullMove<L> {
     #[inline(always)]
-    pub fn of(boards: &Boards<L>) -> Pass<L> {
+    pub fn of(boards: &Boards<L>) -> NullMove<L> {
         let passed = boards.passed();
         let legality = Legality::of(&passed);
         let king_replies = king_moves(&passed, &legality);
-        let calm = Calm::of(boards, passed.ours & !legality.unpinned);
-        Pass { replies: king_replies + other_moves(&passed, &legality), king_replies, calm }
+        let calm = HarmlessSquares::of(boards, passed.ours & !legality.unpinned);
+        NullMove { replies: king_replies + other_moves(&passed, &legality), king_replies, calm }
     }
 }
 
 /// The squares between which each kind of piece moves harmlessly. A queen needs both sliders' sets.
 #[derive(Clone, Copy)]
-pub struct Calm<L> {
+pub struct HarmlessSquares<L> {
     pub pawn: L,
     pub knight: L,
     pub diagonal: L,
@@ -44,10 +44,10 @@ pub struct Calm<L> {
     pub without_pins: L,
 }
 
-impl<L: Lanes> Calm<L> {
+impl<L: Lanes> HarmlessSquares<L> {
     /// `their_pinned` is not empty in the lanes where one of their pieces is pinned.
     #[inline(always)]
-    fn of(boards: &Boards<L>, their_pinned: L) -> Calm<L> {
+    fn of(boards: &Boards<L>, their_pinned: L) -> HarmlessSquares<L> {
         let them = boards.them();
         let king = boards.kings() & them;
         // `zone`: where our attacks matter. `busy`: where it matters to their king what stands there.
@@ -56,20 +56,20 @@ impl<L: Lanes> Calm<L> {
 
         let rooks = boards.castling_rooks() & them;
         if rooks.any() {
-            for castling in Castling::wings(king, rooks, 7) {
+            for castling in &Castling::wings(king, rooks, 7) {
                 let possible = castling.rook.unless(castling.gaps & them);
                 zone = zone | castling.king_path.only_if(possible);
                 busy = busy | castling.gaps.only_if(possible) | castling.rook;
             }
         }
 
-        let mut lines = Lines { king, zone, them, busy };
+        let mut lines = ZoneLines { king, zone, them, busy };
         let straight = lines.aim(boards.straight_sliders() & boards.ours, EAST, NORTH);
         let diagonal = lines.aim(boards.diagonal_sliders() & boards.ours, NORTH_WEST, NORTH_EAST);
         let calm = !lines.busy;
-        Calm {
+        HarmlessSquares {
             pawn: calm & !sideways(zone).shift(-NORTH),
-            knight: calm & !jumps(zone),
+            knight: calm & !knight_attacks(zone),
             diagonal: calm & !diagonal,
             straight: calm & !straight,
             king: calm & !around(zone),
@@ -104,14 +104,14 @@ fn inner_rays<L: Lanes>(sliders: L, empty: L, them: L, axis: i32) -> L {
 
 /// Lines toward the zone. They look through our pieces, any of which may move, and on the king's
 /// own lines through one of theirs, which could be pinned.
-struct Lines<L> {
+struct ZoneLines<L> {
     king: L,
     zone: L,
     them: L,
     busy: L,
 }
 
-impl<L: Lanes> Lines<L> {
+impl<L: Lanes> ZoneLines<L> {
     /// The squares from which such sliders would bear on the zone. The lines of those that do
     /// become busy.
     #[inline(always)]
