@@ -23,9 +23,9 @@ pub struct Draft {
     error: Option<Diagnostic>,
 }
 
-/// The two lists of alternative moves.
+/// `bm` and `am`, the two lists of alternative moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Choice {
+pub enum MoveOpcode {
     Best,
     Avoid,
 }
@@ -39,12 +39,19 @@ impl Draft {
         Draft { line, error: Some(error), ..Draft::default() }
     }
 
+    /// A record of which nothing is known but a fault in `text`, which starts on line `number`.
+    pub fn failed_in(text: &str, number: u64, error: Diagnostic) -> Draft {
+        let mut draft = Draft::default();
+        draft.take_outcome(Err(error), text, number);
+        draft
+    }
+
     pub fn has_failed(&self) -> bool {
         self.error.is_some()
     }
 
     /// Takes the `outcome` of reading `text`, which starts on line `number`, and points into that text.
-    pub fn settle(&mut self, outcome: Outcome, text: &str, number: u64) {
+    pub fn take_outcome(&mut self, outcome: Outcome, text: &str, number: u64) {
         self.warnings.truncate(MAX_WARNINGS);
         self.warnings.iter_mut().for_each(|warning| warning.locate(text, number));
         if let (Err(mut error), None) = (outcome, &self.error) {
@@ -79,13 +86,13 @@ impl Draft {
     /// Reads the FEN that starts `text`. Gives the position and the rest of the text.
     #[inline]
     pub fn read_fen<'a>(&mut self, text: Word<'a>, mode: CastlingMode) -> Result<(Position, Word<'a>), Diagnostic> {
-        let fen::Reading { position, idle_en_passant, rest } = fen::read(text, mode, &mut self.warnings)?;
-        (self.position, self.claims.stated_en_passant) = (Some(position), idle_en_passant);
+        let fen::Parsed { position, uncapturable_en_passant, rest } = fen::read(text, mode, &mut self.warnings)?;
+        (self.position, self.claims.stated_en_passant) = (Some(position), uncapturable_en_passant);
         Ok((position, rest))
     }
 
     /// Makes the record one about a later position, of which nothing has been claimed yet.
-    pub fn move_on(&mut self, position: Position) {
+    pub fn restart_at(&mut self, position: Position) {
         (self.position, self.claims) = (Some(position), Claims::default());
     }
 
@@ -133,13 +140,13 @@ impl Draft {
     }
 
     /// The operand of `bm` or `am`.
-    pub fn choices(&mut self, choice: Choice, position: &Position, list: Word) -> Outcome {
+    pub fn move_list(&mut self, opcode: MoveOpcode, position: &Position, list: Word) -> Outcome {
         let mut has_moves = false;
         for word in moves::split(list) {
             // In `bm e4 # a comment`, the sign was taken for a mark of mate.
             let is_comment =
                 list.before(word).trim_end().ends_with(" #") && !moves::is_move(word) || epd::is_comment(word);
-            if choice == Choice::Best && is_mate_score(word) {
+            if opcode == MoveOpcode::Best && is_mate_score(word) {
                 self.mate(word)?;
             } else if has_moves && is_comment {
                 break;
@@ -148,23 +155,23 @@ impl Draft {
                 self.warn(remark.fault("ignored-text", format!("{remark} after the moves is ignored")));
                 break;
             } else if !word.eq_ignore_ascii_case("bm") {
-                self.choose(choice, moves::read(position, word)?);
+                self.add_move(opcode, moves::read(position, word)?);
             }
             has_moves = true;
         }
         Ok(())
     }
 
-    pub fn choose(&mut self, choice: Choice, played: Move) {
-        if !self.list(choice).contains(&played) {
-            self.list(choice).push(played);
+    pub fn add_move(&mut self, opcode: MoveOpcode, played: Move) {
+        if !self.list(opcode).contains(&played) {
+            self.list(opcode).push(played);
         }
     }
 
-    pub fn list(&mut self, choice: Choice) -> &mut Vec<Move> {
-        match choice {
-            Choice::Best => &mut self.claims.best_moves,
-            Choice::Avoid => &mut self.claims.avoid_moves,
+    pub fn list(&mut self, opcode: MoveOpcode) -> &mut Vec<Move> {
+        match opcode {
+            MoveOpcode::Best => &mut self.claims.best_moves,
+            MoveOpcode::Avoid => &mut self.claims.avoid_moves,
         }
     }
 

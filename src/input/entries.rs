@@ -7,16 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::Entry;
 use super::bytes::Stream;
-use super::file::File;
-use crate::chess::CastlingMode;
-
-/// How files are read.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct ReadOptions {
-    pub castling: CastlingMode,
-    /// Turns a record's warnings into an error.
-    pub strict: bool,
-}
+use super::file::{File, ReadOptions};
 
 /// A stream of records. It is `Send`.
 pub struct Entries {
@@ -53,8 +44,9 @@ impl Entries {
     }
 
     fn begin(&mut self, name: &str, stream: io::Result<Stream>) {
-        let metered = stream.map(|stream| Box::new(Metered { stream, bytes_read: self.bytes_read.clone() }) as Stream);
-        self.current = Some(File::open(name, metered, self.options));
+        let counted =
+            stream.map(|stream| Box::new(ByteCounter { stream, bytes_read: self.bytes_read.clone() }) as Stream);
+        self.current = Some(File::open(name, counted, self.options));
     }
 }
 
@@ -82,12 +74,12 @@ fn is_standard_input(path: &Path) -> bool {
 }
 
 /// Counts bytes before they are decompressed, which is how the size of a file counts them.
-struct Metered {
+struct ByteCounter {
     stream: Stream,
     bytes_read: Arc<AtomicU64>,
 }
 
-impl Read for Metered {
+impl Read for ByteCounter {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.stream.read(buffer).inspect(|&length| _ = self.bytes_read.fetch_add(length as u64, Ordering::Relaxed))
     }

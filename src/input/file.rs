@@ -3,13 +3,22 @@
 use std::io::{self, Cursor, Read};
 use std::sync::Arc;
 
+use super::Entry;
 use super::bytes::{self, Lines, MAX_LINE, Stream};
 use super::dialects::{Document, LineReader};
 use super::draft::Draft;
-use super::{Entry, ReadOptions};
+use crate::chess::CastlingMode;
 use crate::notation::Diagnostic;
 
 type Drafts = Box<dyn Iterator<Item = Draft> + Send>;
+
+/// How files are read.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ReadOptions {
+    pub castling: CastlingMode,
+    /// Turns a record's warnings into an error.
+    pub strict: bool,
+}
 
 pub struct File {
     name: Arc<str>,

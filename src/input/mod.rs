@@ -11,6 +11,7 @@ mod record;
 mod tests;
 mod write;
 
-pub use entries::{Entries, ReadOptions};
+pub use entries::Entries;
+pub use file::ReadOptions;
 pub use record::{Claims, Entry, ExpectedCount, Note, Record, Source};
 pub use write::write_epd;

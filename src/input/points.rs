@@ -4,18 +4,18 @@ use super::draft::Draft;
 use crate::chess::Position;
 use crate::notation::{Diagnostic, Word, moves};
 
-type Award<'a> = (Word<'a>, u32);
+type ScoredMove<'a> = (Word<'a>, u32);
 
 /// The comments that may hold points: `c0 "f5=10, Bf2=3"`, or `c8 "10 3"` with the moves in `c9` or `c7`.
 #[derive(Default)]
-pub struct Comments<'a> {
+pub struct PointComments<'a> {
     pairs: Option<Word<'a>>,
     san: Option<Word<'a>>,
     values: Option<Word<'a>>,
     uci: Option<Word<'a>>,
 }
 
-impl<'a> Comments<'a> {
+impl<'a> PointComments<'a> {
     pub fn offer(&mut self, opcode: &str, operand: Word<'a>) {
         match opcode {
             "c0" if !pairs(operand).is_empty() => self.pairs = Some(operand),
@@ -27,7 +27,7 @@ impl<'a> Comments<'a> {
     }
 
     /// Turns the comments that hold points from notes into claims. A bad move costs only its own points.
-    pub fn award(&self, position: &Position, draft: &mut Draft) {
+    pub fn claim_points(&self, position: &Position, draft: &mut Draft) {
         let columns = self.columns(draft);
         if columns.is_none() && self.pairs.is_none() {
             return;
@@ -54,7 +54,7 @@ impl<'a> Comments<'a> {
         }
     }
 
-    fn columns(&self, draft: &mut Draft) -> Option<Vec<Award<'a>>> {
+    fn columns(&self, draft: &mut Draft) -> Option<Vec<ScoredMove<'a>>> {
         let (values, names) = (self.values?, self.uci.or(self.san)?);
         let numbers = values.split([' ', '\t', ',']).filter(|number| !number.is_empty());
         let points: Vec<u32> = numbers.map(|number| number.parse().ok()).collect::<Option<_>>()?;
@@ -72,8 +72,8 @@ impl<'a> Comments<'a> {
 }
 
 /// Every `move=points` in a comment; the move may have a `=` of its own.
-fn pairs(comment: Word) -> Vec<Award> {
-    let mut awards = Vec::new();
+fn pairs(comment: Word) -> Vec<ScoredMove> {
+    let mut scored = Vec::new();
     let mut rest = comment;
     while let (before, sign) = rest.until(|c| c == '=')
         && let Some(after) = sign.after("=")
@@ -85,7 +85,7 @@ fn pairs(comment: Word) -> Vec<Award> {
         let recent = &comment.text[comment.ceil_char_boundary(end.saturating_sub(24))..end];
         let item = comment.part(recent.rsplit([',', ':', ';']).next().unwrap_or(recent));
         let name = moves::split(item).last().filter(|&name| moves::is_move(name));
-        awards.extend(name.zip(digits.parse().ok()));
+        scored.extend(name.zip(digits.parse().ok()));
     }
-    awards
+    scored
 }

@@ -53,12 +53,12 @@ fn points(position: &Position, claims: &Claims) -> Vec<String> {
         return Vec::new();
     }
     let style = CastlingStyle::of(position, Default::default());
-    let awards = || claims.points.iter().copied();
-    let pairs = awards().map(|(played, points)| format!("{}={points}", san::write(position, played)));
+    let scored = || claims.points.iter().copied();
+    let pairs = scored().map(|(played, points)| format!("{}={points}", san::write(position, played)));
     let comments = [
         ("c0", joined(pairs, ", ")),
-        ("c8", joined(awards().map(|(_, points)| points.to_string()), " ")),
-        ("c9", joined(awards().map(|(played, _)| uci::write(played, style)), " ")),
+        ("c8", joined(scored().map(|(_, points)| points.to_string()), " ")),
+        ("c9", joined(scored().map(|(played, _)| uci::write(played, style)), " ")),
     ];
     let free = comments.into_iter().filter(|(opcode, _)| claims.notes.iter().all(|note| note.opcode != *opcode));
     free.map(|(opcode, text)| format!("{opcode} \"{text}\"")).collect()

@@ -1,12 +1,10 @@
 //! Records of several lines: `id`, `epd` and `perft`, or `name`, `position fen` and `perft1`.
 
 use super::epd;
-use super::line::Kind;
-use super::survey::{Context, Survey};
+use super::line::LineKind;
 use crate::chess::CastlingMode;
 use crate::input::bytes::{Line, Lines};
 use crate::input::draft::{Draft, Outcome};
-
 use crate::notation::{Word, fen};
 
 struct Block {
@@ -21,9 +19,9 @@ struct Block {
 pub fn read(first: Line, lines: &mut Lines, castling: CastlingMode) -> Draft {
     let draft = Draft::at(first.number);
     let mut block = Block { draft, castling, has_position: false, has_counts: false, after_blank: false };
-    block.add(&first, Kind::of(first.word()));
+    block.add(&first, LineKind::of(first.word()));
     while let Some(line) = lines.next() {
-        let kind = Kind::of(line.word());
+        let kind = LineKind::of(line.word());
         if line.fault.is_some() || block.ends_before(&line, kind) {
             lines.put_back(line);
             break;
@@ -32,39 +30,39 @@ pub fn read(first: Line, lines: &mut Lines, castling: CastlingMode) -> Draft {
     }
     if !block.has_position {
         let error = first.word().fault("no-position", "no line with a position belongs to this one");
-        block.draft.settle(Err(error), &first.text, first.number);
+        block.draft.take_outcome(Err(error), &first.text, first.number);
     }
     block.draft
 }
 
 impl Block {
-    fn ends_before(&self, line: &Line, kind: Kind) -> bool {
+    fn ends_before(&self, line: &Line, kind: LineKind) -> bool {
         match kind {
-            Kind::Blank | Kind::Comment | Kind::Counts(_) => false,
-            Kind::Name(_) => self.draft.id.is_some() || self.has_counts || self.after_blank,
-            Kind::Position(_) | Kind::Record { .. } => self.has_position || self.has_counts,
-            Kind::Json => true,
-            Kind::Unknown => self.has_position && (self.after_blank || fen::find_board(line.word()).is_some()),
+            LineKind::Blank | LineKind::Comment | LineKind::Counts(_) => false,
+            LineKind::Name(_) => self.draft.id.is_some() || self.has_counts || self.after_blank,
+            LineKind::Position(_) | LineKind::Record { .. } => self.has_position || self.has_counts,
+            LineKind::Json => true,
+            LineKind::Unknown => self.has_position && (self.after_blank || fen::find_board(line.word()).is_some()),
         }
     }
 
-    fn add(&mut self, line: &Line, kind: Kind) {
-        self.after_blank = matches!(kind, Kind::Blank) || self.after_blank && matches!(kind, Kind::Comment);
+    fn add(&mut self, line: &Line, kind: LineKind) {
+        self.after_blank = matches!(kind, LineKind::Blank) || self.after_blank && matches!(kind, LineKind::Comment);
         let outcome = match kind {
-            Kind::Blank | Kind::Comment => return,
-            Kind::Name(name) => return self.draft.name(&name),
-            Kind::Position(text) | Kind::Record { text, .. } => self.position(text, line.number),
-            Kind::Counts(text) => {
+            LineKind::Blank | LineKind::Comment => return,
+            LineKind::Name(name) => return self.draft.name(&name),
+            LineKind::Position(text) | LineKind::Record { text, .. } => self.position(text, line.number),
+            LineKind::Counts(text) => {
                 self.has_counts = true;
                 epd::read_counts(&mut self.draft, text)
             }
-            Kind::Json | Kind::Unknown => {
+            LineKind::Json | LineKind::Unknown => {
                 let expected = if self.has_position { "a count, such as 'perft 2 400'" } else { "a position" };
                 self.has_position |= fen::find_board(line.word()).is_some();
                 Err(line.word().fault("block", format!("expected {expected}, found {}", line.word())))
             }
         };
-        self.draft.settle(outcome, &line.text, line.number);
+        self.draft.take_outcome(outcome, &line.text, line.number);
     }
 
     fn position(&mut self, text: Word, number: u64) -> Outcome {
@@ -72,7 +70,6 @@ impl Block {
         if !self.draft.has_failed() {
             self.draft.line = Some(number);
         }
-        let mut context = Context { castling: self.castling, survey: &mut Survey::default(), lines: None };
-        epd::read(&mut self.draft, text, &mut context)
+        epd::read_alone(&mut self.draft, text, self.castling)
     }
 }

@@ -1,49 +1,13 @@
 //! A FEN and what follows it on its line: EPD operations, counts and free text.
 
-use super::survey::Context;
+use super::evidence::{Context, Evidence};
+use super::tail::{Tail, split};
 use super::unlabelled;
 use crate::chess::{CastlingMode, Position};
-use crate::input::draft::{Choice, Draft, Outcome, is_mate_score};
-use crate::input::points::Comments;
+use crate::input::draft::{Draft, MoveOpcode, Outcome, is_mate_score};
+use crate::input::points::PointComments;
 use crate::notation::epd::{self, Operation};
-use crate::notation::{Diagnostic, Word, fen, moves, number};
-
-/// The text after a FEN, cut into its parts.
-pub struct Tail<'a> {
-    /// The counts without labels that come first; a gap among them is empty.
-    pub numbers: Vec<Word<'a>>,
-    pub separator: char,
-    pub operations: Vec<Operation<'a>>,
-}
-
-impl<'a> Tail<'a> {
-    pub fn of(text: Word<'a>) -> Tail<'a> {
-        let lead = text.skip(|c| c == ' ');
-        let first = lead.skip(|c| c.is_whitespace() || c == ',');
-        let separator = match lead.chars().next() {
-            Some(c @ (',' | '\t')) if !epd::starts_operation(first) && !first.starts_with(';') => c,
-            _ => ';',
-        };
-        let cells = if separator == ';' { first } else { lead }.after(separator.encode_utf8(&mut [0]));
-        let mut operations: Vec<Operation> = epd::operations(cells.unwrap_or(text), separator).collect();
-        let as_number = |operation: &Operation<'a>| match *operation {
-            Operation::Text(word) if cells.is_some() && (word.is_empty() || number::is_count(word)) => Some(word),
-            _ => None,
-        };
-        let mut numbers: Vec<Word> = operations.iter().map_while(as_number).collect();
-        operations.drain(..numbers.len());
-        while numbers.pop_if(|word| word.is_empty()).is_some() {}
-        Tail { numbers, separator, operations }
-    }
-
-    /// The first free text that is no comment.
-    pub fn remark(&self) -> Option<Word<'a>> {
-        self.operations.iter().find_map(|operation| match *operation {
-            Operation::Text(text) if !text.is_empty() && !epd::is_comment(text) => Some(text),
-            _ => None,
-        })
-    }
-}
+use crate::notation::{Word, fen, moves, number};
 
 /// Reads a FEN, which may be in quotes, and all that follows it.
 #[inline]
@@ -52,16 +16,9 @@ pub fn read(draft: &mut Draft, text: Word, context: &mut Context) -> Outcome {
     read_tail(draft, position, rest, context)
 }
 
-/// The position that starts `text`, and the rest without the quotes that may enclose either.
-#[inline]
-pub fn split<'a>(draft: &mut Draft, text: Word<'a>, mode: CastlingMode) -> Result<(Position, Word<'a>), Diagnostic> {
-    let text = text.skip_spaces();
-    let Some(quote) = ["\"", "'"].into_iter().find(|quote| text.starts_with(quote)) else {
-        return draft.read_fen(text, mode);
-    };
-    let (position, rest) = draft.read_fen(text.cut(1).1, mode)?;
-    let inside = rest.text.trim_end_matches([',', ';', ' ', '\t']).strip_suffix(quote).map(|inside| rest.part(inside));
-    Ok((position, rest.skip_spaces().after(quote).or(inside).unwrap_or(rest)))
+/// The same, where the other lines of the file say nothing about this one.
+pub fn read_alone(draft: &mut Draft, text: Word, castling: CastlingMode) -> Outcome {
+    read(draft, text, &mut Context { castling, evidence: &mut Evidence::default(), lines: None })
 }
 
 /// An unreadable record is easier to find by its name.
@@ -82,25 +39,25 @@ fn read_tail(draft: &mut Draft, mut position: Position, mut text: Word, context:
         (list, text) = rest.until(|c| c == ';');
         let mut line = moves::read_line(position, list);
         position = line.try_fold(position, |position, played| played.map(|played| position.after(played)))?;
-        draft.move_on(position);
+        draft.restart_at(position);
     }
     let tail = Tail::of(text);
-    let mut reading = Reading {
+    let mut reader = OperationReader {
         draft,
         position,
-        comments: Comments::default(),
-        open: Some(Choice::Best),
+        comments: PointComments::default(),
+        open: Some(MoveOpcode::Best),
         texts: vec![],
         empty: None,
     };
-    let numbers = unlabelled::read(reading.draft, &position, &tail, context);
+    let numbers = unlabelled::read(reader.draft, &position, &tail, context);
     // Every operation is read, so that a record keeps its id whatever comes before it.
-    tail.operations.iter().map(|&operation| reading.operation(operation)).fold(numbers, Result::and)?;
-    let Reading { draft, comments, texts, empty, .. } = reading;
-    if let Some((_, list)) = empty.filter(|&(choice, _)| draft.list(choice).is_empty()) {
+    tail.operations.iter().map(|&operation| reader.operation(operation)).fold(numbers, Result::and)?;
+    let OperationReader { draft, comments, texts, empty, .. } = reader;
+    if let Some((_, list)) = empty.filter(|&(opcode, _)| draft.list(opcode).is_empty()) {
         draft.warn(list.fault("empty-operation", "an operation that should list moves lists none"));
     }
-    comments.award(&position, draft);
+    comments.claim_points(&position, draft);
     texts.into_iter().try_for_each(|text| free_text(draft, text, context))
 }
 
@@ -115,18 +72,18 @@ pub fn read_counts(draft: &mut Draft, text: Word) -> Outcome {
     })
 }
 
-struct Reading<'a, 'd> {
+struct OperationReader<'a, 'd> {
     draft: &'d mut Draft,
     position: Position,
-    comments: Comments<'a>,
+    comments: PointComments<'a>,
     /// The list that moves with no opcode would belong to.
-    open: Option<Choice>,
+    open: Option<MoveOpcode>,
     texts: Vec<Word<'a>>,
     /// A list of moves that had none. It is harmless if another fills it, as in `bm bm e4`.
-    empty: Option<(Choice, Word<'a>)>,
+    empty: Option<(MoveOpcode, Word<'a>)>,
 }
 
-impl<'a> Reading<'a, '_> {
+impl<'a> OperationReader<'a, '_> {
     fn operation(&mut self, operation: Operation<'a>) -> Outcome {
         let open = self.open.take();
         match operation {
@@ -138,7 +95,7 @@ impl<'a> Reading<'a, '_> {
                 self.named(opcode, operand, is_quoted)
             }
             Operation::Text(text) => {
-                if text.chars().all(|c| c == '-') || open.is_some_and(|choice| self.stray_moves(choice, text)) {
+                if text.chars().all(|c| c == '-') || open.is_some_and(|opcode| self.stray_moves(opcode, text)) {
                     self.open = open;
                 } else {
                     self.texts.push(text);
@@ -150,8 +107,8 @@ impl<'a> Reading<'a, '_> {
 
     fn named(&mut self, opcode: &'static str, operand: Word<'a>, is_quoted: bool) -> Outcome {
         match opcode {
-            "bm" => return self.choices(Choice::Best, operand),
-            "am" => return self.choices(Choice::Avoid, operand),
+            "bm" => return self.move_list(MoveOpcode::Best, operand),
+            "am" => return self.move_list(MoveOpcode::Avoid, operand),
             "dm" => return self.draft.mate(operand),
             "ce" if is_mate_score(operand) => return self.draft.mate(operand),
             "hmvc" | "fmvn" | "fmvc" => return self.clock(opcode, operand),
@@ -167,24 +124,24 @@ impl<'a> Reading<'a, '_> {
         Ok(())
     }
 
-    fn choices(&mut self, choice: Choice, list: Word<'a>) -> Outcome {
+    fn move_list(&mut self, opcode: MoveOpcode, list: Word<'a>) -> Outcome {
         if list.is_empty() {
-            self.empty = Some((choice, list));
+            self.empty = Some((opcode, list));
         }
         // After `bm #2`, a move such as `O-O` names the theme of the problem.
-        self.open = (!is_mate_score(list)).then_some(choice);
-        self.draft.choices(choice, &self.position, list)
+        self.open = (!is_mate_score(list)).then_some(opcode);
+        self.draft.move_list(opcode, &self.position, list)
     }
 
     /// Takes legal moves that a semicolon has cut off from their list, or that have lost their `bm`.
-    fn stray_moves(&mut self, choice: Choice, text: Word) -> bool {
+    fn stray_moves(&mut self, opcode: MoveOpcode, text: Word) -> bool {
         let read = |word| moves::is_move(word).then(|| moves::read(&self.position, word).ok()).flatten();
         let found = moves::split(text).map(read).collect::<Option<Vec<_>>>().unwrap_or_default();
         if !found.is_empty() {
-            let opcode = if choice == Choice::Best { "bm" } else { "am" };
-            self.draft.warn(text.fault("guessed-opcode", format!("{text} has no opcode, and is read as {opcode}")));
+            let name = if opcode == MoveOpcode::Best { "bm" } else { "am" };
+            self.draft.warn(text.fault("guessed-opcode", format!("{text} has no opcode, and is read as {name}")));
         }
-        found.iter().for_each(|&played| self.draft.choose(choice, played));
+        found.iter().for_each(|&played| self.draft.add_move(opcode, played));
         !found.is_empty()
     }
 

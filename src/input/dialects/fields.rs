@@ -3,10 +3,9 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::survey::{Context, Survey};
 use super::{epd, puzzle};
 use crate::chess::CastlingMode;
-use crate::input::draft::{Choice, Draft, Outcome};
+use crate::input::draft::{Draft, MoveOpcode, Outcome};
 use crate::notation::epd::{count_claim, depth_label};
 use crate::notation::{Diagnostic, Word, number};
 
@@ -21,7 +20,7 @@ pub enum Column {
     Expected,
     /// The count at a depth, such as `D3`. The depth may be beyond the limit.
     CountAt(String),
-    Choice(Choice),
+    MoveOpcode(MoveOpcode),
     Variation,
     Mate,
     /// The opponent's move and the solution of a Lichess puzzle.
@@ -43,8 +42,8 @@ impl Column {
             "depth" | "perftdepth" => Column::Depth,
             "nodes" | "nodecount" | "count" | "perft" | "leaves" | "leafnodes" | "totalnodes" => Column::Nodes,
             "expected" | "expectednodes" | "expectedcount" => Column::Expected,
-            "bm" | "bestmove" | "bestmoves" => Column::Choice(Choice::Best),
-            "am" | "avoidmove" | "avoidmoves" => Column::Choice(Choice::Avoid),
+            "bm" | "bestmove" | "bestmoves" => Column::MoveOpcode(MoveOpcode::Best),
+            "am" | "avoidmove" | "avoidmoves" => Column::MoveOpcode(MoveOpcode::Avoid),
             "pv" => Column::Variation,
             "dm" | "mate" | "matein" => Column::Mate,
             "themes" => Column::Themes,
@@ -90,14 +89,14 @@ impl<'a> Fields<'a> {
             draft.name(&id);
         }
         let fen = self.get(&Column::Fen).ok_or_else(|| Diagnostic::new("no-position", "the record has no FEN"))?;
-        epd::read(draft, fen, &mut Context { castling, survey: &mut Survey::default(), lines: None })?;
+        epd::read_alone(draft, fen, castling)?;
         if let Some(solution) = self.get(&Column::Solution) {
             puzzle::read(draft, solution, self.get(&Column::Themes).unwrap_or_default())?;
         }
         let Some(position) = draft.position else { return Ok(()) };
         for &(column, word) in &self.0 {
             match *column {
-                Column::Choice(choice) => draft.choices(choice, &position, word)?,
+                Column::MoveOpcode(opcode) => draft.move_list(opcode, &position, word)?,
                 Column::Variation => draft.variation(&position, word),
                 Column::Mate => draft.mate(word)?,
                 _ => {}
@@ -118,7 +117,7 @@ impl<'a> Fields<'a> {
         self.0.iter().try_for_each(|&(column, word)| {
             let labelled = count_claim(word).map(|(claim, _)| claim).filter(|claim| claim.nodes.starts_with_digit());
             match (column, labelled) {
-                (Column::Id | Column::Fen | Column::Choice(_) | Column::Variation | Column::Solution, _) => Ok(()),
+                (Column::Id | Column::Fen | Column::MoveOpcode(_) | Column::Variation | Column::Solution, _) => Ok(()),
                 // A label says more than the header does.
                 (_, Some(_)) => epd::read_counts(draft, word),
                 (Column::CountAt(depth), _) => {

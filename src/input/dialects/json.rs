@@ -57,9 +57,7 @@ impl Iterator for Document {
 
     fn next(&mut self) -> Option<Draft> {
         if let Some(fault) = self.fault.take() {
-            let mut draft = Draft::default();
-            draft.settle(Err(fault), &self.text, 1);
-            return Some(draft);
+            return Some(Draft::failed_in(&self.text, 1, fault));
         }
         self.records.find_map(|span| {
             let (offset, line) = self.reached;
@@ -97,7 +95,7 @@ pub fn read(text: &str, number: u64, castling: CastlingMode) -> Option<Draft> {
     }
     let mut draft = Draft::at(number);
     let outcome = read_record(&mut draft, Word::whole(text), castling);
-    draft.settle(outcome, text, number);
+    draft.take_outcome(outcome, text, number);
     Some(draft)
 }
 
@@ -129,7 +127,7 @@ fn with_fields(members: &[(Column, Word)], read: impl FnOnce(&Fields) -> Outcome
 
 /// Numbers stay text, since counts pass what a float or a `u64` holds.
 fn value<'a>(column: &Column, raw: Word<'a>) -> Value<'a> {
-    let is_moves = matches!(column, Column::Choice(_) | Column::Variation);
+    let is_moves = matches!(column, Column::MoveOpcode(_) | Column::Variation);
     if let Ok(text) = serde_json::from_str::<String>(&raw) {
         return Value { text: bytes::clean(&text).into(), span: raw.start + 1..raw.span().end - 1 };
     }

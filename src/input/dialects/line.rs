@@ -3,7 +3,7 @@
 use crate::notation::{Word, epd, fen, moves};
 
 #[derive(Clone, Copy, Debug)]
-pub enum Kind<'a> {
+pub enum LineKind<'a> {
     Blank,
     Comment,
     /// `text` starts with a FEN. What stands before it in a column of its own names it.
@@ -21,43 +21,43 @@ pub enum Kind<'a> {
     Unknown,
 }
 
-impl<'a> Kind<'a> {
-    pub fn of(line: Word<'a>) -> Kind<'a> {
+impl<'a> LineKind<'a> {
+    pub fn of(line: Word<'a>) -> LineKind<'a> {
         let text = line.skip(|c| c.is_whitespace() || matches!(c, ',' | ';'));
         if starts_with_fen(text) {
-            return Kind::Record { name: None, text };
+            return LineKind::Record { name: None, text };
         }
         if text.chars().all(|c| c.is_whitespace() || matches!(c, ',' | ';' | '"')) {
-            return Kind::Blank;
+            return LineKind::Blank;
         }
         if text.unquoted().starts_with(['#', '%']) || text.starts_with("//") || text.starts_with("```") {
-            return Kind::Comment;
+            return LineKind::Comment;
         }
         if text.after("{").is_some_and(|rest| rest.skip_spaces().starts_with(['"', '}'])) {
-            return Kind::Json;
+            return LineKind::Json;
         }
         // A line that starts with `;` is a comment, unless it is the wrapped end of a record.
         if line.skip_spaces().starts_with(';') && !resembles_record(text) {
-            return Kind::Comment;
+            return LineKind::Comment;
         }
-        Kind::of_keyword(text).or_else(|| Kind::of_named_record(text)).unwrap_or(Kind::Unknown)
+        LineKind::of_keyword(text).or_else(|| LineKind::of_named_record(text)).unwrap_or(LineKind::Unknown)
     }
 
-    fn of_keyword(text: Word<'a>) -> Option<Kind<'a>> {
+    fn of_keyword(text: Word<'a>) -> Option<LineKind<'a>> {
         let after_position = text.after_keyword("position");
         let fen = ["epd", "fen"].into_iter().find_map(|word| after_position.unwrap_or(text).after_keyword(word));
         if let Some(fen) = fen.or(after_position).filter(|&fen| starts_with_fen(fen)) {
-            return Some(Kind::Position(fen));
+            return Some(LineKind::Position(fen));
         }
         if epd::count_claim(text).is_some() && fen::find_board(text).is_none() {
-            return Some(Kind::Counts(text));
+            return Some(LineKind::Counts(text));
         }
         let name = text.after_keyword("id").or(text.after_keyword("name"))?;
-        fen::find_board(name).is_none().then(|| Kind::Name(name.part(name.text.trim_end_matches(';')).unquoted()))
+        fen::find_board(name).is_none().then(|| LineKind::Name(name.part(name.text.trim_end_matches(';')).unquoted()))
     }
 
     /// `name,FEN` or `12. FEN`.
-    fn of_named_record(text: Word<'a>) -> Option<Kind<'a>> {
+    fn of_named_record(text: Word<'a>) -> Option<LineKind<'a>> {
         let lead = text.before(fen::find_board(text)?);
         let lead = lead.part(lead.text.trim_end_matches(['"', '\'']));
         let ends_cell = [',', ';', '\t'];
@@ -66,7 +66,7 @@ impl<'a> Kind<'a> {
             None => Some(lead.part(lead.text.trim_end().strip_suffix(['.', ')', ':'])?)).filter(|n| n.is_digits())?,
         };
         let is_one_cell = !name.contains(ends_cell) || name.starts_with('"') && name.matches('"').count() == 2;
-        let record = Kind::Record { name: Some(name.unquoted()), text: text.cut(lead.len()).1 };
+        let record = LineKind::Record { name: Some(name.unquoted()), text: text.cut(lead.len()).1 };
         (is_one_cell && epd::count_claim(name).is_none()).then_some(record)
     }
 }
@@ -98,8 +98,7 @@ fn starts_with_plain_ranks(text: &[u8]) -> bool {
 /// Whether `text` has any part of a record in it, so that it cannot pass for a title or a comment.
 pub fn resembles_record(text: Word) -> bool {
     let words: Vec<&str> = text.text.split([' ', '\t', ',', ';', '"']).filter(|word| !word.is_empty()).collect();
-    let is_ranks =
-        |word: &&str| word.contains('/') && word.len() > 5 && word.chars().all(|c| "12345678/pnbrqkPNBRQK".contains(c));
+    let is_ranks = |word: &&str| word.contains('/') && word.len() > 5 && word.chars().all(fen::is_board_character);
     let is_fields = |pair: &[&str]| matches!(pair[0], "w" | "b") && pair[1].chars().all(|c| "KQkq-".contains(c));
     let is_move = |pair: &[&str]| matches!(pair[0], "bm" | "am") && moves::is_move(Word::whole(pair[1]));
     let is_count = |operation| match operation {

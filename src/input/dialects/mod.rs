@@ -2,13 +2,15 @@
 
 mod block;
 mod epd;
+mod evidence;
 mod fields;
 mod json;
+mod layout;
 mod line;
 mod puzzle;
 mod reader;
-mod survey;
 mod table;
+mod tail;
 mod unlabelled;
 
 pub use json::Document;

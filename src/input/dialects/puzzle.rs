@@ -14,7 +14,7 @@ pub fn read(draft: &mut Draft, solution: Word, themes: Word) -> Outcome {
     let [opponent, best, ..] = line[..] else {
         return Err(solution.fault("puzzle", "a puzzle needs the opponent's move and at least one in reply"));
     };
-    draft.move_on(before.after(opponent));
+    draft.restart_at(before.after(opponent));
     let claims = &mut draft.claims;
     (claims.best_moves, claims.line, claims.is_puzzle) = (vec![best], line[1..].to_vec(), true);
     let theme = themes.split_whitespace().find_map(|theme| theme.strip_prefix("mateIn")?.parse::<u8>().ok());

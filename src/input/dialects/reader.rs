@@ -1,7 +1,7 @@
 //! Handing each line of a file to its dialect. No line is passed over unless it is blank, a comment or a heading.
 
-use super::line::{Kind, resembles_record};
-use super::survey::{Context, Survey};
+use super::evidence::{Context, Evidence};
+use super::line::{LineKind, resembles_record};
 use super::table::Table;
 use super::{block, epd, json};
 use crate::chess::CastlingMode;
@@ -14,7 +14,7 @@ const MAX_TITLE_LINES: usize = 3;
 pub struct LineReader {
     lines: Lines,
     castling: CastlingMode,
-    survey: Survey,
+    evidence: Evidence,
     table: Option<Table>,
     /// Warnings about the title, which the first record carries; none once that has come.
     titles: Option<Vec<Diagnostic>>,
@@ -24,42 +24,49 @@ pub struct LineReader {
 impl LineReader {
     pub fn new(lines: Lines, castling: CastlingMode) -> LineReader {
         let titles = Some(Vec::new());
-        LineReader { lines, castling, survey: Survey::default(), table: None, titles, has_given_up: false }
+        LineReader { lines, castling, evidence: Evidence::default(), table: None, titles, has_given_up: false }
     }
 
     fn read(&mut self, line: Line) -> Option<Draft> {
         if let Some(fault) = line.fault {
             return Some(Draft::failed(Some(line.number), *fault));
         }
-        let kind = Kind::of(line.word());
+        let kind = LineKind::of(line.word());
         match kind {
-            Kind::Blank => return None,
-            Kind::Comment if !self.table.as_ref().is_some_and(|table| table.has_inner_fen(line.word())) => return None,
-            Kind::Record { name: Some(_), .. } if self.table.is_none() => self.table = Table::of_puzzle(line.word()),
-            Kind::Unknown | Kind::Name(_) | Kind::Counts(_) if self.takes_header(line.word()) => return None,
+            LineKind::Blank => return None,
+            LineKind::Comment if !self.table.as_ref().is_some_and(|table| table.has_inner_fen(line.word())) => {
+                return None;
+            }
+            LineKind::Record { name: Some(_), .. } if self.table.is_none() => {
+                self.table = Table::of_puzzle(line.word())
+            }
+            LineKind::Unknown | LineKind::Name(_) | LineKind::Counts(_) if self.takes_header(line.word()) => {
+                return None;
+            }
             _ => {}
         }
         if let Some(table) = &self.table {
             return Some(table.read(line, &mut self.lines, self.castling));
         }
         match kind {
-            Kind::Record { name, text } => Some(self.record(&line, name, text)),
-            Kind::Json => json::read(line.text.trim(), line.number, self.castling),
-            Kind::Unknown | Kind::Counts(_) if self.takes_title(&line) => None,
-            Kind::Name(_) | Kind::Position(_) | Kind::Counts(_) => {
+            LineKind::Record { name, text } => Some(self.record(&line, name, text)),
+            LineKind::Json => json::read(line.text.trim(), line.number, self.castling),
+            LineKind::Unknown | LineKind::Counts(_) if self.takes_title(&line) => None,
+            LineKind::Name(_) | LineKind::Position(_) | LineKind::Counts(_) => {
                 Some(block::read(line, &mut self.lines, self.castling))
             }
-            Kind::Blank | Kind::Comment | Kind::Unknown => Some(self.unknown(&line)),
+            LineKind::Blank | LineKind::Comment | LineKind::Unknown => Some(self.unknown(&line)),
         }
     }
 
     fn record(&mut self, line: &Line, name: Option<Word>, text: Word) -> Draft {
         let mut draft = Draft::at(line.number);
-        let mut context = Context { castling: self.castling, survey: &mut self.survey, lines: Some(&mut self.lines) };
+        let mut context =
+            Context { castling: self.castling, evidence: &mut self.evidence, lines: Some(&mut self.lines) };
         let outcome = epd::read(&mut draft, text, &mut context);
-        draft.settle(outcome, &line.text, line.number);
+        draft.take_outcome(outcome, &line.text, line.number);
         name.inspect(|name| draft.name(name));
-        self.survey.record(&draft);
+        self.evidence.record(&draft);
         draft
     }
 
@@ -103,9 +110,7 @@ impl LineReader {
                 _ => text.fault("fen", format!("expected a FEN, found {text}")),
             },
         };
-        let mut draft = Draft::default();
-        draft.settle(Err(error), &line.text, line.number);
-        draft
+        Draft::failed_in(&line.text, line.number, error)
     }
 }
 

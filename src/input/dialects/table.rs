@@ -78,7 +78,7 @@ impl Table {
         let mut draft = Draft::at(line.number);
         let values = cells(&line.text, self.separator).0;
         let outcome = Fields::new(self.columns.iter().zip(&values)).read(&mut draft, castling);
-        draft.settle(outcome.and_then(|()| self.check_width(&values, line.word())), &line.text, line.number);
+        draft.take_outcome(outcome.and_then(|()| self.check_width(&values, line.word())), &line.text, line.number);
         draft
     }
 

@@ -1,57 +1,11 @@
 //! Counts without labels: `FEN;20;400` gives one for each depth, and `FEN; 6; 119060324` a depth and its count.
 
-use super::epd::Tail;
-use super::survey::Context;
+use super::evidence::Context;
+use super::layout::Layout;
+use super::tail::Tail;
 use crate::chess::{MAX_DEPTH, Position};
 use crate::input::draft::{Draft, Outcome};
 use crate::notation::{Word, number};
-
-/// No position has as many replies as this to each of its moves.
-const REPLY_BOUND: u128 = 300;
-/// A first number up to this is more often a depth than a number of moves.
-const USUAL_DEPTH: u128 = 9;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Layout {
-    CountPerDepth,
-    DepthThenCount,
-}
-
-impl Layout {
-    /// The layout that one line shows beyond doubt, if any.
-    pub fn shown_by(position: &Position, numbers: &[Word]) -> Option<Layout> {
-        let moves = u128::from(position.count_legal_moves());
-        let (first, second) = match *numbers {
-            [] => return None,
-            [only] => return (number::count(only) == Ok(moves)).then_some(Layout::CountPerDepth),
-            [first, second] if !first.is_empty() => (number::count(first).ok()?, number::count(second).ok()?),
-            _ => return Some(Layout::CountPerDepth),
-        };
-        let replies = position.legal_moves().into_iter().map(|played| position.after(played).count_legal_moves());
-        let shallow = [1, moves, replies.map(u128::from).sum()];
-        let holds_as_depth = usize::try_from(first).ok().and_then(|depth| shallow.get(depth)) == Some(&second);
-        match (holds_as_depth, [first, second] == shallow[1..]) {
-            (true, true) => None,
-            (false, true) => Some(Layout::CountPerDepth),
-            (true, false) => Some(Layout::DepthThenCount),
-            (false, false) => (second > first.max(moves).saturating_mul(REPLY_BOUND)).then_some(Layout::DepthThenCount),
-        }
-    }
-
-    fn likelier(position: &Position, first: Word) -> Layout {
-        match number::count(first) {
-            Ok(first @ ..=USUAL_DEPTH) if first != position.count_legal_moves().into() => Layout::DepthThenCount,
-            _ => Layout::CountPerDepth,
-        }
-    }
-
-    fn describe(self) -> &'static str {
-        match self {
-            Layout::CountPerDepth => "the counts at depths 1 and 2",
-            Layout::DepthThenCount => "a depth and its count",
-        }
-    }
-}
 
 pub fn read(draft: &mut Draft, position: &Position, tail: &Tail, context: &mut Context) -> Outcome {
     if tail.numbers.is_empty() {
@@ -59,10 +13,10 @@ pub fn read(draft: &mut Draft, position: &Position, tail: &Tail, context: &mut C
     }
     // Where counts go by their place, a word is a damaged count unless the file has a column of words.
     if let Some(text) = tail.remark().filter(|_| !context.has_column_of_text()) {
-        context.survey.row(tail);
+        context.evidence.row(tail);
         return Err(text.fault("count", format!("{text} is not a count")));
     }
-    context.survey.row(tail);
+    context.evidence.row(tail);
     match tail.numbers[..] {
         [only] if context.layout(Layout::shown_by(position, &[only])) == Some(Layout::DepthThenCount) => {
             Err(only.fault("count", "this file gives a depth and then a count, but this line has one number"))
@@ -73,7 +27,7 @@ pub fn read(draft: &mut Draft, position: &Position, tail: &Tail, context: &mut C
         },
         [_] => count_per_depth(draft, tail),
         _ => {
-            context.saw(Layout::CountPerDepth);
+            context.vote(Layout::CountPerDepth);
             count_per_depth(draft, tail)
         }
     }

@@ -85,7 +85,7 @@ fn explain(field: Word) -> Diagnostic {
     }
 }
 
-fn is_board_character(c: char) -> bool {
+pub fn is_board_character(c: char) -> bool {
     matches!(c, '1'..='8' | '/') || Piece::from_letter(c).is_some()
 }
 

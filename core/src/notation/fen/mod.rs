@@ -6,8 +6,8 @@ mod read;
 mod tests;
 mod write;
 
-pub use board::find_board;
-pub use read::{Reading, read};
+pub use board::{find_board, is_board_character};
+pub use read::{Parsed, read};
 pub use write::{append, write};
 
 use super::{Diagnostic, Word, epd, named};
@@ -19,7 +19,7 @@ pub fn parse(text: &str, mode: CastlingMode) -> Result<(Position, Vec<Diagnostic
     let whole = whole.after_keyword("position").unwrap_or(whole);
     let whole = named::fen_of(&whole).map_or(whole.after_keyword("fen").unwrap_or(whole), Word::whole);
     let mut warnings = Vec::new();
-    let Reading { position, rest, .. } = read(whole, mode, &mut warnings)?;
+    let Parsed { position, rest, .. } = read(whole, mode, &mut warnings)?;
     let extra = rest.skip(|c| c.is_whitespace() || c == ';');
     if epd::starts_operation(extra) {
         warnings.push(extra.fault("ignored-text", format!("the operations after the FEN are ignored: {extra}")));

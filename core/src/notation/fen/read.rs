@@ -15,20 +15,20 @@ struct Fields<'a> {
 }
 
 /// A FEN that was read from the start of a text.
-pub struct Reading<'a> {
+pub struct Parsed<'a> {
     pub position: Position,
     /// An en passant square that a pawn did pass, but that the position drops because no capture is legal.
-    pub idle_en_passant: Option<Square>,
+    pub uncapturable_en_passant: Option<Square>,
     pub rest: Word<'a>,
 }
 
 /// Reads four to six fields, or `startpos`.
-pub fn read<'a>(text: Word<'a>, mode: CastlingMode, warnings: &mut Vec<Diagnostic>) -> Result<Reading<'a>, Diagnostic> {
+pub fn read<'a>(text: Word<'a>, mode: CastlingMode, warnings: &mut Vec<Diagnostic>) -> Result<Parsed<'a>, Diagnostic> {
     let (pieces, (board, rest)) = match board::read_start(&text) {
         Some((pieces, length)) if text[length..].starts_with(' ') => (pieces, text.cut(length)),
         _ => match field(text) {
             (name, rest) if name.eq_ignore_ascii_case("startpos") => {
-                return Ok(Reading { position: Position::start(), idle_en_passant: None, rest });
+                return Ok(Parsed { position: Position::start(), uncapturable_en_passant: None, rest });
             }
             (board, rest) => (board::read(board)?, (board, rest)),
         },
@@ -48,12 +48,12 @@ pub fn read<'a>(text: Word<'a>, mode: CastlingMode, warnings: &mut Vec<Diagnosti
         let reasons: Vec<String> = reasons.iter().map(ToString::to_string).collect();
         board.fault("illegal-position", reasons.join("; "))
     })?;
-    let is_idle =
+    let is_uncapturable =
         |&square: &Square| position.en_passant().is_none() && !oddities.contains(&Oddity::ImpossibleEnPassant(square));
-    let idle_en_passant = setup.en_passant.filter(is_idle);
+    let uncapturable_en_passant = setup.en_passant.filter(is_uncapturable);
     let fields = Fields { board, castling, en_passant };
     warnings.extend(oddities.into_iter().map(|oddity| fields.warning(oddity)));
-    Ok(Reading { position, idle_en_passant, rest })
+    Ok(Parsed { position, uncapturable_en_passant, rest })
 }
 
 impl Fields<'_> {

@@ -7,11 +7,11 @@ use crate::chess::{Move, MoveKind, Role, Square, Wing};
 #[derive(Clone, Copy, Debug)]
 pub enum Pattern {
     Castle(Wing),
-    Step(Step),
+    PieceMove(PieceMove),
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Step {
+pub struct PieceMove {
     /// None when the origin is given in full, as in UCI.
     role: Option<Role>,
     file: Option<u8>,
@@ -53,37 +53,39 @@ impl Pattern {
         if let [b'A'..=b'H', b'1'..=b'8', b'A'..=b'H', ..] = letters[..] {
             letters.make_ascii_lowercase();
         }
-        Step::read(letters.strip_suffix(b"ep").unwrap_or(&letters)).map(Pattern::Step)
+        PieceMove::read(letters.strip_suffix(b"ep").unwrap_or(&letters)).map(Pattern::PieceMove)
     }
 
     pub fn matches(self, played: Move) -> bool {
         match self {
             Pattern::Castle(wing) => played.wing() == Some(wing),
-            Pattern::Step(step) => played.kind != MoveKind::Castle && played.to == step.to && step.fits(played),
+            Pattern::PieceMove(written) => {
+                played.kind != MoveKind::Castle && played.to == written.to && written.fits(played)
+            }
         }
     }
 
     /// Castling written as the king's move, to its own square or to the rook's.
     pub fn is_castling_by_squares(self, played: Move) -> bool {
-        let (Pattern::Step(step), Some(wing)) = (self, played.wing()) else { return false };
+        let (Pattern::PieceMove(written), Some(wing)) = (self, played.wing()) else { return false };
         let targets = [played.to, wing.destinations(played.from.rank()).0];
-        step.origin().is_some() && step.to != played.from && targets.contains(&step.to) && step.fits(played)
+        written.origin().is_some() && written.to != played.from && targets.contains(&written.to) && written.fits(played)
     }
 
     /// Whether the writer may have meant `played`.
     pub fn resembles(self, played: Move) -> bool {
         match self {
             Pattern::Castle(_) => played.role == Role::King,
-            Pattern::Step(step) => {
-                let same_piece = step.origin().map_or(step.role == Some(played.role), |from| from == played.from);
-                played.to == step.to || same_piece && step.file.is_none_or(|file| file == played.from.file())
+            Pattern::PieceMove(written) => {
+                let same_piece = written.origin().map_or(written.role == Some(played.role), |from| from == played.from);
+                played.to == written.to || same_piece && written.file.is_none_or(|file| file == played.from.file())
             }
         }
     }
 }
 
-impl Step {
-    fn read(letters: &[u8]) -> Option<Step> {
+impl PieceMove {
+    fn read(letters: &[u8]) -> Option<PieceMove> {
         let (letters, promotion) = match letters.split_last()? {
             (&last, rest) if last.is_ascii_alphabetic() => (rest, Some(Role::from_letter(last.into())?)),
             _ => (letters, None),
@@ -105,7 +107,7 @@ impl Step {
         let role = role.or(rank.is_none().then_some(Role::Pawn));
         // `d5` is a push, and never stands for `exd5`.
         let file = file.or((role == Some(Role::Pawn)).then_some(to.file()));
-        Some(Step { role, file, rank, to, promotion })
+        Some(PieceMove { role, file, rank, to, promotion })
     }
 
     fn origin(self) -> Option<Square> {

@@ -1,8 +1,8 @@
 //! What a file as a whole says about a line that is unclear by itself.
 
-use super::epd::{self, Tail};
-use super::line::Kind;
-use super::unlabelled::Layout;
+use super::layout::Layout;
+use super::line::LineKind;
+use super::tail::{self, Tail};
 use crate::chess::CastlingMode;
 use crate::input::bytes::{Line, Lines};
 use crate::input::draft::Draft;
@@ -10,7 +10,7 @@ use crate::notation::epd::Operation;
 
 /// The evidence so far. Lines to come are looked at once, and only when a question arises.
 #[derive(Default)]
-pub struct Survey {
+pub struct Evidence {
     has_counts: bool,
     count_per_depth: u64,
     depth_then_count: u64,
@@ -22,12 +22,12 @@ pub struct Survey {
 /// What reading a record needs besides its text.
 pub struct Context<'a> {
     pub castling: CastlingMode,
-    pub survey: &'a mut Survey,
+    pub evidence: &'a mut Evidence,
     /// None where the lines to come are not records of their own.
     pub lines: Option<&'a mut Lines>,
 }
 
-impl Survey {
+impl Evidence {
     /// Takes note of a finished record.
     pub fn record(&mut self, draft: &Draft) {
         // One number after a FEN may as well be a score.
@@ -47,8 +47,8 @@ impl Survey {
     }
 
     fn inspect(&mut self, line: &Line, castling: CastlingMode) {
-        let Kind::Record { text, .. } = Kind::of(line.word()) else { return };
-        if let Ok((position, rest)) = epd::split(&mut Draft::default(), text, castling) {
+        let LineKind::Record { text, .. } = LineKind::of(line.word()) else { return };
+        if let Ok((position, rest)) = tail::split(&mut Draft::default(), text, castling) {
             let tail = Tail::of(rest);
             self.row(&tail);
             self.vote(Layout::shown_by(&position, &tail.numbers));
@@ -58,18 +58,18 @@ impl Survey {
 }
 
 impl Context<'_> {
-    pub fn saw(&mut self, layout: Layout) {
-        self.survey.vote(Some(layout));
+    pub fn vote(&mut self, layout: Layout) {
+        self.evidence.vote(Some(layout));
     }
 
     /// The layout of most lines, among them this one, which shows `own`.
     pub fn layout(&mut self, own: Option<Layout>) -> Option<Layout> {
-        // Once the file is surveyed, its lines have had their votes.
-        if !self.survey.has_looked_ahead || self.survey.count_per_depth + self.survey.depth_then_count == 0 {
-            self.survey.vote(own);
+        // Once they have been looked at, the lines have had their votes.
+        if !self.evidence.has_looked_ahead || self.evidence.count_per_depth + self.evidence.depth_then_count == 0 {
+            self.evidence.vote(own);
         }
         self.look_ahead();
-        match self.survey.count_per_depth.cmp(&self.survey.depth_then_count) {
+        match self.evidence.count_per_depth.cmp(&self.evidence.depth_then_count) {
             std::cmp::Ordering::Greater => Some(Layout::CountPerDepth),
             std::cmp::Ordering::Less => Some(Layout::DepthThenCount),
             std::cmp::Ordering::Equal => None,
@@ -78,20 +78,20 @@ impl Context<'_> {
 
     pub fn has_column_of_text(&mut self) -> bool {
         self.look_ahead();
-        self.survey.rows_with_text > 0
+        self.evidence.rows_with_text > 0
     }
 
     /// Whether this is a perft suite.
     pub fn has_counts(&mut self) -> bool {
         self.look_ahead();
-        self.survey.has_counts || self.survey.count_per_depth + self.survey.depth_then_count > 0
+        self.evidence.has_counts || self.evidence.count_per_depth + self.evidence.depth_then_count > 0
     }
 
     fn look_ahead(&mut self) {
         if let Some(lines) = &mut self.lines
-            && !std::mem::replace(&mut self.survey.has_looked_ahead, true)
+            && !std::mem::replace(&mut self.evidence.has_looked_ahead, true)
         {
-            lines.look_ahead().for_each(|line| self.survey.inspect(line, self.castling));
+            lines.look_ahead().for_each(|line| self.evidence.inspect(line, self.castling));
         }
     }
 }
