@@ -11,7 +11,7 @@ use super::Packed;
 /// A position, and the number of paths that lead to it within one tree.
 #[derive(Clone, Copy, Default)]
 #[repr(C, packed(4))]
-pub struct Node {
+pub struct LevelEntry {
     pub position: Packed,
     pub weight: u128,
     pub tree: u32,
@@ -19,14 +19,14 @@ pub struct Node {
 
 /// Nodes in the order of their buckets.
 pub struct Run {
-    nodes: Vec<Node>,
+    nodes: Vec<LevelEntry>,
     /// Where each bucket starts, and then the end.
     starts: Vec<u32>,
 }
 
 impl Run {
-    pub fn sorted(nodes: &[Node], buckets: usize) -> Run {
-        let bucket_of = |node: &Node| ((({ node.position }.group() >> 32) * buckets as u64) >> 32) as u32;
+    pub fn sorted(nodes: &[LevelEntry], buckets: usize) -> Run {
+        let bucket_of = |node: &LevelEntry| ((({ node.position }.group() >> 32) * buckets as u64) >> 32) as u32;
         let homes: Vec<u32> = nodes.iter().map(bucket_of).collect();
         let mut starts = vec![0u32; buckets + 1];
         homes.iter().for_each(|&bucket| starts[bucket as usize] += 1);
@@ -48,18 +48,18 @@ impl Run {
         size_of_val(&self.nodes[..]) + size_of_val(&self.starts[..])
     }
 
-    fn bucket(&self, bucket: usize) -> &[Node] {
+    fn bucket(&self, bucket: usize) -> &[LevelEntry] {
         &self.nodes[self.starts[bucket] as usize..self.starts[bucket + 1] as usize]
     }
 }
 
 /// A thread's share of a level: a bucket, or part of a large one.
-pub struct Piece {
+pub struct LevelPiece {
     bucket: usize,
     range: Range<usize>,
 }
 
-impl Piece {
+impl LevelPiece {
     pub fn size(&self) -> usize {
         self.range.len()
     }
@@ -78,20 +78,20 @@ impl Level {
     }
 
     /// The whole level, in pieces of at most `limit` nodes.
-    pub fn pieces(&self, limit: usize) -> Vec<Piece> {
+    pub fn pieces(&self, limit: usize) -> Vec<LevelPiece> {
         let mut sizes = vec![0; self.0.first().map_or(0, |run| run.starts.len() - 1)];
         for run in &self.0 {
             sizes.iter_mut().enumerate().for_each(|(bucket, size)| *size += run.bucket(bucket).len());
         }
         let cut = |(bucket, size): (usize, usize)| {
             let parts = size.div_ceil(limit);
-            (0..parts).map(move |part| Piece { bucket, range: size * part / parts..size * (part + 1) / parts })
+            (0..parts).map(move |part| LevelPiece { bucket, range: size * part / parts..size * (part + 1) / parts })
         };
         sizes.into_iter().enumerate().flat_map(cut).collect()
     }
 
     /// Replaces the contents of `nodes` by those of `piece`.
-    pub fn read(&self, piece: &Piece, nodes: &mut Vec<Node>) {
+    pub fn read(&self, piece: &LevelPiece, nodes: &mut Vec<LevelEntry>) {
         nodes.clear();
         let mut to_skip = piece.range.start;
         for run in &self.0 {

@@ -3,7 +3,8 @@
 mod distinct;
 mod level;
 mod packed;
+pub mod varint;
 
 pub use distinct::Distinct;
-pub use level::{Level, Node, Piece, Run};
+pub use level::{Level, LevelEntry, LevelPiece, Run};
 pub use packed::Packed;

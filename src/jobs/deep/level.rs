@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::intern::Interner;
 use super::side::Side;
 use crate::backend::{Audit, Stop, Watch, add_weighted};
 use crate::chess::Position;
@@ -15,6 +14,13 @@ const CHUNK: usize = 1024;
 
 /// Paths by branch, in rising order of branch. A branch is a first move, or the whole tree.
 pub type Weights = Arc<[(usize, u128)]>;
+
+/// Gives equal values the same index.
+type Interner<T> = indexmap::IndexSet<T, foldhash::fast::FixedState>;
+
+fn number<T: Clone + Eq + std::hash::Hash>(table: &mut Interner<T>, value: &T) -> u32 {
+    table.get_index_of(value).unwrap_or_else(|| table.insert_full(value.clone()).0) as u32
+}
 
 /// A position, as indices into the tables of its level.
 #[derive(Clone, Copy, Debug)]
@@ -31,7 +37,7 @@ impl Entry {
 }
 
 /// Entries with the same waiting side are neighbours, since only they transpose by a quiet move.
-pub struct Level {
+pub struct PlanLevel {
     pub ply: u8,
     pub sides: Vec<Side>,
     pub weights: Vec<Weights>,
@@ -40,25 +46,25 @@ pub struct Level {
     home: u64,
 }
 
-impl Level {
+impl PlanLevel {
     /// The root as one branch or, for a divide, each of its children as one.
-    pub fn first(root: &Position, divide: bool) -> Result<Level, Stop> {
+    pub fn first(root: &Position, divide: bool) -> Result<PlanLevel, Stop> {
         let children = || root.legal_moves().iter().map(|&played| root.after(played)).collect();
         let mut part = Part::default();
         for (branch, position) in (if divide { children() } else { vec![*root] }).iter().enumerate() {
-            let weights = part.weights.number(&Weights::from([(branch, 1)]));
+            let weights = number(&mut part.weights, &Weights::from([(branch, 1)]));
             part.push(&position.into(), weights);
         }
         let home = Side(root.into()).occupied().0;
-        Level::of(vec![part.finish()?], divide.into(), if divide { home.swap_bytes() } else { home })
+        PlanLevel::of(vec![part.finish()?], divide.into(), if divide { home.swap_bytes() } else { home })
     }
 
-    pub fn next(&self, watch: &Watch, audit: &Audit) -> Result<Level, Stop> {
+    pub fn next(&self, watch: &Watch, audit: &Audit) -> Result<PlanLevel, Stop> {
         let parts = self.entries.par_chunks(CHUNK).map(|parents| self.children(parents, watch, audit));
-        Level::of(parts.collect::<Result<_, _>>()?, self.ply + 1, self.home.swap_bytes())
+        PlanLevel::of(parts.collect::<Result<_, _>>()?, self.ply + 1, self.home.swap_bytes())
     }
 
-    /// About the most memory that [`Level::next`] takes.
+    /// About the most memory that [`PlanLevel::next`] takes.
     pub fn bytes_for_next(&self) -> u64 {
         let moves = |entry: &Entry| u64::from(self.position(entry).unpack().count_legal_moves());
         let stride = self.entries.len() / 4096 + 1;
@@ -86,7 +92,7 @@ impl Level {
         watch.check()?;
         let mut part = Part::default();
         for (index, parent) in parents.iter().enumerate() {
-            let weights = part.weights.number(&self.weights[parent.weights as usize]);
+            let weights = number(&mut part.weights, &self.weights[parent.weights as usize]);
             let (packed, first_child) = (self.position(parent), part.entries.len());
             let position = packed.unpack();
             position.legal_moves().iter().for_each(|&played| part.push(&(&position.after(played)).into(), weights));
@@ -98,16 +104,16 @@ impl Level {
     }
 
     /// Gives the parts common tables, and merges what they share.
-    fn of(parts: Vec<Tables>, ply: u8, home: u64) -> Result<Level, Stop> {
+    fn of(parts: Vec<Tables>, ply: u8, home: u64) -> Result<PlanLevel, Stop> {
         let (mut sides, mut weights) = (Interner::default(), Interner::default());
         let mut renumbered = Vec::new();
         for part in parts {
-            let side_numbers: Vec<u32> = part.sides.iter().map(|side| sides.number(side)).collect();
-            let weight_numbers: Vec<u32> = part.weights.iter().map(|paths| weights.number(paths)).collect();
+            let side_numbers: Vec<u32> = part.sides.iter().map(|side| number(&mut sides, side)).collect();
+            let weight_numbers: Vec<u32> = part.weights.iter().map(|paths| number(&mut weights, paths)).collect();
             renumbered.push((part.entries, side_numbers, weight_numbers));
         }
-        let mut order: Vec<usize> = (0..sides.values.len()).collect();
-        order.sort_by_cached_key(|&number| sides.values[number].kinship(home));
+        let mut order: Vec<usize> = (0..sides.len()).collect();
+        order.sort_by_cached_key(|&index| sides[index].order_key(home));
         let mut ranks = vec![0; order.len()];
         (0..).zip(&order).for_each(|(rank, &number)| ranks[number] = rank);
 
@@ -122,8 +128,8 @@ impl Level {
         }
         entries.par_sort_unstable_by_key(Entry::position_key);
         merge_neighbours(&mut entries, &mut weights)?;
-        let sides = order.iter().map(|&number| sides.values[number]).collect();
-        Ok(Level { ply, sides, weights: weights.values, entries, home })
+        let sides = order.iter().map(|&index| sides[index]).collect();
+        Ok(PlanLevel { ply, sides, weights: Vec::from_iter(weights), entries, home })
     }
 }
 
@@ -147,18 +153,22 @@ impl Part {
         self.entries.sort_unstable_by_key(Entry::position_key);
         merge_neighbours(&mut self.entries, &mut self.weights)?;
         self.entries.shrink_to_fit();
-        Ok(Tables { sides: self.sides.values, weights: self.weights.values, entries: self.entries })
+        Ok(Tables { sides: Vec::from_iter(self.sides), weights: Vec::from_iter(self.weights), entries: self.entries })
     }
 
     #[inline]
     fn push(&mut self, position: &Packed, weights: u32) {
         let (waiting, moving) = Side::both(position);
-        self.entries.push(Entry { waiting: self.sides.number(&waiting), moving: self.sides.number(&moving), weights });
+        self.entries.push(Entry {
+            waiting: number(&mut self.sides, &waiting),
+            moving: number(&mut self.sides, &moving),
+            weights,
+        });
     }
 
     /// The legal moves of the positions from `first` on, as they were stored.
     fn replies_from(&self, first: usize) -> u128 {
-        let side = |number: u32| self.sides.values[number as usize];
+        let side = |number: u32| self.sides[number as usize];
         let stored = self.entries[first..].iter().map(|entry| Side::join(side(entry.waiting), side(entry.moving)));
         stored.map(|position| u128::from(position.unpack().count_legal_moves())).sum()
     }
@@ -172,14 +182,14 @@ fn merge_neighbours(entries: &mut Vec<Entry>, table: &mut Interner<Weights>) -> 
         let run = entries[start..].iter().take_while(|entry| entry.position_key() == first.position_key()).count();
         if run > 1 {
             sum.clear();
-            let terms = entries[start..start + run].iter().map(|entry| &table.values[entry.weights as usize]);
+            let terms = entries[start..start + run].iter().map(|entry| &table[entry.weights as usize]);
             for &(branch, weight) in terms.flat_map(|weights| weights.iter()) {
                 match sum.binary_search_by_key(&branch, |&(branch, _)| branch) {
                     Ok(index) => add_weighted(&mut sum[index].1, 1, weight)?,
                     Err(index) => sum.insert(index, (branch, weight)),
                 }
             }
-            first.weights = table.number_with(&sum[..], || sum[..].into());
+            first.weights = table.get_index_of(&sum[..]).unwrap_or_else(|| table.insert_full(sum[..].into()).0) as u32;
         }
         entries[kept] = first;
         (kept, start) = (kept + 1, start + run);
@@ -195,7 +205,7 @@ mod tests {
     #[test]
     fn the_start_position_has_the_published_distinct_positions_and_paths() {
         for (divide, branches) in [(false, 1), (true, 20)] {
-            let mut level = Level::first(&Position::start(), divide).unwrap();
+            let mut level = PlanLevel::first(&Position::start(), divide).unwrap();
             while level.ply < 5 {
                 level = level.next(&Watch::default(), &Audit::new(true)).unwrap();
                 let ply = usize::from(level.ply) - 1;

@@ -2,7 +2,6 @@
 
 pub mod checkpoint;
 mod folder;
-mod intern;
 mod ledger;
 mod level;
 pub mod merge;
@@ -13,7 +12,6 @@ mod select;
 mod side;
 pub mod split;
 mod unit;
-mod varint;
 pub mod work;
 
 pub use folder::Folder;

@@ -26,7 +26,7 @@ impl Side {
 
     /// An order in which sides that can still transpose lie close: by pawns, which never go back,
     /// and then by pieces. What still stands on a `home` square, or was taken there, counts last.
-    pub fn kinship(self, home: u64) -> impl Ord {
+    pub fn order_key(self, home: u64) -> impl Ord {
         let advanced = FILES_BY_INFLUENCE.map(|file| self.pawns().0 & !home & Bitboard::file(file).0);
         (advanced, self.occupied().0 & !home, self)
     }
@@ -62,6 +62,27 @@ impl Side {
             && king.len() == 1
             && (self.pawns() & Bitboard::BACK_RANKS).is_empty()
             && (rooks.is_empty() || may_castle)
+    }
+
+    /// Stores a mask of the bytes in which it differs from the side before, then those differences.
+    pub fn put(self, bytes: &mut Vec<u8>, before: Side) {
+        let (side, before) = (self.bytes(), before.bytes());
+        let changed = (0..32).filter(|&index| side[index] != before[index]);
+        bytes.extend(changed.clone().map(|index| 1u32 << index).sum::<u32>().to_le_bytes());
+        bytes.extend(changed.map(|index| side[index] ^ before[index]));
+    }
+
+    pub fn take(stored: &mut &[u8], before: Side) -> Option<Side> {
+        let mask = u32::from_le_bytes(stored.split_off(..4)?.try_into().ok()?);
+        let mut bytes = before.bytes();
+        for index in (0..32).filter(|index| mask >> index & 1 == 1) {
+            bytes[index] ^= stored.split_off_first()?;
+        }
+        Some(Side(bytemuck::cast(bytemuck::cast::<_, [u64; 4]>(bytes).map(u64::from_le))))
+    }
+
+    fn bytes(self) -> [u8; 32] {
+        bytemuck::cast(self.words().map(u64::to_le))
     }
 
     #[inline]

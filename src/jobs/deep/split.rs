@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::level::{Entry, Level};
+use super::level::{Entry, PlanLevel};
 use super::{Folder, Plan, sealed, unit};
 use crate::backend::{Audit, Config, Counter, CrossCheck, Disagreement, Stop, Tree, Watch, add_weighted};
 use crate::chess::Position;
@@ -128,8 +128,8 @@ fn make_plan(request: &Request, config: &Config, watch: &Watch) -> Result<(Plan,
 }
 
 /// The plan's level, and the factor by which a ply multiplies the distinct positions there.
-fn descend(request: &Request, divide: bool, config: &Config, watch: &Watch) -> Result<(Level, f64), Stop> {
-    let mut level = Level::first(&request.position, divide)?;
+fn descend(request: &Request, divide: bool, config: &Config, watch: &Watch) -> Result<(PlanLevel, f64), Stop> {
+    let mut level = PlanLevel::first(&request.position, divide)?;
     let lowest = level.ply;
     if request.ply.is_some_and(|ply| !(lowest..=request.depth).contains(&ply)) {
         return Err(Stop::Usage(format!("--ply must be from {lowest} to the depth")));
@@ -145,7 +145,7 @@ fn descend(request: &Request, divide: bool, config: &Config, watch: &Watch) -> R
     Ok((level, growth))
 }
 
-fn goes_deeper(level: &Level, request: &Request, config: &Config) -> Result<bool, Stop> {
+fn goes_deeper(level: &PlanLevel, request: &Request, config: &Config) -> Result<bool, Stop> {
     let Some(ply) = request.ply else {
         let is_too_small = level.entries.len() < request.units.map_or(0, NonZeroUsize::get);
         let gains = level.ply + UNSHARED_PLIES < request.depth || is_too_small && level.ply < request.depth;
@@ -188,7 +188,7 @@ fn check_weights(
 }
 
 /// Larger jobs get both more units and larger ones, since transpositions across units are lost.
-fn default_units(level: &Level, depth: u8, growth: f64) -> usize {
+fn default_units(level: &PlanLevel, depth: u8, growth: f64) -> usize {
     let plies_left = depth.saturating_sub(level.ply + UNSHARED_PLIES);
     let millions_of_positions = (0..plies_left).fold(level.entries.len() as f64 / 1e6, |size, _| size * growth);
     (millions_of_positions.powf(2.0 / 3.0) as usize).clamp(8, 20_000)

@@ -1,10 +1,10 @@
 //! A work unit: some positions of the plan's ply with their weights, and its file.
 
-use super::level::{Entry, Level, Weights};
+use super::level::{Entry, PlanLevel, Weights};
 use super::side::Side;
-use super::varint::{Reader, put_number, put_side};
 use crate::backend::{Root, Stop, Tree, add_weighted};
 use crate::chess::Color;
+use crate::frontier::varint::{put, take, take_index};
 
 /// The format's name and version.
 const HEADING: &[u8] = b"plyforge-unit 1\n";
@@ -32,38 +32,38 @@ impl Batch {
 }
 
 /// The file for `entries`, which are a run of those of `level`.
-pub fn encode(level: &Level, entries: &[Entry]) -> Vec<u8> {
+pub fn encode(level: &PlanLevel, entries: &[Entry]) -> Vec<u8> {
     let mut bytes = HEADING.to_vec();
     let (moving, moving_index) = used(entries.iter().map(|entry| entry.moving), level.sides.len());
-    put_number(&mut bytes, moving.len() as u128);
+    put(&mut bytes, moving.len() as u128);
     let mut before = Side::default();
     for side in moving.iter().map(|&number| level.sides[number]) {
-        put_side(&mut bytes, side, std::mem::replace(&mut before, side));
+        side.put(&mut bytes, std::mem::replace(&mut before, side));
     }
 
     let (mut weights, mut weights_index) = used(entries.iter().map(|entry| entry.weights), level.weights.len());
     // By value, so that the file does not depend on the order in which sums were made.
     weights.sort_unstable_by_key(|&number| &level.weights[number]);
-    put_number(&mut bytes, weights.len() as u128);
+    put(&mut bytes, weights.len() as u128);
     for (index, &number) in (0..).zip(&weights) {
         weights_index[number] = index;
-        put_number(&mut bytes, level.weights[number].len() as u128);
+        put(&mut bytes, level.weights[number].len() as u128);
         for &(branch, weight) in level.weights[number].iter() {
-            put_number(&mut bytes, branch as u128);
-            put_number(&mut bytes, weight);
+            put(&mut bytes, branch as u128);
+            put(&mut bytes, weight);
         }
     }
 
     let mut before = Side::default();
     for group in entries.chunk_by(|a, b| a.waiting == b.waiting) {
         let side = level.sides[group[0].waiting as usize];
-        put_side(&mut bytes, side, std::mem::replace(&mut before, side));
-        put_number(&mut bytes, group.len() as u128);
+        side.put(&mut bytes, std::mem::replace(&mut before, side));
+        put(&mut bytes, group.len() as u128);
         let mut last = 0;
         for entry in group {
             let index = moving_index[entry.moving as usize];
-            put_number(&mut bytes, (index - std::mem::replace(&mut last, index)).into());
-            put_number(&mut bytes, weights_index[entry.weights as usize].into());
+            put(&mut bytes, (index - std::mem::replace(&mut last, index)).into());
+            put(&mut bytes, weights_index[entry.weights as usize].into());
         }
     }
     bytes
@@ -82,33 +82,33 @@ fn used(numbers: impl Iterator<Item = u32>, bound: usize) -> (Vec<usize>, Vec<u3
 impl Unit {
     /// Reads a unit of a plan with `branches` branches. Every position is checked to be valid.
     pub fn parse(bytes: &[u8], branches: usize) -> Option<Unit> {
-        let mut reader = Reader(bytes.strip_prefix(HEADING)?);
+        let reader = &mut bytes.strip_prefix(HEADING)?;
         let mut unit = Unit::default();
-        for _ in 0..reader.index()? {
-            let side = reader.side(unit.moving.last().copied().unwrap_or_default())?;
+        for _ in 0..take_index(reader)? {
+            let side = Side::take(reader, unit.moving.last().copied().unwrap_or_default())?;
             unit.moving.push(side.is_valid_as(Color::White).then_some(side)?);
         }
-        for _ in 0..reader.index()? {
-            let cells = 0..reader.index().filter(|cells| (1..=branches).contains(cells))?;
+        for _ in 0..take_index(reader)? {
+            let cells = 0..take_index(reader).filter(|cells| (1..=branches).contains(cells))?;
             let cell =
-                |_| Some((reader.index().filter(|&branch| branch < branches)?, reader.number().filter(|&n| n > 0)?));
+                |_| Some((take_index(reader).filter(|&branch| branch < branches)?, take(reader).filter(|&n| n > 0)?));
             unit.weights.push(cells.map(cell).collect::<Option<_>>()?);
         }
-        while !reader.0.is_empty() {
-            unit.read_group(&mut reader)?;
+        while !reader.is_empty() {
+            unit.read_group(reader)?;
         }
         Some(unit)
     }
 
-    fn read_group(&mut self, reader: &mut Reader) -> Option<()> {
-        let side = reader.side(self.waiting.last().copied().unwrap_or_default())?;
+    fn read_group(&mut self, reader: &mut &[u8]) -> Option<()> {
+        let side = Side::take(reader, self.waiting.last().copied().unwrap_or_default())?;
         let waiting = self.waiting.len().try_into().ok()?;
         self.waiting.push(side.is_valid_as(Color::Black).then_some(side)?);
         let mut moving = 0usize;
-        for _ in 0..reader.index()? {
-            moving = moving.checked_add(reader.index()?)?;
+        for _ in 0..take_index(reader)? {
+            moving = moving.checked_add(take_index(reader)?)?;
             Side::make_a_valid_position(side, *self.moving.get(moving)?).then_some(())?;
-            let weights = reader.index().filter(|&index| index < self.weights.len())?;
+            let weights = take_index(reader).filter(|&index| index < self.weights.len())?;
             self.entries.push(Entry { waiting, moving: moving.try_into().ok()?, weights: weights.try_into().ok()? });
         }
         Some(())
@@ -145,8 +145,8 @@ mod tests {
     use crate::chess::random::Rng;
     use crate::notation::fen;
 
-    fn second_ply_of_kiwipete() -> Level {
-        Level::first(&fen::position("kiwipete"), true).unwrap().next(&Watch::default(), &Audit::new(false)).unwrap()
+    fn second_ply_of_kiwipete() -> PlanLevel {
+        PlanLevel::first(&fen::position("kiwipete"), true).unwrap().next(&Watch::default(), &Audit::new(false)).unwrap()
     }
 
     #[test]

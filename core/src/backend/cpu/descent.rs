@@ -11,9 +11,9 @@ use std::time::Instant;
 use super::budget::Budget;
 use super::expander::{Expander, for_each_block_of_children};
 use super::totals::Totals;
-use super::worker::{Crew, Worker, lock};
+use super::worker::{Worker, WorkerPool, lock};
 use crate::backend::{Counts, Stop, Tree, Watch};
-use crate::frontier::{Level, Node, Piece, Run};
+use crate::frontier::{Level, LevelEntry, LevelPiece, Run};
 
 /// More buckets would cut each run into parts too small to read quickly.
 const MAX_BUCKETS: usize = 8192;
@@ -22,7 +22,7 @@ const NODES_PER_BUCKET: usize = 128;
 const GROWTH: usize = 12;
 
 /// What is done with the last level that is stored.
-pub trait Goal: Sync {
+pub trait LastPlies: Sync {
     /// How many more levels are stored below one of `size` nodes, `remaining` plies from the end.
     fn levels_to_go(&self, remaining: u8, size: usize) -> u8;
 
@@ -41,8 +41,8 @@ fn piece_that_merges(share: usize) -> usize {
 }
 
 pub struct Descent<'a> {
-    pub crew: &'a Crew,
-    pub goal: &'a dyn Goal,
+    pub workers: &'a WorkerPool,
+    pub goal: &'a dyn LastPlies,
     pub budget: Budget,
     pub merge: bool,
     pub watch: &'a Watch,
@@ -54,12 +54,12 @@ impl Descent<'_> {
     /// the levels above the goal's, and whatever the goal adds to the workers' totals.
     pub fn run(&self, trees: &[&Tree], share: f64) -> Result<Vec<Counts>, Stop> {
         let depth = trees.first().map_or(0, |tree| tree.depth);
-        for mut worker in self.crew.workers() {
+        for mut worker in self.workers.workers() {
             worker.totals = Totals::new(trees.len(), depth);
             worker.expander.clear();
         }
         let mut roots = (0..).zip(trees).flat_map(|(tree, Tree { roots, .. })| {
-            roots.iter().map(move |root| Node { position: root.position, weight: root.weight, tree })
+            roots.iter().map(move |root| LevelEntry { position: root.position, weight: root.weight, tree })
         });
         let size: usize = trees.iter().map(|tree| tree.roots.len()).sum();
         let next_run =
@@ -68,7 +68,7 @@ impl Descent<'_> {
         self.descend(level, depth, self.budget.level_bytes, share)?;
 
         let mut totals = Totals::new(trees.len(), depth);
-        self.crew.workers().try_for_each(|worker| totals.absorb(&worker.totals))?;
+        self.workers.workers().try_for_each(|worker| totals.absorb(&worker.totals))?;
         Ok(totals.by_tree())
     }
 
@@ -86,11 +86,11 @@ impl Descent<'_> {
         let room_below = room.saturating_sub(level.bytes());
         // The last level is the largest by far, so those above it leave it most of the room.
         let allowance = if levels_to_go == 1 { room_below } else { room_below / (levels_to_go + 1) };
-        let expected = (size * GROWTH).min(allowance / size_of::<Node>());
+        let expected = (size * GROWTH).min(allowance / size_of::<LevelEntry>());
         // A piece is expanded whole, so it must be small beside the allowance.
         let piece_limit = self
             .piece_limit(size, piece_that_merges)
-            .min(allowance / size_of::<Node>() / self.crew.size() / 512)
+            .min(allowance / size_of::<LevelEntry>() / self.workers.size() / 512)
             .max(8);
         let pieces = level.pieces(piece_limit);
 
@@ -98,7 +98,7 @@ impl Descent<'_> {
         loop {
             let (next, done) =
                 self.timed("expand", || self.expand(&level, waiting, remaining, allowance, self.buckets(expected)))?;
-            let share = share * waiting[..done].iter().map(Piece::size).sum::<usize>() as f64 / size as f64;
+            let share = share * waiting[..done].iter().map(LevelPiece::size).sum::<usize>() as f64 / size as f64;
             waiting = &waiting[done..];
             if waiting.is_empty() {
                 drop(level);
@@ -112,20 +112,21 @@ impl Descent<'_> {
     fn expand(
         &self,
         level: &Level,
-        pieces: &[Piece],
+        pieces: &[LevelPiece],
         remaining: u8,
         allowance: usize,
         buckets: usize,
     ) -> Result<(Level, usize), Stop> {
         let (runs, bytes) = (Mutex::new(Vec::new()), AtomicUsize::new(0));
-        let store = |pending: &mut Vec<Node>| {
+        let store = |pending: &mut Vec<LevelEntry>| {
             let run = Run::sorted(pending, buckets);
             pending.clear();
             bytes.fetch_add(run.bytes(), Relaxed);
             lock(&runs).push(run);
         };
-        let run_size = (self.budget.children / 2).min(allowance / size_of::<Node>() / self.crew.size() / 16).max(1);
-        let expand_piece = |worker: &mut Worker, piece: &Piece| {
+        let run_size =
+            (self.budget.children / 2).min(allowance / size_of::<LevelEntry>() / self.workers.size() / 16).max(1);
+        let expand_piece = |worker: &mut Worker, piece: &LevelPiece| {
             self.read(level, piece, worker)?;
             let Worker { nodes, totals, leaf, expander, spare_blocks, .. } = worker;
             nodes.iter().try_for_each(|node| totals.add(node, remaining, &[1]))?;
@@ -143,8 +144,8 @@ impl Descent<'_> {
             })?;
             settle(expander)
         };
-        let done = self.crew.share_out(pieces, || bytes.load(Relaxed) >= allowance, expand_piece)?;
-        for mut worker in self.crew.workers().filter(|worker| !worker.expander.pending.is_empty()) {
+        let done = self.workers.share_out(pieces, || bytes.load(Relaxed) >= allowance, expand_piece)?;
+        for mut worker in self.workers.workers().filter(|worker| !worker.expander.pending.is_empty()) {
             store(&mut worker.expander.pending);
         }
         Ok((Level(std::mem::take(&mut *lock(&runs))), done))
@@ -155,17 +156,17 @@ impl Descent<'_> {
         let mut pieces = level.pieces(self.piece_limit(size, |share| self.goal.piece_limit(share)));
         // The small pieces come last, so that all threads end together.
         pieces.sort_by_key(|piece| std::cmp::Reverse(piece.size()));
-        let finish_piece = |worker: &mut Worker, piece: &Piece| {
+        let finish_piece = |worker: &mut Worker, piece: &LevelPiece| {
             self.read(level, piece, worker)?;
             let nodes = self.goal.finish(worker, remaining)?;
             self.watch.advance(share * piece.size() as f64 / size as f64, nodes);
             Ok(())
         };
-        self.crew.share_out(&pieces, || false, finish_piece).map(drop)
+        self.workers.share_out(&pieces, || false, finish_piece).map(drop)
     }
 
     /// Puts a piece in `worker.nodes`, merged, with the positions of each group together.
-    fn read(&self, level: &Level, piece: &Piece, worker: &mut Worker) -> Result<(), Stop> {
+    fn read(&self, level: &Level, piece: &LevelPiece, worker: &mut Worker) -> Result<(), Stop> {
         self.watch.check()?;
         level.read(piece, &mut worker.nodes);
         if self.merge {
@@ -175,7 +176,7 @@ impl Descent<'_> {
     }
 
     fn piece_limit(&self, size: usize, limit: impl Fn(usize) -> usize) -> usize {
-        limit(size.div_ceil(self.crew.size())).clamp(1, self.budget.piece())
+        limit(size.div_ceil(self.workers.size())).clamp(1, self.budget.piece())
     }
 
     /// A run's table of buckets must stay small beside its nodes.

@@ -2,19 +2,19 @@
 
 use super::simd::{Block, FILL, Kernels};
 use crate::backend::Stop;
-use crate::frontier::{Distinct, Node, Packed};
+use crate::frontier::{Distinct, LevelEntry, Packed};
 
 /// Sums the weights of equal positions of the same tree.
 #[derive(Default)]
 pub struct Merger {
     distinct: Distinct<(Packed, u32)>,
     order: Vec<u64>,
-    sorted: Vec<Node>,
+    sorted: Vec<LevelEntry>,
 }
 
 impl Merger {
     /// Merges the equal ones among `nodes`, and puts those of one [`Packed::group`] side by side.
-    pub fn merge_and_group(&mut self, nodes: &mut Vec<Node>) -> Result<(), Stop> {
+    pub fn merge_and_group(&mut self, nodes: &mut Vec<LevelEntry>) -> Result<(), Stop> {
         self.merge(nodes)?;
         self.order.clear();
         self.order.extend((0..).zip(&*nodes).map(|(index, node)| { node.position }.group() >> 32 << 32 | index));
@@ -25,7 +25,7 @@ impl Merger {
         Ok(())
     }
 
-    fn merge(&mut self, nodes: &mut Vec<Node>) -> Result<(), Stop> {
+    fn merge(&mut self, nodes: &mut Vec<LevelEntry>) -> Result<(), Stop> {
         self.distinct.reset(nodes.len());
         let mut kept = 0;
         for index in 0..nodes.len() {
@@ -69,15 +69,15 @@ pub fn for_each_block_of_children(
 pub struct Expander {
     pub merger: Merger,
     /// Children that are not merged yet.
-    fresh: Vec<Node>,
+    fresh: Vec<LevelEntry>,
     /// Children that wait to be stored.
-    pub pending: Vec<Node>,
+    pub pending: Vec<LevelEntry>,
 }
 
 impl Expander {
     #[inline]
-    pub fn take(&mut self, children: &Block, parents: &[Node]) {
-        self.fresh.extend(children.iter().map(|(position, parent)| Node { position, ..parents[parent] }));
+    pub fn take(&mut self, children: &Block, parents: &[LevelEntry]) {
+        self.fresh.extend(children.iter().map(|(position, parent)| LevelEntry { position, ..parents[parent] }));
     }
 
     /// Drops what an interrupted run has left.

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::sync::Mutex;
 
-use super::descent::Goal;
+use super::descent::LastPlies;
 use super::worker::{Worker, lock};
 use crate::backend::{Audit, Stats, Stop};
 use crate::chess::{Bitboard, MoveKind, MoveList, MoveSet, Piece, Position, Role, attacks};
@@ -26,7 +26,7 @@ impl Kinds<'_> {
     }
 }
 
-impl Goal for Kinds<'_> {
+impl LastPlies for Kinds<'_> {
     fn levels_to_go(&self, remaining: u8, _: usize) -> u8 {
         remaining.saturating_sub(1)
     }

@@ -4,12 +4,12 @@
 //! group are numbered in a table that fits the cache, and each distinct one is counted once. The
 //! results belong to positions, not to trees, so trees that overlap share the work.
 
-use super::descent::Goal;
+use super::descent::LastPlies;
 use super::expander::for_each_block_of_children;
 use super::simd::FILL;
-use super::worker::Worker;
+use super::worker::{Memo, Worker};
 use crate::backend::{Audit, Stop};
-use crate::frontier::{Distinct, Node, Packed};
+use crate::frontier::LevelEntry;
 
 pub const PLIES: u8 = 3;
 
@@ -28,21 +28,7 @@ pub struct Merged<'a> {
     pub limit: usize,
 }
 
-#[derive(Default)]
-pub struct Memo {
-    parents: Distinct<Packed>,
-    /// For each node, its number among the parents.
-    parent_of_node: Vec<u32>,
-    children: Distinct<Packed>,
-    /// For each move, the numbers of its parent and of its child.
-    moves: Vec<(u32, u32)>,
-    /// The moves and the replies of each child.
-    child_counts: Vec<(u32, u32)>,
-    /// Plies 0 to 3 of each parent.
-    parent_counts: Vec<[u64; 4]>,
-}
-
-impl Goal for Merged<'_> {
+impl LastPlies for Merged<'_> {
     fn levels_to_go(&self, remaining: u8, _: usize) -> u8 {
         remaining - PLIES
     }
@@ -68,14 +54,14 @@ impl Goal for Merged<'_> {
 
 impl Merged<'_> {
     /// How many of `nodes` to take at once: whole groups, unless one is too large for the table.
-    fn stretch(&self, nodes: &[Node]) -> usize {
+    fn stretch(&self, nodes: &[LevelEntry]) -> usize {
         let nodes = &nodes[..nodes.len().min(self.limit / 8)];
         let Some(last) = nodes.get(MIN_NODES) else { return nodes.len() };
         let group = { last.position }.group();
         MIN_NODES + nodes[MIN_NODES..].iter().take_while(|node| { node.position }.group() == group).count()
     }
 
-    fn count_parents(&self, nodes: &[Node], worker: &mut Worker) -> Result<(), Stop> {
+    fn count_parents(&self, nodes: &[LevelEntry], worker: &mut Worker) -> Result<(), Stop> {
         let Worker { memo, leaf, spare_blocks, .. } = worker;
         let Memo { parents, parent_of_node, children, moves, child_counts, parent_counts } = memo;
         let offers_deep_sample = leaf.rng.one_in(DEEP_SAMPLE_ODDS)

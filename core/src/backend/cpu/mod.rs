@@ -23,10 +23,10 @@ use std::time::Instant;
 
 use super::{Audit, Backend, Counts, Description, HostConfig, Profile, Stats, Stop, Tree, Watch};
 use budget::Budget;
-use descent::{Descent, Goal};
+use descent::{Descent, LastPlies};
 pub use kinds::stats_of_moves;
 use simd::InstructionSet;
-use worker::Crew;
+use worker::WorkerPool;
 
 /// Each worker keeps totals for all the trees of one descent.
 const TREES_AT_ONCE: usize = 2048;
@@ -35,7 +35,7 @@ const TREES_AT_ONCE: usize = 2048;
 const SIMD_VARIABLE: &str = "PLYFORGE_SIMD";
 
 pub struct CpuBackend {
-    crew: Crew,
+    workers: WorkerPool,
     instructions: &'static str,
     budget: Budget,
     merge: bool,
@@ -61,7 +61,7 @@ impl CpuBackend {
     pub fn with_instructions(config: &HostConfig, set: &InstructionSet) -> Result<CpuBackend, Stop> {
         let started = Instant::now();
         Ok(CpuBackend {
-            crew: Crew::new(config.thread_pool()?, &set.kernels),
+            workers: WorkerPool::new(config.thread_pool()?, &set.kernels),
             instructions: set.name,
             budget: Budget::new(config.memory, config.threads),
             merge: config.merge,
@@ -78,14 +78,14 @@ impl CpuBackend {
         })
     }
 
-    fn descent<'a>(&'a self, goal: &'a dyn Goal, watch: &'a Watch) -> Descent<'a> {
-        Descent { crew: &self.crew, goal, budget: self.budget, merge: self.merge, watch, stages: &self.stages }
+    fn descent<'a>(&'a self, goal: &'a dyn LastPlies, watch: &'a Watch) -> Descent<'a> {
+        Descent { workers: &self.workers, goal, budget: self.budget, merge: self.merge, watch, stages: &self.stages }
     }
 }
 
 impl Backend for CpuBackend {
     fn description(&self) -> Description {
-        let device = format!("{} ({})", threads_in_words(self.crew.size()), self.instructions);
+        let device = format!("{} ({})", threads_in_words(self.workers.size()), self.instructions);
         Description { backend: "cpu".to_owned(), device, software: false }
     }
 
@@ -102,8 +102,8 @@ impl Backend for CpuBackend {
             let batch: Vec<&Tree> = indices.iter().map(|&index| &trees[index]).collect();
             let share = batch.iter().copied().map(effort).sum::<f64>() / total_effort;
             let merged = merged::Merged { audit, limit: self.budget.children };
-            let walk = walk::Walk { audit, watch, threads: self.crew.size() };
-            let goal: &dyn Goal = if self.merge && batch[0].depth >= merged::PLIES { &merged } else { &walk };
+            let walk = walk::Walk { audit, watch, threads: self.workers.size() };
+            let goal: &dyn LastPlies = if self.merge && batch[0].depth >= merged::PLIES { &merged } else { &walk };
             for (&index, counts) in indices.iter().zip(self.descent(goal, watch).run(&batch, share)?) {
                 results[index] = counts;
             }

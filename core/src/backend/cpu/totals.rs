@@ -1,7 +1,7 @@
-//! Node counts by tree and ply.
+//! LevelEntry counts by tree and ply.
 
 use crate::backend::{Counts, Stop, add_weighted};
-use crate::frontier::Node;
+use crate::frontier::LevelEntry;
 
 #[derive(Default)]
 pub struct Totals {
@@ -18,7 +18,7 @@ impl Totals {
     /// Adds the paths through `node`, which is `remaining` plies from the end. `below` holds its
     /// own counts, from ply 0 on, as far as they are known.
     #[inline]
-    pub fn add(&mut self, node: &Node, remaining: u8, below: &[u64]) -> Result<(), Stop> {
+    pub fn add(&mut self, node: &LevelEntry, remaining: u8, below: &[u64]) -> Result<(), Stop> {
         let first = node.tree as usize * (self.depth + 1) + self.depth - usize::from(remaining);
         let mut plies = self.nodes[first..].iter_mut().zip(below);
         plies.try_for_each(|(total, &nodes)| add_weighted(total, node.weight, nodes.into()))

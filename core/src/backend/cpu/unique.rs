@@ -6,7 +6,7 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::descent::Goal;
+use super::descent::LastPlies;
 use super::expander::for_each_block_of_children;
 use super::worker::{Worker, lock};
 use crate::backend::{Stop, Watch};
@@ -26,7 +26,11 @@ struct Pass {
 }
 
 /// `traverse` takes a goal through the whole tree.
-pub fn count(allowance: usize, watch: &Watch, traverse: impl Fn(&dyn Goal) -> Result<(), Stop>) -> Result<u128, Stop> {
+pub fn count(
+    allowance: usize,
+    watch: &Watch,
+    traverse: impl Fn(&dyn LastPlies) -> Result<(), Stop>,
+) -> Result<u128, Stop> {
     let (mut distinct, mut first, mut width) = (0, 0, SHARDS);
     while first < SHARDS {
         let end = (first + width).min(SHARDS);
@@ -42,7 +46,7 @@ pub fn count(allowance: usize, watch: &Watch, traverse: impl Fn(&dyn Goal) -> Re
     Ok(distinct)
 }
 
-impl Goal for Pass {
+impl LastPlies for Pass {
     fn levels_to_go(&self, remaining: u8, _: usize) -> u8 {
         remaining.saturating_sub(1)
     }

@@ -1,6 +1,6 @@
 //! Counting without merging: depth first, a block of positions at a time.
 
-use super::descent::Goal;
+use super::descent::LastPlies;
 use super::simd::{Block, FILL};
 use super::worker::{Leaf, Worker};
 use crate::backend::{Audit, Stop, Watch};
@@ -19,7 +19,7 @@ pub struct Walk<'a> {
     pub threads: usize,
 }
 
-impl Goal for Walk<'_> {
+impl LastPlies for Walk<'_> {
     fn levels_to_go(&self, remaining: u8, size: usize) -> u8 {
         u8::from(remaining > MIN_DEPTH && size < self.threads * NODES_PER_THREAD)
     }

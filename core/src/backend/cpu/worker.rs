@@ -4,22 +4,35 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::expander::Expander;
-use super::merged::Memo;
 use super::simd::{Block, Kernels, TwoPlies};
 use super::totals::Totals;
 use crate::backend::{Audit, Stop};
 use crate::chess::random::Rng;
-use crate::frontier::Node;
+use crate::frontier::{Distinct, LevelEntry, Packed};
 
 pub struct Worker {
     /// The piece in hand.
-    pub nodes: Vec<Node>,
+    pub nodes: Vec<LevelEntry>,
     pub totals: Totals,
     pub leaf: Leaf,
     pub expander: Expander,
     pub memo: Memo,
     /// One for each ply that is being walked.
     pub spare_blocks: Vec<Block>,
+}
+
+#[derive(Default)]
+pub struct Memo {
+    pub parents: Distinct<Packed>,
+    /// For each node, its number among the parents.
+    pub parent_of_node: Vec<u32>,
+    pub children: Distinct<Packed>,
+    /// For each move, the numbers of its parent and of its child.
+    pub moves: Vec<(u32, u32)>,
+    /// The moves and the replies of each child.
+    pub child_counts: Vec<(u32, u32)>,
+    /// Plies 0 to 3 of each parent.
+    pub parent_counts: Vec<[u64; 4]>,
 }
 
 /// Counts the last two plies, and offers the cross-check some of its results.
@@ -41,7 +54,7 @@ impl Leaf {
     }
 }
 
-pub struct Crew {
+pub struct WorkerPool {
     pool: rayon::ThreadPool,
     workers: Vec<Mutex<Worker>>,
 }
@@ -51,8 +64,8 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-impl Crew {
-    pub fn new(pool: rayon::ThreadPool, kernels: &Arc<dyn Kernels>) -> Crew {
+impl WorkerPool {
+    pub fn new(pool: rayon::ThreadPool, kernels: &Arc<dyn Kernels>) -> WorkerPool {
         let worker = |index: usize| Worker {
             nodes: Vec::new(),
             totals: Totals::default(),
@@ -66,7 +79,7 @@ impl Crew {
             memo: Memo::default(),
             spare_blocks: Vec::new(),
         };
-        Crew { workers: (0..pool.current_num_threads()).map(worker).map(Mutex::new).collect(), pool }
+        WorkerPool { workers: (0..pool.current_num_threads()).map(worker).map(Mutex::new).collect(), pool }
     }
 
     pub fn size(&self) -> usize {
