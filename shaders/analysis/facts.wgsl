@@ -1,6 +1,7 @@
 // Facts about positions, one for each invocation. Squares are as the side to move sees them.
+#import shared/attacks shared/bits shared/count shared/legality shared/position shared/proof
 
-struct SeenFacts {
+struct RelativeFacts {
     checkers: Bitboard,
     pinned: Bitboard,
     passed_pawns: Bitboard,
@@ -14,7 +15,7 @@ struct SeenFacts {
 }
 
 @group(0) @binding(0) var<storage, read> positions: array<Packed>;
-@group(0) @binding(1) var<storage, read_write> facts: array<SeenFacts>;
+@group(0) @binding(1) var<storage, read_write> facts: array<RelativeFacts>;
 
 fn material_of(position: Packed, side: Bitboard) -> u32 {
     let diagonal = diagonal_sliders(position) & side;
@@ -24,45 +25,27 @@ fn material_of(position: Packed, side: Bitboard) -> u32 {
         + ROOK_VALUE * population(straight & ~diagonal) + QUEEN_VALUE * population(diagonal & straight);
 }
 
-fn find_passed_pawns(position: Packed) -> Bitboard {
-    let ours = all_pawns(position) & position.ours;
-    let theirs = all_pawns(position) & ~position.ours;
-    return (ours & ~ray_south(theirs | sideways(theirs), FULL)) | (theirs & ~ray_north(ours | sideways(ours), FULL));
-}
-
-fn is_insufficient(position: Packed) -> bool {
-    let others = occupied_squares(position) & ~all_kings(position);
-    let only_bishops = is_empty(others & (position.straight | position.special));
-    let colour = Bitboard(0xaa55aa55u);
-    return (only_bishops && (is_empty(others & colour) || is_empty(others & ~colour)))
-        || (!has_several(others) && has_any(all_knights(position)));
-}
-
 fn is_two_knights(position: Packed) -> bool {
     return population(occupied_squares(position)) == 4u && population(all_knights(position)) == 2u
         && population(our_pieces(position)) != 2u;
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
-fn find_facts(
-    @builtin(workgroup_id) group: vec3<u32>,
-    @builtin(num_workgroups) groups: vec3<u32>,
-    @builtin(local_invocation_index) lane: u32,
-) {
-    let item = item_index(group, groups, lane);
+fn find_facts(id: Invocation) {
+    let item = item_index(id);
     if item >= proof.items { return; }
     let position = positions[item];
     let legality = find_legality(position);
     let their_pins = flip(pin_squares(find_legality(after_pass(position))));
-    facts[item] = SeenFacts(
+    facts[item] = RelativeFacts(
         legality.checkers,
         (pin_squares(legality) & our_pieces(position)) | (their_pins & their_pieces(position)),
-        find_passed_pawns(position),
+        our_passed_pawns(position) | flip(our_passed_pawns(after_pass(position))),
         count_legal_moves(position, legality),
         material_of(position, position.ours),
         material_of(position, ~position.ours),
         ~ray_south(all_pawns(position), FULL).x & 0xffu,
-        u32(is_insufficient(position)),
+        u32(has_insufficient_material(position)),
         u32(is_two_knights(position)),
     );
     finish_item();

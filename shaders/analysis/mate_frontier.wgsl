@@ -1,55 +1,6 @@
-// The AND/OR frontiers of the mate prover, which lie one above another in `nodes`.
-//
-// A mover succeeds by mating, or as the defender by not being mated. Either way a node succeeds
-// as soon as one of its children does not, and is then settled: no later pass expands it.
-
-struct Node {
-    position: Packed,
-    // The most promising defences, best first, and NO_MOVE where there are no more.
-    ranked: vec4<u32>,
-    parent: u32,
-    succeeds: atomic<u32>,
-}
-
-struct Pass {
-    // The node of item 0.
-    first: u32,
-    // Which children to make: the ranked defences from `lowest_rank` up to `rank_limit`, or if
-    // those are equal every move that is not ranked.
-    lowest_rank: u32,
-    rank_limit: u32,
-    // Where children go, and how many fit.
-    children: u32,
-    room: u32,
-    // How many were asked for. If that is more than `room`, the pass is run again on fewer nodes.
-    wanted: atomic<u32>,
-}
-
-@group(0) @binding(0) var<storage, read_write> nodes: array<Node>;
-@group(0) @binding(1) var<storage, read_write> this_pass: Pass;
-
-struct Invocation {
-    @builtin(workgroup_id) group: vec3<u32>,
-    @builtin(num_workgroups) groups: vec3<u32>,
-    @builtin(local_invocation_index) lane: u32,
-}
-
-const NO_NODE = 0xffffffffu;
-
-fn node_of(invocation: Invocation) -> u32 {
-    let item = item_index(invocation.group, invocation.groups, invocation.lane);
-    return select(NO_NODE, this_pass.first + item, item < proof.items);
-}
-
-fn is_open(node: u32) -> bool {
-    return atomicLoad(&nodes[node].succeeds) == 0u;
-}
-
-fn succeed_if(condition: bool, node: u32) {
-    if condition {
-        atomicStore(&nodes[node].succeeds, 1u);
-    }
-}
+// The kernels of the mate prover that go down a ply, and back up.
+#import shared/attacks shared/bits shared/count shared/legality shared/make shared/moves shared/position shared/proof
+#import analysis/mate_leaves analysis/mate_node
 
 // Every move of the attacker must be refuted, so the best defences leave it few, and free the king.
 fn defence_score(child: Packed) -> u32 {
@@ -59,8 +10,8 @@ fn defence_score(child: Packed) -> u32 {
 
 // For defenders with four plies or more to go.
 @compute @workgroup_size(WORKGROUP_SIZE)
-fn rank_defences(invocation: Invocation) {
-    let node = node_of(invocation);
+fn rank_defences(id: Invocation) {
+    let node = node_of(id);
     if node == NO_NODE { return; }
     let position = nodes[node].position;
     let legality = find_legality(position);
@@ -78,8 +29,8 @@ fn rank_defences(invocation: Invocation) {
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
-fn expand(invocation: Invocation) {
-    let node = node_of(invocation);
+fn expand(id: Invocation) {
+    let node = node_of(id);
     if node == NO_NODE { return; }
     if is_open(node) {
         if this_pass.lowest_rank < this_pass.rank_limit {
@@ -129,8 +80,8 @@ fn add_child(parent: u32, position: Packed, slot: u32) {
 
 // For children whose search is over.
 @compute @workgroup_size(WORKGROUP_SIZE)
-fn back_up(invocation: Invocation) {
-    let node = node_of(invocation);
+fn back_up(id: Invocation) {
+    let node = node_of(id);
     if node == NO_NODE { return; }
     succeed_if(is_open(node), nodes[node].parent);
     finish_item();

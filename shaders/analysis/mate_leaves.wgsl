@@ -1,11 +1,9 @@
 // The last two plies of the mate prover, which are searched in registers.
+#import shared/attacks shared/bits shared/count shared/legality shared/make shared/moves shared/position shared/proof
+#import analysis/mate_node
 
 // Defences that are tried on the spot. Few nodes need more, and they would hold up their neighbours.
 const QUICK_DEFENCES = 2u;
-
-fn their_king(position: Packed) -> Bitboard {
-    return all_kings(position) & ~position.ours;
-}
 
 fn is_checkmate(position: Packed) -> bool {
     let legality = find_legality(position);
@@ -23,13 +21,13 @@ fn guardable_squares(position: Packed) -> Bitboard {
 }
 
 // Moves a line up by `ranks`, which may be 0 or negative.
-fn raised(line: Bitboard, ranks: i32) -> Bitboard {
+fn shift_ranks(line: Bitboard, ranks: i32) -> Bitboard {
     let distance = 8u * u32(abs(ranks));
-    return select(select(shift_down(line, distance), shift_up(line, distance), ranks > 0), line, ranks == 0);
+    return select(select(long_shift_down(line, distance), long_shift_up(line, distance), ranks > 0), line, ranks == 0);
 }
 
 // By piece, the squares from which it would check and guard every flight that no other piece could.
-struct Posts {
+struct MatingSquares {
     pawn: Bitboard,
     knight: Bitboard,
     bishop: Bitboard,
@@ -37,48 +35,50 @@ struct Posts {
     queen: Bitboard,
 }
 
-fn find_posts(position: Packed, unguardable: Bitboard, diagonal: Bitboard, straight: Bitboard) -> Posts {
+fn find_mating_squares(
+    position: Packed, unguardable: Bitboard, diagonal: Bitboard, straight: Bitboard,
+) -> MatingSquares {
     let king = their_king(position);
     // The king would take a piece that landed beside it with no guard.
     let free = ~our_pieces(position) & ~unguardable;
     var flights = unguardable & ~their_pieces(position);
-    var posts = Posts(
+    var mating = MatingSquares(
         only_if(is_empty(flights), their_pawn_attacks(king) & free),
         knight_attacks(king) & free, diagonal & free, straight & free, (diagonal | straight) & free);
     while has_any(flights) {
         let square = lowest_square(flights);
         let file = i32(square & 7u);
         let rank = i32(square >> 3u);
-        let straights = (FILE_A << vec2(square & 7u)) | raised(RANK_1, rank);
-        let diagonals = raised(Bitboard(0x08040201u, 0x80402010u), rank - file)
-            | raised(Bitboard(0x10204080u, 0x01020408u), rank + file - 7);
-        posts.knight &= knight_attacks(lowest_bit(flights));
-        posts.bishop &= diagonals;
-        posts.rook &= straights;
-        posts.queen &= diagonals | straights;
+        let straights = (FILE_A << vec2(square & 7u)) | shift_ranks(RANK_1, rank);
+        let diagonals = shift_ranks(Bitboard(0x08040201u, 0x80402010u), rank - file)
+            | shift_ranks(Bitboard(0x10204080u, 0x01020408u), rank + file - 7);
+        mating.knight &= knight_attacks(lowest_bit(flights));
+        mating.bishop &= diagonals;
+        mating.rook &= straights;
+        mating.queen &= diagonals | straights;
         flights = without_lowest(flights);
     }
-    return posts;
+    return mating;
 }
 
-// The pieces, of either side, that may be able to reach one of their posts.
-fn near_posts(position: Packed, posts: Posts) -> Bitboard {
+// The pieces, of either side, that may be able to reach one of their mating squares.
+fn mate_candidates(position: Packed, mating: MatingSquares) -> Bitboard {
     let vacant = ~occupied_squares(position);
-    let behind = south(posts.pawn);
+    let behind = south(mating.pawn);
     return (all_pawns(position) & (behind | south(behind) | sideways(behind)))
-        | (all_knights(position) & knight_attacks(posts.knight))
-        | (diagonal_sliders(position) & diagonal_attacks(posts.bishop | queen_posts(position, posts), vacant))
-        | (straight_sliders(position) & straight_attacks(posts.rook | queen_posts(position, posts), vacant));
+        | (all_knights(position) & knight_attacks(mating.knight))
+        | (diagonal_sliders(position) & diagonal_attacks(mating.bishop | queen_squares(position, mating), vacant))
+        | (straight_sliders(position) & straight_attacks(mating.rook | queen_squares(position, mating), vacant));
 }
 
-fn queen_posts(position: Packed, posts: Posts) -> Bitboard {
-    return only_if(has_any(diagonal_sliders(position) & straight_sliders(position) & position.ours), posts.queen);
+fn queen_squares(position: Packed, mating: MatingSquares) -> Bitboard {
+    return only_if(has_any(diagonal_sliders(position) & straight_sliders(position) & position.ours), mating.queen);
 }
 
-fn posts_of(piece: u32, posts: Posts) -> Bitboard {
-    return only_if(piece == PAWN, posts.pawn) | only_if(piece == KNIGHT, posts.knight)
-        | only_if(piece == BISHOP, posts.bishop) | only_if(piece == ROOK, posts.rook)
-        | only_if(piece == QUEEN, posts.queen);
+fn squares_for(piece: u32, mating: MatingSquares) -> Bitboard {
+    return only_if(piece == PAWN, mating.pawn) | only_if(piece == KNIGHT, mating.knight)
+        | only_if(piece == BISHOP, mating.bishop) | only_if(piece == ROOK, mating.rook)
+        | only_if(piece == QUEEN, mating.queen);
 }
 
 fn mates_in_one(position: Packed) -> bool {
@@ -87,14 +87,14 @@ fn mates_in_one(position: Packed) -> bool {
     let diagonal = diagonal_attacks(king, vacant);
     let straight = straight_attacks(king, vacant);
     let guardable = guardable_squares(position);
-    let posts = find_posts(position, king_attacks(king) & ~guardable, diagonal, straight);
+    let mating = find_mating_squares(position, king_attacks(king) & ~guardable, diagonal, straight);
 
     // Promotions, discoveries, en passant and castling can mate from anywhere.
-    let unbound = (all_pawns(position) & south(RANK_8)) | only_if(has_any(guardable & king), diagonal | straight);
-    let rare_targets = en_passant_mark(position) | (castling_rooks(position) & position.ours);
-    let rare_movers = (all_pawns(position) & their_pawn_attacks(en_passant_mark(position)))
-        | only_if(rare_targets.x != 0u, all_kings(position));
-    var pieces = (near_posts(position, posts) | unbound | rare_movers) & our_pieces(position);
+    let unrestricted = (all_pawns(position) & south(RANK_8)) | only_if(has_any(guardable & king), diagonal | straight);
+    let special_targets = en_passant_mark(position) | (castling_rooks(position) & position.ours);
+    let special_movers = (all_pawns(position) & their_pawn_attacks(en_passant_mark(position)))
+        | only_if(special_targets.x != 0u, all_kings(position));
+    var pieces = (mate_candidates(position, mating) | unrestricted | special_movers) & our_pieces(position);
 
     let legality = find_legality(position);
     var moves = PieceMoves(EMPTY, 0u);
@@ -104,7 +104,8 @@ fn mates_in_one(position: Packed) -> bool {
             let piece = lowest_bit(pieces);
             pieces ^= piece;
             moves = piece_moves(position, legality, piece);
-            moves.targets &= select(posts_of(move_piece(moves.stem), posts) | rare_targets, FULL, has_any(piece & unbound));
+            let promising = squares_for(move_piece(moves.partial_move), mating) | special_targets;
+            moves.targets &= select(promising, FULL, has_any(piece & unrestricted));
         }
         if has_any(moves.targets) {
             mates = is_checkmate(make_move(position, take_move(position, &moves)));
@@ -115,8 +116,8 @@ fn mates_in_one(position: Packed) -> bool {
 
 // For defenders with no ply to go.
 @compute @workgroup_size(WORKGROUP_SIZE)
-fn find_unmated(invocation: Invocation) {
-    let node = node_of(invocation);
+fn find_unmated(id: Invocation) {
+    let node = node_of(id);
     if node == NO_NODE { return; }
     succeed_if(!is_checkmate(nodes[node].position), node);
     finish_item();
@@ -124,8 +125,8 @@ fn find_unmated(invocation: Invocation) {
 
 // For attackers.
 @compute @workgroup_size(WORKGROUP_SIZE)
-fn find_mates(invocation: Invocation) {
-    let node = node_of(invocation);
+fn find_mates(id: Invocation) {
+    let node = node_of(id);
     if node == NO_NODE { return; }
     succeed_if(mates_in_one(nodes[node].position), node);
     finish_item();
@@ -133,8 +134,8 @@ fn find_mates(invocation: Invocation) {
 
 // For defenders with two plies to go. The defences that fail are noted as ranked.
 @compute @workgroup_size(WORKGROUP_SIZE)
-fn try_defences(invocation: Invocation) {
-    let node = node_of(invocation);
+fn try_defences(id: Invocation) {
+    let node = node_of(id);
     if node == NO_NODE { return; }
     let position = nodes[node].position;
     let legality = find_legality(position);

@@ -1,27 +1,28 @@
 // The evaluation of src/search/play/eval.rs, whose weights the host declares.
+#import shared/attacks shared/bits shared/position
 
 // Middlegame and endgame.
 alias Weight = vec2<i32>;
 
 fn evaluate(position: Packed) -> i32 {
-    let balance = our_worth(position) - our_worth(after_pass(position));
+    let balance = our_score(position) - our_score(after_pass(position));
     let queens = diagonal_sliders(position) & straight_sliders(position);
     let minors = all_knights(position) | (diagonal_sliders(position) & ~queens);
-    let phase = min(tally(minors) + 2 * tally(straight_sliders(position)) + 2 * tally(queens), FULL_PHASE);
+    let phase = min(count_of(minors) + 2 * count_of(straight_sliders(position)) + 2 * count_of(queens), FULL_PHASE);
     let lead = (balance.x * phase + balance.y * (FULL_PHASE - phase)) / FULL_PHASE;
     let leader = select(~position.ours, position.ours, lead > 0);
     let is_drawish = is_empty(all_pawns(position) & leader) && abs(lead) < WINNING_LEAD;
     return clamp(select(lead, lead / 4, is_drawish) + TEMPO, -MAX_EVALUATION, MAX_EVALUATION);
 }
 
-fn our_worth(position: Packed) -> Weight {
+fn our_score(position: Packed) -> Weight {
     let king = all_kings(position) & position.ours;
     let pawns = all_pawns(position) & position.ours;
     let queens = diagonal_sliders(position) & straight_sliders(position) & position.ours;
     let bishops = diagonal_sliders(position) & position.ours & ~queens;
     let rooks = straight_sliders(position) & position.ours & ~queens;
     let front = north(king | sideways(king));
-    let prey = their_pieces(position) & ~all_pawns(position) & ~all_kings(position);
+    let victims = their_pieces(position) & ~all_pawns(position) & ~all_kings(position);
 
     let pieces = activity(position, all_knights(position) & position.ours, KNIGHT, KNIGHT_WEIGHTS)
         + activity(position, bishops, BISHOP, BISHOP_WEIGHTS)
@@ -32,9 +33,9 @@ fn our_worth(position: Packed) -> Weight {
     return pawn_structure(position) + pieces.xy
         + Weight(select(squared / 6, squared / 2, has_any(queens)), pressure)
         + KING_WEIGHTS.centre * centrality(lowest_square(king))
-        + SHELTER_PAWN * min(tally((front | north(front)) & pawns), 3)
-        + PAWN_THREAT * tally(our_pawn_attacks(pawns) & prey)
-        + ROOK_ON_OPEN_FILE * tally(rooks & ~files_of(pawns))
+        + SHELTER_PAWN * min(count_of((front | north(front)) & pawns), 3)
+        + PAWN_THREAT * count_of(our_pawn_attacks(pawns) & victims)
+        + ROOK_ON_OPEN_FILE * count_of(rooks & ~files_of(pawns))
         + BISHOP_PAIR * i32(has_several(bishops));
 }
 
@@ -59,8 +60,8 @@ fn activity(position: Packed, pieces: Bitboard, kind: u32, weights: RoleWeights)
             | only_if(kind == BISHOP || kind == QUEEN, diagonal_attacks(piece, vacant))
             | only_if(kind == ROOK || kind == QUEEN, straight_attacks(piece, vacant));
         let worth = weights.material + weights.centre * centrality(lowest_square(piece))
-            + weights.mobility * tally(reach & free);
-        let pressure = select(0, weights.pressure + tally(reach & zone), has_any(reach & zone));
+            + weights.mobility * count_of(reach & free);
+        let pressure = select(0, weights.pressure + count_of(reach & zone), has_any(reach & zone));
         sum += vec3(worth, pressure) * i32(has_any(piece));
         left ^= piece;
         continuing {
@@ -72,23 +73,22 @@ fn activity(position: Packed, pieces: Bitboard, kind: u32, weights: RoleWeights)
 
 fn pawn_structure(position: Packed) -> Weight {
     let pawns = all_pawns(position) & position.ours;
-    let theirs = all_pawns(position) & ~position.ours;
     let our_king = lowest_square(all_kings(position) & position.ours);
     let their_king = lowest_square(all_kings(position) & ~position.ours);
-    var sum = PAWN_WEIGHTS.material * tally(pawns) + PAWN_WEIGHTS.centre * total_centrality(pawns)
-        + ISOLATED_PAWN * tally(pawns & ~sideways(files_of(pawns)));
-    var passed = pawns & ~ray_south(theirs | sideways(theirs), FULL);
+    var sum = PAWN_WEIGHTS.material * count_of(pawns) + PAWN_WEIGHTS.centre * total_centrality(pawns)
+        + ISOLATED_PAWN * count_of(pawns & ~sideways(files_of(pawns)));
+    var passed = our_passed_pawns(position);
     while has_any(passed) {
         let stop = lowest_square(passed) + 8u;
         let gained = i32(stop / 8u) - 2;
         sum += PASSED_PAWN * (gained * gained * select(2, 1, has_any(square_bit(stop) & occupied_squares(position))));
-        sum += ESCORT * (gained * (steps_between(their_king, stop) - steps_between(our_king, stop)));
+        sum += KING_PROXIMITY * (gained * (steps_between(their_king, stop) - steps_between(our_king, stop)));
         passed = without_lowest(passed);
     }
     return sum;
 }
 
-fn tally(squares: Bitboard) -> i32 {
+fn count_of(squares: Bitboard) -> i32 {
     return i32(population(squares));
 }
 
@@ -103,8 +103,9 @@ fn centrality(square: u32) -> i32 {
 
 // The steps from the edge are a number of two bits: files b, d, e and g have the low one, c to f the high.
 fn total_centrality(squares: Bitboard) -> i32 {
-    let odd = tally(squares & Bitboard(0x5a5a5a5au)) + tally(squares & Bitboard(0xff00ff00u, 0x00ff00ffu));
-    return odd + 2 * (tally(squares & Bitboard(0x3c3c3c3cu)) + tally(squares & Bitboard(0xffff0000u, 0x0000ffffu)));
+    let odd = count_of(squares & Bitboard(0x5a5a5a5au)) + count_of(squares & Bitboard(0xff00ff00u, 0x00ff00ffu));
+    let inner = count_of(squares & Bitboard(0x3c3c3c3cu)) + count_of(squares & Bitboard(0xffff0000u, 0x0000ffffu));
+    return odd + 2 * inner;
 }
 
 fn steps_between(one: u32, other: u32) -> i32 {

@@ -1,19 +1,18 @@
-// Gives each node its own worth and writes its children, by the rules of src/search/play/tree.rs.
+// Gives each node its static value and writes its children, by the rules of src/search/play/tree.rs.
+#import shared/attacks shared/bits shared/count shared/legality shared/make shared/moves shared/position shared/proof
+#import analysis/search_eval analysis/search_node
 
 @compute @workgroup_size(WORKGROUP_SIZE)
-fn expand(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>,
-          @builtin(local_invocation_index) lane: u32) {
-    let item = item_index(group, groups, lane);
-    if item >= proof.items {
-        return;
-    }
+fn expand(id: Invocation) {
+    let item = item_index(id);
+    if item >= proof.items { return; }
     let index = work.first + item;
     var position = nodes[index].position;
     let legality = find_legality(position);
-    let idle_mark = only_if(is_empty(en_passant_capturers(position, legality)), en_passant_mark(position));
-    if has_any(idle_mark) {
+    let illegal_en_passant = only_if(is_empty(en_passant_capturers(position, legality)), en_passant_mark(position));
+    if has_any(illegal_en_passant) {
         // Left in place, the mark would hide a repetition from the nodes below.
-        position.ours ^= idle_mark;
+        position.ours ^= illegal_en_passant;
         nodes[index].position.ours = position.ours;
     }
 
@@ -44,15 +43,7 @@ fn is_drawn(index: u32, position: Packed) -> bool {
             repeats = repeats || same_position(nodes[earlier].position, position);
         }
     }
-    return repeats || clock >= 100u || cannot_mate(position);
-}
-
-fn cannot_mate(position: Packed) -> bool {
-    let dark = Bitboard(0xaa55aa55u);
-    let others = occupied_squares(position) & ~all_kings(position);
-    let only_bishops = is_empty(others & (position.straight | position.special));
-    let on_one_colour = is_empty(others & dark) || is_empty(others & ~dark);
-    return (only_bishops && on_one_colour) || (is_empty(others & ~all_knights(position)) && !has_several(others));
+    return repeats || clock >= 100u || has_insufficient_material(position);
 }
 
 fn add_children(parent: u32, position: Packed, legality: Legality, is_full_width: bool) {
@@ -85,15 +76,15 @@ fn add_children(parent: u32, position: Packed, legality: Legality, is_full_width
     }
 }
 
-// Our pieces that bear on `prey`, or that may promote or capture en passant.
-fn noisy_pieces(position: Packed, prey: Bitboard) -> Bitboard {
+// Our pieces that bear on `victims`, or that may promote or capture en passant.
+fn noisy_pieces(position: Packed, victims: Bitboard) -> Bitboard {
     let vacant = ~occupied_squares(position);
-    let pawns = their_pawn_attacks(prey | en_passant_mark(position)) | south(RANK_8);
+    let pawns = their_pawn_attacks(victims | en_passant_mark(position)) | south(RANK_8);
     return position.ours & ((pawns & all_pawns(position))
-        | (knight_attacks(prey) & all_knights(position))
-        | (king_attacks(prey) & all_kings(position))
-        | (diagonal_attacks(prey, vacant) & diagonal_sliders(position))
-        | (straight_attacks(prey, vacant) & straight_sliders(position)));
+        | (knight_attacks(victims) & all_knights(position))
+        | (king_attacks(victims) & all_kings(position))
+        | (diagonal_attacks(victims, vacant) & diagonal_sliders(position))
+        | (straight_attacks(victims, vacant) & straight_sliders(position)));
 }
 
 // Where `mover` promotes, or takes a piece that is worth as much or is unguarded.

@@ -1,13 +1,15 @@
 // Writes the children of a chunk of parents, siblings side by side.
+#import shared/bits shared/count shared/legality shared/make shared/moves shared/position shared/proof frontier/hash
+#import frontier/step
 
 @group(1) @binding(1) var<storage, read_write> labels: array<vec2<u32>>;
-@group(2) @binding(0) var<storage, read_write> children: array<Stored>;
+@group(2) @binding(0) var<storage, read_write> children: array<StoredPosition>;
 @group(2) @binding(1) var<storage, read_write> child_labels: array<vec2<u32>>;
 @group(2) @binding(2) var<storage, read_write> routes: array<u32>;
 
 // Whether the children fitted, and were as many as set-wise counting says.
 fn write_children(item: u32) -> bool {
-    let position = unstore(positions[item]);
+    let position = from_stored(positions[item]);
     let label = labels[item];
     let legality = find_legality(position);
     let count = count_legal_moves(position, legality);
@@ -39,15 +41,9 @@ fn write_children(item: u32) -> bool {
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
-fn expand(
-    @builtin(workgroup_id) group: vec3<u32>,
-    @builtin(num_workgroups) groups: vec3<u32>,
-    @builtin(local_invocation_index) lane: u32,
-) {
-    let run = run_of(group.x, groups.x, lane);
-    if run.first >= run.end {
-        return;
-    }
+fn expand(id: Invocation) {
+    let run = run_of(id);
+    if run.first >= run.end { return; }
     var finished = 0u;
     var item = run.first;
     loop {

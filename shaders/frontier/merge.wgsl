@@ -1,9 +1,10 @@
 // Merges a chunk of new nodes into one shard of a level, exactly and without locks.
 //
-// `claim` seats each new node in the shard's table, or finds its twin there and gives it its
-// weight. `commit` then moves the survivors into the shard. A table entry is one word, and any
-// position that it points to was written by an earlier dispatch, so nothing is read half-written.
-// An item is a bundle of BUNDLE consecutive nodes, with one bit for each in a mask.
+// `claim` inserts each new node into the shard's hash table, or finds its duplicate there and adds
+// its weight to that. `commit` then copies the nodes that are left into the shard. A table entry is
+// one word, and any position that it points to was written by an earlier dispatch, so nothing is
+// read half-written. An item is a bundle of BUNDLE consecutive nodes, with a bit for each in a mask.
+#import shared/position shared/proof frontier/hash frontier/step
 
 struct Label {
     tag: u32,
@@ -11,16 +12,16 @@ struct Label {
 }
 
 @group(1) @binding(1) var<storage, read_write> labels: array<Label>;
-// For each new node its shard and slot; after all of those, two masks for each bundle.
+// For each new node its shard and slot; after all of those, the two masks of `insert` for each bundle.
 @group(1) @binding(2) var<storage, read_write> routes: array<u32>;
-@group(2) @binding(0) var<storage, read_write> residents: array<Stored>;
-@group(2) @binding(1) var<storage, read_write> resident_labels: array<Label>;
+@group(2) @binding(0) var<storage, read_write> level_positions: array<StoredPosition>;
+@group(2) @binding(1) var<storage, read_write> level_labels: array<Label>;
 @group(2) @binding(2) var<storage, read_write> table: array<atomic<u32>>;
 
 // An entry is a fingerprint that is never 0, this flag, and an index.
 const IS_NEW = 1u << (SLOT_BITS - 1u);
 const SLOT_FIELD = (1u << SLOT_BITS) - 1u;
-// A node that finds no seat this near is kept unmerged.
+// A node that finds no free slot in this many probes is kept unmerged.
 const MAX_PROBES = 32u;
 
 fn fingerprint(hash: vec2<u32>) -> u32 {
@@ -31,23 +32,24 @@ fn masks_of(bundle: u32) -> u32 {
     return arrayLength(&positions) + 2u * bundle;
 }
 
-fn is_twin(entry: u32, position: Packed, tag: u32) -> bool {
+fn is_duplicate(entry: u32, position: Packed, tag: u32) -> bool {
     let index = entry & (IS_NEW - 1u);
     if (entry & IS_NEW) != 0u {
-        return labels[index].tag == tag && same_position(unstore(positions[index]), position);
+        return labels[index].tag == tag && same_position(from_stored(positions[index]), position);
     }
-    return resident_labels[index].tag == tag && same_position(unstore(residents[index]), position);
+    return level_labels[index].tag == tag && same_position(from_stored(level_positions[index]), position);
 }
 
-// Whether the twin's weight wrapped. The node then lives on as the carry, one limb up.
-fn give_weight(node: u32, tag: u32, entry: u32) -> bool {
+// Adds the node's weight to that of its duplicate, and says whether the sum wrapped. The node is then
+// kept to hold the carry: a weight of 1 in the next higher limb.
+fn add_weight(node: u32, tag: u32, entry: u32) -> bool {
     let index = entry & (IS_NEW - 1u);
     let weight = atomicLoad(&labels[node].weight);
     var before = 0u;
     if (entry & IS_NEW) != 0u {
         before = atomicAdd(&labels[index].weight, weight);
     } else {
-        before = atomicAdd(&resident_labels[index].weight, weight);
+        before = atomicAdd(&level_labels[index].weight, weight);
     }
     let wrapped = before > ~weight;
     if wrapped {
@@ -57,17 +59,17 @@ fn give_weight(node: u32, tag: u32, entry: u32) -> bool {
     return wrapped;
 }
 
-// Whether the node survives, and whether it has a seat in the table.
-fn seat(node: u32) -> vec2<bool> {
-    let position = unstore(positions[node]);
+// Whether the node is kept, and whether it was entered in the table.
+fn insert(node: u32) -> vec2<bool> {
+    let position = from_stored(positions[node]);
     let tag = labels[node].tag;
     let hash = hash_node(position, tag);
     let print = fingerprint(hash);
     var probes = 0u;
     var entry = 0u;
     var slot = 0u;
-    var is_seated = false;
-    var has_twin = false;
+    var is_inserted = false;
+    var has_duplicate = false;
     loop {
         loop {
             slot = (hash.x + probes) & params.slot_mask;
@@ -79,22 +81,22 @@ fn seat(node: u32) -> vec2<bool> {
         }
         if entry == 0u {
             let attempt = atomicCompareExchangeWeak(&table[slot], 0u, print | IS_NEW | node);
-            is_seated = attempt.exchanged;
+            is_inserted = attempt.exchanged;
             entry = attempt.old_value;
         }
-        has_twin = (entry & ~SLOT_FIELD) == print && is_twin(entry, position, tag);
+        has_duplicate = (entry & ~SLOT_FIELD) == print && is_duplicate(entry, position, tag);
         continuing {
-            break if is_seated || has_twin || probes >= MAX_PROBES;
+            break if is_inserted || has_duplicate || probes >= MAX_PROBES;
         }
     }
-    if is_seated {
+    if is_inserted {
         routes[node] = (params.shard << SLOT_BITS) | slot;
     }
-    return vec2(!has_twin || give_weight(node, tag, entry), is_seated);
+    return vec2(!has_duplicate || add_weight(node, tag, entry), is_inserted);
 }
 
 // The nodes of a bundle that belong to this shard. `params.capacity` is the size of the chunk.
-fn members(bundle: u32) -> u32 {
+fn nodes_in_shard(bundle: u32) -> u32 {
     let first = bundle * BUNDLE;
     let count = min(BUNDLE, params.capacity - first);
     if params.shards == 1u {
@@ -113,21 +115,15 @@ fn members(bundle: u32) -> u32 {
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
-fn claim(
-    @builtin(workgroup_id) group: vec3<u32>,
-    @builtin(num_workgroups) groups: vec3<u32>,
-    @builtin(local_invocation_index) lane: u32,
-) {
-    let bundle = run_of(group.x, groups.x, lane).first;
-    if bundle >= params.end {
-        return;
-    }
-    var waiting = members(bundle);
+fn claim(id: Invocation) {
+    let bundle = run_of(id).first;
+    if bundle >= params.end { return; }
+    var waiting = nodes_in_shard(bundle);
     var masks = vec2(0u);
     if waiting != 0u {
         loop {
             let offset = firstTrailingBit(waiting);
-            masks |= vec2<u32>(seat(bundle * BUNDLE + offset)) << vec2(offset);
+            masks |= vec2<u32>(insert(bundle * BUNDLE + offset)) << vec2(offset);
             continuing {
                 waiting &= waiting - 1u;
                 break if waiting == 0u;
@@ -139,34 +135,28 @@ fn claim(
     finish_items(1u);
 }
 
-fn move_in(node: u32, index: u32, is_seated: bool) {
+fn copy_to_level(node: u32, index: u32, is_inserted: bool) {
     let stored = positions[node];
     let tag = labels[node].tag;
-    residents[index] = stored;
-    resident_labels[index].tag = tag;
-    atomicStore(&resident_labels[index].weight, atomicLoad(&labels[node].weight));
-    if is_seated {
-        atomicStore(&table[routes[node] & SLOT_FIELD], fingerprint(hash_node(unstore(stored), tag)) | index);
+    level_positions[index] = stored;
+    level_labels[index].tag = tag;
+    atomicStore(&level_labels[index].weight, atomicLoad(&labels[node].weight));
+    if is_inserted {
+        atomicStore(&table[routes[node] & SLOT_FIELD], fingerprint(hash_node(from_stored(stored), tag)) | index);
     }
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
-fn commit(
-    @builtin(workgroup_id) group: vec3<u32>,
-    @builtin(num_workgroups) groups: vec3<u32>,
-    @builtin(local_invocation_index) lane: u32,
-) {
-    let bundle = run_of(group.x, groups.x, lane).first;
-    if bundle >= params.end {
-        return;
-    }
+fn commit(id: Invocation) {
+    let bundle = run_of(id).first;
+    if bundle >= params.end { return; }
     var survivors = routes[masks_of(bundle)];
-    let seated = routes[masks_of(bundle) + 1u];
+    let inserted = routes[masks_of(bundle) + 1u];
     var index = atomicAdd(&report.kept[params.shard], countOneBits(survivors)) - params.base;
     if survivors != 0u && index + countOneBits(survivors) <= params.capacity {
         loop {
             let offset = firstTrailingBit(survivors);
-            move_in(bundle * BUNDLE + offset, index, ((seated >> offset) & 1u) != 0u);
+            copy_to_level(bundle * BUNDLE + offset, index, ((inserted >> offset) & 1u) != 0u);
             continuing {
                 index += 1u;
                 survivors &= survivors - 1u;

@@ -2,28 +2,29 @@
 //
 // A node's label is its tag and a 32-bit weight. The tag holds its tree and a limb, and the node
 // stands for weight * 2^(32 * limb) paths. A total is four words, and a fifth that marks overflow.
+#import shared/bits frontier/step
 
 @group(0) @binding(2) var<storage, read_write> totals: array<atomic<u32>>;
 @group(1) @binding(1) var<storage, read_write> labels: array<vec2<u32>>;
 
 // Low word first.
-alias Wide = vec2<u32>;
+alias U64 = vec2<u32>;
 
-fn wide_sum(one: Wide, other: Wide) -> Wide {
+fn add_u64(one: U64, other: U64) -> U64 {
     let low = one.x + other.x;
-    return Wide(low, one.y + other.y + u32(low < one.x));
+    return U64(low, one.y + other.y + u32(low < one.x));
 }
 
-fn wide_product(one: u32, other: u32) -> Wide {
+fn mul_u64(one: u32, other: u32) -> U64 {
     let a = vec2(one & 0xffffu, one >> 16u);
     let b = vec2(other & 0xffffu, other >> 16u);
     let cross = a * b.yx;
-    let middle = wide_sum(Wide(cross.x << 16u, cross.x >> 16u), Wide(cross.y << 16u, cross.y >> 16u));
-    return wide_sum(a * b, middle);
+    let middle = add_u64(U64(cross.x << 16u, cross.x >> 16u), U64(cross.y << 16u, cross.y >> 16u));
+    return add_u64(a * b, middle);
 }
 
 // Whoever sees a word wrap carries one into the next, so no lock is needed. `amount` is under 2^63.
-fn add_to_total(group: u32, tag: u32, column: u32, amount: Wide) {
+fn add_to_total(group: u32, tag: u32, column: u32, amount: U64) {
     let row = (tag >> LIMB_BITS) * params.stripes + (group & (params.stripes - 1u));
     let total = ((params.column + column) * params.rows + row) * TOTAL_WORDS;
     var word = tag & ((1u << LIMB_BITS) - 1u);
@@ -31,13 +32,13 @@ fn add_to_total(group: u32, tag: u32, column: u32, amount: Wide) {
     loop {
         if word >= LIMBS && has_any(rest) {
             atomicStore(&totals[total + LIMBS], 1u);
-            rest = Wide();
+            rest = U64();
         }
         var carry = 0u;
         if rest.x != 0u {
             carry = u32(atomicAdd(&totals[total + word], rest.x) > ~rest.x);
         }
-        rest = Wide(rest.y + carry, 0u);
+        rest = U64(rest.y + carry, 0u);
         word += 1u;
         continuing {
             break if rest.x == 0u;
@@ -48,22 +49,22 @@ fn add_to_total(group: u32, tag: u32, column: u32, amount: Wide) {
 // What an invocation has counted under one tag: its nodes, their moves and the replies to those.
 struct Tally {
     tag: u32,
-    nodes: Wide,
-    moves: Wide,
-    replies: Wide,
+    nodes: U64,
+    moves: U64,
+    replies: U64,
 }
 
-fn tally_up(tally: ptr<function, Tally>, group: u32, label: vec2<u32>, counts: vec3<u32>) {
+fn add_to_tally(tally: ptr<function, Tally>, group: u32, label: vec2<u32>, counts: vec3<u32>) {
     if label.x != (*tally).tag {
-        hand_in(*tally, group);
-        *tally = Tally(label.x, Wide(), Wide(), Wide());
+        flush_tally(*tally, group);
+        *tally = Tally(label.x, U64(), U64(), U64());
     }
-    (*tally).nodes = wide_sum((*tally).nodes, Wide(label.y * counts.x, 0u));
-    (*tally).moves = wide_sum((*tally).moves, wide_product(label.y, counts.y));
-    (*tally).replies = wide_sum((*tally).replies, wide_product(label.y, counts.z));
+    (*tally).nodes = add_u64((*tally).nodes, U64(label.y * counts.x, 0u));
+    (*tally).moves = add_u64((*tally).moves, mul_u64(label.y, counts.y));
+    (*tally).replies = add_u64((*tally).replies, mul_u64(label.y, counts.z));
 }
 
-fn hand_in(tally: Tally, group: u32) {
+fn flush_tally(tally: Tally, group: u32) {
     var column = 0u;
     loop {
         let amount = select(select(tally.replies, tally.moves, column == 1u), tally.nodes, column == 0u);

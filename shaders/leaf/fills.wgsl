@@ -1,12 +1,13 @@
 // Sliders by fills: the same work however many there are, and no memory is read.
+#import shared/attacks shared/bits shared/count shared/legality shared/position leaf/axes leaf/bit_sliced leaf/leaf
 
 // The king's ray along `line`, which lies above it, up to the first piece.
-fn sight_up(line: Bitboard, occupied: Bitboard) -> Bitboard {
+fn king_ray_up(line: Bitboard, occupied: Bitboard) -> Bitboard {
     let blockers = line & occupied;
     return line & (blockers ^ (blockers - Bitboard(1u, u32(blockers.x == 0u))));
 }
 
-fn sight_down(line: Bitboard, occupied: Bitboard) -> Bitboard {
+fn king_ray_down(line: Bitboard, occupied: Bitboard) -> Bitboard {
     let blockers = line & occupied;
     let beyond = FULL << firstLeadingBit(blockers | vec2(1u));
     return line & Bitboard(select(0u, beyond.x, blockers.y == 0u), beyond.y);
@@ -14,16 +15,17 @@ fn sight_down(line: Bitboard, occupied: Bitboard) -> Bitboard {
 
 fn threats_along(axis: u32, child: Packed, king: KingLines, line: Bitboard, sliders: Bitboard) -> Axis {
     let occupied = occupied_squares(child);
-    let up = cast_up(axis, sliders, ~occupied | king.square);
-    let down = cast_down(axis, sliders, ~occupied | king.square);
+    let up = axis_ray_up(axis, sliders, ~occupied | king.square);
+    let down = axis_ray_down(axis, sliders, ~occupied | king.square);
     if may_have(sliders & line) {
-        return meet(sight_up(line & ~king.below, occupied), sight_down(line & king.below, occupied), up, down);
+        let king_up = king_ray_up(line & ~king.below, occupied);
+        return intersect_rays(king_up, king_ray_down(line & king.below, occupied), up, down);
     }
     return Axis(EMPTY, up | down, EMPTY);
 }
 
 fn find_threats(child: Packed, king: KingLines) -> Legality {
-    var legality = Legality(stepping_checkers(child), EMPTY, their_step_attacks(child), EMPTY, EMPTY, EMPTY, EMPTY);
+    var legality = Legality(leaper_checkers(child), EMPTY, their_leaper_attacks(child), EMPTY, EMPTY, EMPTY, EMPTY);
     let straight = straight_sliders(child) & ~child.ours;
     if may_have(straight) {
         let file = threats_along(FILE, child, king, king.file, straight);
@@ -46,15 +48,15 @@ fn find_threats(child: Packed, king: KingLines) -> Legality {
     return legality;
 }
 
-fn count_slider_moves(child: Packed, legality: Legality) -> Census {
-    var census = Census();
+fn count_slider_moves(child: Packed, legality: Legality) -> MoveCounter {
+    var counter = MoveCounter();
     if may_have(straight_sliders(child) & child.ours) {
-        census = enrol(census, straight_moves(child, legality));
+        counter = add_sets(counter, straight_moves(child, legality));
     }
     if may_have(diagonal_sliders(child) & child.ours) {
-        census = enrol(census, diagonal_moves(child, legality));
+        counter = add_sets(counter, diagonal_moves(child, legality));
     }
-    return census;
+    return counter;
 }
 
 fn slider_attacks(child: Packed, vacant: Bitboard) -> Bitboard {

@@ -1,4 +1,6 @@
 // Counts the kinds of the moves of each node of a level. Only moves that may give check are made.
+#import shared/attacks shared/bits shared/count shared/legality shared/make shared/moves shared/position shared/proof
+#import frontier/step frontier/totals
 
 struct Kinds {
     // Moves, captures, en passant captures and castles.
@@ -14,7 +16,7 @@ struct CheckSquares {
     diagonal: Bitboard,
     knight: Bitboard,
     pawn: Bitboard,
-    shields: Bitboard,
+    blockers: Bitboard,
 }
 
 fn find_check_squares(position: Packed) -> CheckSquares {
@@ -22,12 +24,12 @@ fn find_check_squares(position: Packed) -> CheckSquares {
     let vacant = ~occupied_squares(position);
     let straight = straight_attacks(king, vacant);
     let diagonal = diagonal_attacks(king, vacant);
-    let shields = flip(pin_squares(find_legality(after_pass(position))));
-    return CheckSquares(straight, diagonal, knight_attacks(king), their_pawn_attacks(king), shields);
+    let blockers = flip(pin_squares(find_legality(after_pass(position))));
+    return CheckSquares(straight, diagonal, knight_attacks(king), their_pawn_attacks(king), blockers);
 }
 
 fn may_check(position: Packed, squares: CheckSquares, piece: Bitboard) -> Bitboard {
-    return only_if(has_any(piece & squares.shields), FULL)
+    return only_if(has_any(piece & squares.blockers), FULL)
         | only_if(has_any(piece & straight_sliders(position)), squares.straight)
         | only_if(has_any(piece & diagonal_sliders(position)), squares.diagonal)
         | only_if(has_any(piece & all_knights(position)), squares.knight)
@@ -51,10 +53,10 @@ fn count_check(kinds: ptr<function, Kinds>, position: Packed, played: u32) {
 }
 
 fn count_set(kinds: ptr<function, Kinds>, position: Packed, moves: PieceMoves) {
-    let promotes = move_kind(moves.stem) == PROMOTION;
+    let promotes = move_kind(moves.partial_move) == PROMOTION;
     let times = select(1u, 4u, promotes);
     let all_moves = times * population(moves.targets);
-    let en_passant = u32(move_piece(moves.stem) == PAWN && has_any(moves.targets & position.ours));
+    let en_passant = u32(move_piece(moves.partial_move) == PAWN && has_any(moves.targets & position.ours));
     let captures = times * population(moves.targets & their_pieces(position)) + en_passant;
     (*kinds).moves += vec4(all_moves, captures, en_passant, population(moves.targets & our_pieces(position)));
     (*kinds).checks.x += select(0u, all_moves, promotes);
@@ -93,24 +95,18 @@ fn kinds_of_moves(position: Packed) -> Kinds {
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
-fn kinds(
-    @builtin(workgroup_id) group: vec3<u32>,
-    @builtin(num_workgroups) groups: vec3<u32>,
-    @builtin(local_invocation_index) lane: u32,
-) {
-    let item = run_of(group.x, groups.x, lane).first;
-    if item >= params.end {
-        return;
-    }
-    let found = kinds_of_moves(unstore(positions[item]));
+fn kinds(id: Invocation) {
+    let item = run_of(id).first;
+    if item >= params.end { return; }
+    let found = kinds_of_moves(from_stored(positions[item]));
     let label = labels[item];
     let columns = array(
         1u, found.moves.x, found.moves.y, found.moves.z, found.moves.w,
         found.checks.x, found.checks.y, found.checks.z, found.checks.w, found.checkmates,
     );
     for (var column = 0u; column < 10u; column++) {
-        add_to_total(group.x, label.x, column, wide_product(label.y, columns[column]));
+        add_to_total(id.group.x, label.x, column, mul_u64(label.y, columns[column]));
     }
-    offer_sample(group.x, lane, item, array(found.moves, found.checks, vec4(found.checkmates, 0u, 0u, 0u)));
+    offer_sample(id, item, array(found.moves, found.checks, vec4(found.checkmates, 0u, 0u, 0u)));
     finish_items(1u);
 }

@@ -3,22 +3,23 @@
 //
 // Each square gets a cost: the moves that we lose when a piece of theirs comes to stand on it,
 // and regain when one leaves. A move then changes our count by cost(origin) - cost(destination),
-// unless one piece of ours has to do with both squares.
+// unless the two squares are *coupled*: one piece of ours reaches both, so their costs do not add.
+#import shared/attacks shared/bits shared/count shared/legality shared/position leaf/axes leaf/bit_sliced
 
 struct Mobility {
     // The moves of our sliders as things stand.
-    slider_moves: Census,
-    // On their pieces the cost; elsewhere -cost - 1.
-    change: Numbers,
-    // Squares from which a move along the axis may have to do with one piece of ours at both ends.
-    tied_on_file: Bitboard,
-    tied_on_rank: Bitboard,
-    tied_on_rising: Bitboard,
-    tied_on_falling: Bitboard,
+    slider_moves: MoveCounter,
+    // What a move adds to our count: cost where it starts (on their pieces), and -cost - 1 where it ends.
+    change: BitSliced,
+    // Squares that may be coupled with another along the axis.
+    coupled_on_file: Bitboard,
+    coupled_on_rank: Bitboard,
+    coupled_on_rising: Bitboard,
+    coupled_on_falling: Bitboard,
 }
 
 // On each of `squares`: the moves that a slider of ours would have from there in one direction.
-fn run_lengths(position: Packed, axis: u32, upward: bool, squares: Bitboard) -> Numbers {
+fn run_lengths(position: Packed, axis: u32, upward: bool, squares: Bitboard) -> BitSliced {
     let landing = select(landing_down(axis), landing_up(axis), upward);
     let vacant = ~occupied_squares(position) & landing;
     let one = step_along(axis, !upward, ~our_pieces(position) & landing);
@@ -29,12 +30,12 @@ fn run_lengths(position: Packed, axis: u32, upward: bool, squares: Bitboard) -> 
     let six = step_along(axis, !upward, five & vacant);
     let seven = step_along(axis, !upward, six & vacant);
     let is_odd = one ^ two ^ three ^ four ^ five ^ six ^ seven;
-    return Numbers(is_odd & squares, (two ^ four ^ six) & squares, four & squares, EMPTY, EMPTY, EMPTY);
+    return BitSliced(is_odd & squares, (two ^ four ^ six) & squares, four & squares, EMPTY, EMPTY, EMPTY);
 }
 
 struct AxisCost {
     // A ray's squares beyond a new blocker, or all the moves of a slider that is taken.
-    lost: Numbers,
+    lost: BitSliced,
     up: Bitboard,
     down: Bitboard,
 }
@@ -42,27 +43,27 @@ struct AxisCost {
 fn axis_cost(position: Packed, axis: u32, sliders: Bitboard) -> AxisCost {
     let vacant = ~occupied_squares(position);
     let open = ~our_pieces(position);
-    let up = cast_up(axis, sliders, vacant);
-    let down = cast_down(axis, sliders, vacant);
+    let up = axis_ray_up(axis, sliders, vacant);
+    let down = axis_ray_down(axis, sliders, vacant);
     let both = sum(
         run_lengths(position, axis, true, sliders | (up & open)),
         run_lengths(position, axis, false, sliders | (down & open)),
         EMPTY,
     );
     // A line has only seven other squares.
-    return AxisCost(Numbers(both.ones, both.twos, both.fours, EMPTY, EMPTY, EMPTY), up, down);
+    return AxisCost(BitSliced(both.ones, both.twos, both.fours, EMPTY, EMPTY, EMPTY), up, down);
 }
 
 struct Costs {
-    lost: Numbers,
+    lost: BitSliced,
     // The pieces of ours that could take back on a square.
-    gained: Numbers,
+    gained: BitSliced,
 }
 
 fn pair_cost(position: Packed, one: AxisCost, other: AxisCost) -> Costs {
     let ours = our_pieces(position);
     let three = sum_of_three(one.up & ours, one.down & ours, other.up & ours);
-    return Costs(sum(one.lost, other.lost, EMPTY), sum(three, Numbers(), other.down & ours));
+    return Costs(sum(one.lost, other.lost, EMPTY), sum(three, BitSliced(), other.down & ours));
 }
 
 fn pair_moves(position: Packed, one: AxisCost, other: AxisCost) -> FourSets {
@@ -70,7 +71,7 @@ fn pair_moves(position: Packed, one: AxisCost, other: AxisCost) -> FourSets {
     return FourSets(one.up & open, one.down & open, other.up & open, other.down & open);
 }
 
-// The pushes that a blocker stops, and the moves of a pawn that is taken, in four layers.
+// The pushes that a blocker stops, and the moves of a pawn that is taken, in four sets that are summed.
 fn pawn_losses(position: Packed, legality: Legality) -> PawnTargets {
     let pawns = all_pawns(position) & position.ours;
     let open = ~our_pieces(position);
@@ -79,30 +80,30 @@ fn pawn_losses(position: Packed, legality: Legality) -> PawnTargets {
     let before_double = ahead & RANK_3 & south(~occupied_squares(position));
     return PawnTargets(
         ahead | south(moves.single),
-        before_double | (north(moves.single & RANK_3) & open) | nudge_down(moves.double, 16u),
-        nudge_down(moves.eastward, 9u),
-        nudge_down(moves.westward, 7u),
+        before_double | (north(moves.single & RANK_3) & open) | shift_down(moves.double, 16u),
+        shift_down(moves.eastward, 9u),
+        shift_down(moves.westward, 7u),
     );
 }
 
-fn stepper_costs(position: Packed, legality: Legality) -> Costs {
+fn leaper_costs(position: Packed, legality: Legality) -> Costs {
     let ours = our_pieces(position);
     let knights = all_knights(position) & position.ours & ~pin_squares(legality);
     let pawns = all_pawns(position) & position.ours;
-    // Pawn layers never fall on a knight, so the two can share an addend.
+    // A pawn's losses never lie on a knight's square, so one bitboard can hold one of each.
     let layers = pawn_losses(position, legality);
     let e = east(~ours);
     let w = west(~ours);
     let ee = two_east(~ours);
     let ww = two_west(~ours);
     let lost = sum_of_eight(
-        (nudge_up(e, 16u) & knights) | layers.single, (nudge_down(e, 16u) & knights) | layers.double,
-        (nudge_up(w, 16u) & knights) | layers.eastward, (nudge_down(w, 16u) & knights) | layers.westward,
+        (shift_up(e, 16u) & knights) | layers.single, (shift_down(e, 16u) & knights) | layers.double,
+        (shift_up(w, 16u) & knights) | layers.eastward, (shift_down(w, 16u) & knights) | layers.westward,
         north(ee) & knights, south(ee) & knights, north(ww) & knights, south(ww) & knights,
     );
     let leaps = sum_of_eight(
-        nudge_up(east(knights), 16u) & ours, nudge_down(east(knights), 16u) & ours,
-        nudge_up(west(knights), 16u) & ours, nudge_down(west(knights), 16u) & ours,
+        shift_up(east(knights), 16u) & ours, shift_down(east(knights), 16u) & ours,
+        shift_up(west(knights), 16u) & ours, shift_down(west(knights), 16u) & ours,
         north(two_east(knights)) & ours, south(two_east(knights)) & ours,
         north(two_west(knights)) & ours, south(two_west(knights)) & ours,
     );
@@ -113,8 +114,8 @@ fn stepper_costs(position: Packed, legality: Legality) -> Costs {
 
 fn sum_of_eight(
     a: Bitboard, b: Bitboard, c: Bitboard, d: Bitboard, e: Bitboard, f: Bitboard, g: Bitboard, h: Bitboard,
-) -> Numbers {
-    return sum(sum(sum_of_three(a, b, c), sum_of_three(d, e, f), g), Numbers(), h);
+) -> BitSliced {
+    return sum(sum(sum_of_three(a, b, c), sum_of_three(d, e, f), g), BitSliced(), h);
 }
 
 fn add_costs(one: Costs, other: Costs) -> Costs {
@@ -128,25 +129,25 @@ fn find_mobility(position: Packed, legality: Legality) -> Mobility {
     if may_have(straight) {
         let file = axis_cost(position, FILE, straight & free_along(legality, legality.on_file));
         let rank = axis_cost(position, RANK, straight & free_along(legality, legality.on_rank));
-        mobility.tied_on_file = file.up | file.down;
-        mobility.tied_on_rank = rank.up | rank.down;
-        mobility.slider_moves = enrol(mobility.slider_moves, pair_moves(position, file, rank));
+        mobility.coupled_on_file = file.up | file.down;
+        mobility.coupled_on_rank = rank.up | rank.down;
+        mobility.slider_moves = add_sets(mobility.slider_moves, pair_moves(position, file, rank));
         sliding = pair_cost(position, file, rank);
     }
     let diagonal = diagonal_sliders(position) & position.ours;
     if may_have(diagonal) {
         let rising = axis_cost(position, RISING, diagonal & free_along(legality, legality.on_rising));
         let falling = axis_cost(position, FALLING, diagonal & free_along(legality, legality.on_falling));
-        mobility.tied_on_rising = rising.up | rising.down;
-        mobility.tied_on_falling = falling.up | falling.down;
-        mobility.slider_moves = enrol(mobility.slider_moves, pair_moves(position, rising, falling));
+        mobility.coupled_on_rising = rising.up | rising.down;
+        mobility.coupled_on_falling = falling.up | falling.down;
+        mobility.slider_moves = add_sets(mobility.slider_moves, pair_moves(position, rising, falling));
         sliding = add_costs(sliding, pair_cost(position, rising, falling));
     }
     let ahead = north(all_pawns(position) & position.ours);
-    mobility.tied_on_file |= ahead | north(ahead & RANK_3);
+    mobility.coupled_on_file |= ahead | north(ahead & RANK_3);
 
     // A cost lies between -18 and 31.
-    let costs = add_costs(sliding, stepper_costs(position, legality));
+    let costs = add_costs(sliding, leaper_costs(position, legality));
     let cost = sum(costs.lost, complement(costs.gained, FULL), FULL);
     mobility.change = complement(cost, ~their_pieces(position));
     return mobility;

@@ -1,42 +1,24 @@
 // Makes the listed moves and counts the replies to each. How slider moves are counted is left to
-// fills.wgsl or tables.wgsl, which both define:
+// the module's main file, fills.wgsl or tables.wgsl, which defines:
 //
 //   fn find_threats(child: Packed, king: KingLines) -> Legality
 //   fn count_slider_moves(child: Packed, legality: Legality) -> Census
 //   fn slider_attacks(child: Packed, vacant: Bitboard) -> Bitboard
-
-// The king that replies stands still, so this is worked out once for all of a parent's children.
-struct KingLines {
-    square: Bitboard,
-    // All the squares with a lower number.
-    below: Bitboard,
-    file: Bitboard,
-    rank: Bitboard,
-    rising: Bitboard,
-    falling: Bitboard,
-}
-
-fn find_king_lines(passed: Packed) -> KingLines {
-    let king = all_kings(passed) & passed.ours;
-    let below = king - Bitboard(1u, u32(king.x == 0u));
-    return KingLines(
-        king, below,
-        along_files(king, FULL), along_ranks(king, FULL), along_rising(king, FULL), along_falling(king, FULL),
-    );
-}
+#import shared/attacks shared/bits shared/count shared/legality shared/make shared/moves shared/position leaf/axes
+#import leaf/bit_sliced leaf/classify
 
 fn count_replies(child: Packed, king: KingLines) -> u32 {
     let legality = find_threats(child, king);
-    var census = count_slider_moves(child, legality);
+    var counter = count_slider_moves(child, legality);
     if may_have(all_knights(child) & child.ours) {
-        census = enrol(enrol(census, steep_knight_moves(child, legality)), flat_knight_moves(child, legality));
+        counter = add_sets(add_sets(counter, steep_knight_moves(child, legality)), flat_knight_moves(child, legality));
     }
     if may_have(en_passant_mark(child)) {
-        census.settled += count_en_passant(child, legality);
+        counter.counted += count_en_passant(child, legality);
     }
     let pawns = pawn_targets(child, legality, all_pawns(child) & child.ours);
     let king_moves = king_replies(child, king_attacks(king.square), legality);
-    return headcount(enrol(census, pawn_and_king_moves(pawns, king_moves))) + count_underpromotions(pawns);
+    return total_moves(add_sets(counter, pawn_and_king_moves(pawns, king_moves))) + count_underpromotions(pawns);
 }
 
 fn king_replies(child: Packed, neighbours: Bitboard, legality: Legality) -> Bitboard {
@@ -47,13 +29,13 @@ fn king_replies(child: Packed, neighbours: Bitboard, legality: Legality) -> Bitb
     return moves;
 }
 
-fn make_listed_move(passed: Packed, destination: Bitboard, stem: u32, piece: u32) -> Packed {
-    let is_relative = (stem & RELATIVE) != 0u;
-    let named = square_bit(move_from(stem) + select(0u, lowest_square(destination), is_relative));
+fn make_listed_move(passed: Packed, destination: Bitboard, partial_move: u32, piece: u32) -> Packed {
+    let is_relative = (partial_move & RELATIVE) != 0u;
+    let named = square_bit(move_from(partial_move) + select(0u, lowest_square(destination), is_relative));
     let occupied = occupied_squares(passed);
     // A push from an empty square is a double push from the one behind it.
     let origin = select(named, Bitboard(0u, named.y << 8u), is_empty(named & occupied));
-    let is_en_passant = is_relative && move_from(stem) != FILE && is_empty(destination & occupied);
+    let is_en_passant = is_relative && move_from(partial_move) != FILE && is_empty(destination & occupied);
     let is_castle = has_any(destination & their_pieces(passed));
     let kind = select(select(PLAIN, CASTLE, is_castle), EN_PASSANT, is_en_passant);
     return make_their_move(passed, origin, destination, piece, kind);
@@ -61,9 +43,7 @@ fn make_listed_move(passed: Packed, destination: Bitboard, stem: u32, piece: u32
 
 // The replies to the first `sets` sets of the list.
 fn count_all_replies(passed: Packed, sets: u32) -> u32 {
-    if sets == 0u {
-        return 0u;
-    }
+    if sets == 0u { return 0u; }
     let king = find_king_lines(passed);
     var replies = 0u;
     var left = sets;
@@ -89,22 +69,20 @@ fn count_all_replies(passed: Packed, sets: u32) -> u32 {
 
 // The king's replies to the last `sets` sets of the list, whose moves change no pin.
 fn count_king_replies(passed: Packed, on_rank: Bitboard, sets: u32) -> u32 {
-    if sets == 0u {
-        return 0u;
-    }
+    if sets == 0u { return 0u; }
     let neighbours = king_attacks(all_kings(passed) & passed.ours);
     var replies = 0u;
     var left = sets;
     var moves = vec3(0u);
     loop {
         if is_empty(moves.xy) {
-            moves = listed[LIST_ROOM - left];
+            moves = listed[LIST_CAPACITY - left];
             left -= 1u;
         }
         let destination = lowest_bit(moves.xy);
         let origin = square_bit(move_from(moves.z));
         let child = replace_pieces(passed, origin | destination, destination, move_piece(moves.z));
-        let attacked = their_step_attacks(child) | slider_attacks(child, ~occupied_squares(child));
+        let attacked = their_leaper_attacks(child) | slider_attacks(child, ~occupied_squares(child));
         let legality = Legality(EMPTY, EMPTY, attacked, EMPTY, on_rank, EMPTY, EMPTY);
         replies += population(king_replies(child, neighbours, legality));
         moves ^= vec3(destination, 0u);
@@ -115,7 +93,7 @@ fn count_king_replies(passed: Packed, on_rank: Bitboard, sets: u32) -> u32 {
     return replies;
 }
 
-// The replies to a parent's listed moves, or what `sorted.replies` lacks of them.
-fn count_listed(passed: Packed, sorted: Sorted) -> u32 {
-    return count_king_replies(passed, sorted.on_rank, sorted.king_sets) + count_all_replies(passed, sorted.sets);
+// The replies to a parent's listed moves, or what `classes.replies` lacks of them.
+fn count_listed(passed: Packed, classes: Classified) -> u32 {
+    return count_king_replies(passed, classes.on_rank, classes.king_sets) + count_all_replies(passed, classes.sets);
 }

@@ -1,26 +1,27 @@
 // The squares that whole sets of pieces attack, with no table and no loop.
 // A ray holds the first square that is not `vacant`, and not the square that it starts from.
+#import shared/bits shared/position
 
-// `landing` is where a step can end without having crossed the board's edge.
+// A Kogge-Stone fill. `landing` is where a step can end without having crossed the board's edge.
 fn ray_up(sliders: Bitboard, vacant: Bitboard, step: u32, landing: Bitboard) -> Bitboard {
     let one = vacant & landing;
-    let two = one & nudge_up(one, step);
-    var reached = sliders | (one & nudge_up(sliders, step));
-    reached |= two & nudge_up(reached, 2u * step);
+    let two = one & shift_up(one, step);
+    var reached = sliders | (one & shift_up(sliders, step));
+    reached |= two & shift_up(reached, 2u * step);
     // Four steps always start in the low word and end in the high one.
     let four = two.y & ((two.y << (2u * step)) | (two.x >> (32u - 2u * step)));
     reached.y |= four & select(reached.x << ((4u * step) & 31u), reached.x >> 4u, step == 7u);
-    return nudge_up(reached, step) & landing;
+    return shift_up(reached, step) & landing;
 }
 
 fn ray_down(sliders: Bitboard, vacant: Bitboard, step: u32, landing: Bitboard) -> Bitboard {
     let one = vacant & landing;
-    let two = one & nudge_down(one, step);
-    var reached = sliders | (one & nudge_down(sliders, step));
-    reached |= two & nudge_down(reached, 2u * step);
+    let two = one & shift_down(one, step);
+    var reached = sliders | (one & shift_down(sliders, step));
+    reached |= two & shift_down(reached, 2u * step);
     let four = two.x & ((two.x >> (2u * step)) | (two.y << (32u - 2u * step)));
     reached.x |= four & select(reached.y >> ((4u * step) & 31u), reached.y << 4u, step == 7u);
-    return nudge_down(reached, step) & landing;
+    return shift_down(reached, step) & landing;
 }
 
 fn ray_north(sliders: Bitboard, vacant: Bitboard) -> Bitboard {
@@ -47,7 +48,7 @@ fn ray_south_east(sliders: Bitboard, vacant: Bitboard) -> Bitboard {
     return ray_down(sliders, vacant, 7u, ~FILE_A);
 }
 
-// A borrow runs along the rank to the first blocker; file H stops it at the edge.
+// The o ^ (o - 2r) trick: a borrow runs along the rank to the first blocker; file H stops it at the edge.
 fn ray_east(sliders: Bitboard, vacant: Bitboard) -> Bitboard {
     let blockers = ~vacant | sliders | FILE_H;
     return blockers ^ (blockers - east(sliders));
@@ -101,7 +102,7 @@ fn two_west(squares: Bitboard) -> Bitboard {
 fn knight_attacks(knights: Bitboard) -> Bitboard {
     let near = sideways(knights);
     let far = two_east(knights) | two_west(knights);
-    return nudge_up(near, 16u) | nudge_down(near, 16u) | north(far) | south(far);
+    return shift_up(near, 16u) | shift_down(near, 16u) | north(far) | south(far);
 }
 
 fn king_attacks(king: Bitboard) -> Bitboard {
@@ -117,8 +118,13 @@ fn their_pawn_attacks(pawns: Bitboard) -> Bitboard {
     return south(sideways(pawns));
 }
 
+fn our_passed_pawns(position: Packed) -> Bitboard {
+    let theirs = all_pawns(position) & ~position.ours;
+    return all_pawns(position) & position.ours & ~ray_south(theirs | sideways(theirs), FULL);
+}
+
 // All that their pawns, knights and king attack.
-fn their_step_attacks(position: Packed) -> Bitboard {
+fn their_leaper_attacks(position: Packed) -> Bitboard {
     let theirs = ~position.ours;
     return their_pawn_attacks(all_pawns(position) & theirs)
         | knight_attacks(all_knights(position) & theirs)
@@ -126,7 +132,7 @@ fn their_step_attacks(position: Packed) -> Bitboard {
 }
 
 // Their pawns and knights that give check.
-fn stepping_checkers(position: Packed) -> Bitboard {
+fn leaper_checkers(position: Packed) -> Bitboard {
     let king = all_kings(position) & position.ours;
     let attackers = (our_pawn_attacks(king) & all_pawns(position)) | (knight_attacks(king) & all_knights(position));
     return attackers & ~position.ours;
@@ -138,7 +144,7 @@ fn find_checkers(position: Packed) -> Bitboard {
     let vacant = ~occupied_squares(position);
     let sliders = (straight_attacks(king, vacant) & straight_sliders(position))
         | (diagonal_attacks(king, vacant) & diagonal_sliders(position));
-    return (sliders & ~position.ours) | stepping_checkers(position);
+    return (sliders & ~position.ours) | leaper_checkers(position);
 }
 
 fn is_in_check(position: Packed) -> bool {

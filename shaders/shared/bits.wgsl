@@ -56,30 +56,30 @@ fn lowest_bit(squares: Bitboard) -> Bitboard {
 }
 
 // Toward h8, by 1 to 31 squares.
-fn nudge_up(squares: Bitboard, distance: u32) -> Bitboard {
+fn shift_up(squares: Bitboard, distance: u32) -> Bitboard {
     return Bitboard(squares.x << distance, (squares.y << distance) | (squares.x >> (32u - distance)));
 }
 
 // Toward a1, by 1 to 31 squares.
-fn nudge_down(squares: Bitboard, distance: u32) -> Bitboard {
+fn shift_down(squares: Bitboard, distance: u32) -> Bitboard {
     return Bitboard((squares.x >> distance) | (squares.y << (32u - distance)), squares.y >> distance);
 }
 
 // The same, by 1 to 63 squares. Rays avoid these, which take longer to compile.
-fn shift_up(squares: Bitboard, distance: u32) -> Bitboard {
-    return select(Bitboard(0u, squares.x << (distance & 31u)), nudge_up(squares, distance), distance < 32u);
+fn long_shift_up(squares: Bitboard, distance: u32) -> Bitboard {
+    return select(Bitboard(0u, squares.x << (distance & 31u)), shift_up(squares, distance), distance < 32u);
 }
 
-fn shift_down(squares: Bitboard, distance: u32) -> Bitboard {
-    return select(Bitboard(squares.y >> (distance & 31u), 0u), nudge_down(squares, distance), distance < 32u);
+fn long_shift_down(squares: Bitboard, distance: u32) -> Bitboard {
+    return select(Bitboard(squares.y >> (distance & 31u), 0u), shift_down(squares, distance), distance < 32u);
 }
 
 fn north(squares: Bitboard) -> Bitboard {
-    return nudge_up(squares, 8u);
+    return shift_up(squares, 8u);
 }
 
 fn south(squares: Bitboard) -> Bitboard {
-    return nudge_down(squares, 8u);
+    return shift_down(squares, 8u);
 }
 
 fn east(squares: Bitboard) -> Bitboard {

@@ -1,5 +1,6 @@
 // Counting moves set-wise. Two pieces never reach one square by the same step or along the same
 // ray, so one population count for each direction counts them all.
+#import shared/attacks shared/bits shared/legality shared/position
 
 // Sets of moves, in each of which a square stands for one move.
 struct FourSets {
@@ -64,8 +65,8 @@ fn flat_knight_moves(position: Packed, legality: Legality) -> FourSets {
 
 // Of knights that have made the sideways part of their move, those that can go on up or down.
 fn leaps(eastward: Bitboard, westward: Bitboard, distance: u32, allowed: Bitboard) -> FourSets {
-    let up = nudge_down(allowed, distance);
-    let down = nudge_up(allowed, distance);
+    let up = shift_down(allowed, distance);
+    let down = shift_up(allowed, distance);
     return FourSets(eastward & up, eastward & down, westward & up, westward & down);
 }
 

@@ -1,4 +1,5 @@
 // What checks and pins leave the side to move, worked out without trying any move.
+#import shared/attacks shared/bits shared/position
 
 struct Legality {
     checkers: Bitboard,
@@ -20,21 +21,21 @@ fn find_legality(position: Packed) -> Legality {
     let straight = straight_sliders(position) & ~position.ours;
     let diagonal = diagonal_sliders(position) & ~position.ours;
 
-    let file = meet(
+    let file = intersect_rays(
         ray_north(king, vacant), ray_south(king, vacant), ray_north(straight, vacant), ray_south(straight, vacant));
-    let rank = meet(
+    let rank = intersect_rays(
         ray_east(king, vacant), ray_west(king, vacant), ray_east(straight, vacant), ray_west(straight, vacant));
-    let rising = meet(
+    let rising = intersect_rays(
         ray_north_east(king, vacant), ray_south_west(king, vacant),
         ray_north_east(diagonal, vacant), ray_south_west(diagonal, vacant));
-    let falling = meet(
+    let falling = intersect_rays(
         ray_north_west(king, vacant), ray_south_east(king, vacant),
         ray_north_west(diagonal, vacant), ray_south_east(diagonal, vacant));
 
     let checkers = ((file.seen | rank.seen) & straight) | ((rising.seen | falling.seen) & diagonal)
-        | stepping_checkers(position);
+        | leaper_checkers(position);
     let between = file.between | rank.between | rising.between | falling.between;
-    let attacked = file.attacked | rank.attacked | rising.attacked | falling.attacked | their_step_attacks(position);
+    let attacked = file.attacked | rank.attacked | rising.attacked | falling.attacked | their_leaper_attacks(position);
     let allowed = allowed_squares(position, checkers, between);
     return Legality(checkers, allowed, attacked, file.between, rank.between, rising.between, falling.between);
 }
@@ -45,8 +46,8 @@ struct Axis {
     between: Bitboard,
 }
 
-// The king's two rays on one axis, against their sliders' two.
-fn meet(king_up: Bitboard, king_down: Bitboard, sliders_up: Bitboard, sliders_down: Bitboard) -> Axis {
+// Where a ray from our king meets an opposite ray of their sliders, there is a pin or a line of check.
+fn intersect_rays(king_up: Bitboard, king_down: Bitboard, sliders_up: Bitboard, sliders_down: Bitboard) -> Axis {
     return Axis(king_up | king_down, sliders_up | sliders_down, (king_up & sliders_down) | (king_down & sliders_up));
 }
 
@@ -82,11 +83,11 @@ fn castling_targets(position: Packed, legality: Legality) -> Bitboard {
 
 fn castling_rook(king: u32, rook: u32, king_to: u32, rook_to: u32, others: u32, attacked: u32) -> u32 {
     let king_path = span(king, king_to);
-    let hindrances = ((king_path | span(rook, rook_to)) & others & ~rook) | (king_path & attacked);
-    return select(0u, rook, hindrances == 0u);
+    let obstacles = ((king_path | span(rook, rook_to)) & others & ~rook) | (king_path & attacked);
+    return select(0u, rook, obstacles == 0u);
 }
 
-// Two single bits and all between them.
+// The squares of a rank from one bit to the other, both included.
 fn span(one: u32, other: u32) -> u32 {
     return 2u * max(one, other) - min(one, other);
 }
@@ -103,9 +104,9 @@ fn en_passant_capturers(position: Packed, legality: Legality) -> Bitboard {
     let neighbours = pawns & sideways(victim);
     let vacant = ~occupied_squares(position) | victim | only_if(!has_several(neighbours), neighbours);
     let king = all_kings(position) & position.ours & Bitboard(0u, 0xffu);
-    let exposers = (along_ranks(king, vacant) & straight_sliders(position) & ~position.ours)
+    let discovered_checkers = (along_ranks(king, vacant) & straight_sliders(position) & ~position.ours)
         | (victim & (legality.on_rising | legality.on_falling));
-    return only_if(is_empty(exposers) && has_any((mark | victim) & legality.allowed), capturers);
+    return only_if(is_empty(discovered_checkers) && has_any((mark | victim) & legality.allowed), capturers);
 }
 
 // Where our pawns may go, by direction; en passant is apart.
@@ -118,13 +119,13 @@ struct PawnTargets {
 
 fn pawn_targets(position: Packed, legality: Legality, pawns: Bitboard) -> PawnTargets {
     let vacant = ~occupied_squares(position);
-    let prey = their_pieces(position) & legality.allowed;
+    let victims = their_pieces(position) & legality.allowed;
     let single = north(pawns & free_along(legality, legality.on_file)) & vacant;
     return PawnTargets(
         single & legality.allowed,
         north(single & RANK_3) & vacant & legality.allowed,
-        north(east(pawns & free_along(legality, legality.on_rising))) & prey,
-        north(west(pawns & free_along(legality, legality.on_falling))) & prey,
+        north(east(pawns & free_along(legality, legality.on_rising))) & victims,
+        north(west(pawns & free_along(legality, legality.on_falling))) & victims,
     );
 }
 

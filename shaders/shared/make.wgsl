@@ -1,4 +1,5 @@
 // Making a move.
+#import shared/bits shared/moves shared/position
 
 // The position after the legal move `played`, seen from the other side.
 fn make_move(position: Packed, played: u32) -> Packed {
@@ -7,7 +8,7 @@ fn make_move(position: Packed, played: u32) -> Packed {
     return make_their_move(after_pass(position), origin, destination, move_piece(played), move_kind(played));
 }
 
-// The same, on a board that has been turned already: the mover's back rank is the highest byte.
+// The same, on a board that has been flipped already: the mover's back rank is the highest byte.
 fn make_their_move(passed: Packed, origin: Bitboard, destination: Bitboard, piece: u32, kind: u32) -> Packed {
     let is_kingside = destination.y > origin.y;
     let king_to = Bitboard(0u, select(0x04000000u, 0x40000000u, is_kingside));

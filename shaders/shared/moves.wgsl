@@ -2,8 +2,17 @@
 //
 // A move is a word: its two squares as the mover sees them, the piece that arrives, and its kind.
 // Castling is king-takes-rook.
+#import shared/bits shared/legality shared/position
 
 const NO_MOVE = 0u;
+const MOVE_TO_SHIFT = 6u;
+const MOVE_PIECE_SHIFT = 12u;
+const MOVE_KIND_SHIFT = 15u;
+
+const PLAIN = 0u;
+const PROMOTION = 1u;
+const EN_PASSANT = 2u;
+const CASTLE = 3u;
 
 fn new_move(origin: u32, destination: u32, piece: u32, kind: u32) -> u32 {
     return origin | (destination << MOVE_TO_SHIFT) | (piece << MOVE_PIECE_SHIFT) | (kind << MOVE_KIND_SHIFT);
@@ -22,7 +31,6 @@ fn move_piece(played: u32) -> u32 {
     return (played >> MOVE_PIECE_SHIFT) & 7u;
 }
 
-// PLAIN, PROMOTION, EN_PASSANT or CASTLE.
 fn move_kind(played: u32) -> u32 {
     return (played >> MOVE_KIND_SHIFT) & 3u;
 }
@@ -42,16 +50,16 @@ fn piece_targets(position: Packed, legality: Legality, piece: Bitboard) -> Bitbo
 // The moves of one piece that have not been taken yet.
 struct PieceMoves {
     targets: Bitboard,
-    // A move without its destination. For a promotion, the piece is the next one to choose.
-    stem: u32,
+    // A move without its destination. For a promotion, its piece is the next one to promote to.
+    partial_move: u32,
 }
 
 fn piece_moves(position: Packed, legality: Legality, piece: Bitboard) -> PieceMoves {
     let targets = piece_targets(position, legality, piece);
     let mover = piece_on(position, piece);
     let promotes = mover == PAWN && has_any(targets & RANK_8);
-    let stem = new_move(lowest_square(piece), 0u, select(mover, KNIGHT, promotes), select(PLAIN, PROMOTION, promotes));
-    return PieceMoves(targets, stem);
+    let kind = select(PLAIN, PROMOTION, promotes);
+    return PieceMoves(targets, new_move(lowest_square(piece), 0u, select(mover, KNIGHT, promotes), kind));
 }
 
 // Knight, queen, rook, bishop and round again: the codes 5, 3, 2, 1.
@@ -61,17 +69,17 @@ fn next_promotion(piece: u32) -> u32 {
 
 // Takes one move; there must be one left.
 fn take_move(position: Packed, moves: ptr<function, PieceMoves>) -> u32 {
-    let stem = (*moves).stem;
-    let piece = move_piece(stem);
+    let partial_move = (*moves).partial_move;
+    let piece = move_piece(partial_move);
     let destination = lowest_bit((*moves).targets);
-    let promotes = move_kind(stem) == PROMOTION;
-    (*moves).stem ^= select(0u, (piece ^ next_promotion(piece)) << MOVE_PIECE_SHIFT, promotes);
+    let promotes = move_kind(partial_move) == PROMOTION;
+    (*moves).partial_move ^= select(0u, (piece ^ next_promotion(piece)) << MOVE_PIECE_SHIFT, promotes);
     (*moves).targets ^= only_if(!promotes || piece == BISHOP, destination);
 
     let is_en_passant = piece == PAWN && has_any(destination & position.ours);
     let is_castle = has_any(destination & our_pieces(position));
     let kind = select(select(PLAIN, CASTLE, is_castle), EN_PASSANT, is_en_passant);
-    return stem | new_move(0u, lowest_square(destination), 0u, kind);
+    return partial_move | new_move(0u, lowest_square(destination), 0u, kind);
 }
 
 // A place in the list of a position's moves. It is small enough to keep on a stack.

@@ -1,4 +1,5 @@
-// The 32-byte position of src/frontier/packed.rs, seen from the side to move.
+// The 32-byte position of core/src/frontier/packed.rs, seen from the side to move.
+#import shared/bits
 
 struct Packed {
     ours: Bitboard,
@@ -6,6 +7,17 @@ struct Packed {
     straight: Bitboard,
     special: Bitboard,
 }
+
+// A piece's code has a bit for each of the last three boards that holds it.
+const DIAGONAL_BIT = 1u;
+const STRAIGHT_BIT = 2u;
+const SPECIAL_BIT = 4u;
+const PAWN = SPECIAL_BIT;
+const KNIGHT = DIAGONAL_BIT | SPECIAL_BIT;
+const BISHOP = DIAGONAL_BIT;
+const ROOK = STRAIGHT_BIT;
+const QUEEN = DIAGONAL_BIT | STRAIGHT_BIT;
+const KING = QUEEN | SPECIAL_BIT;
 
 fn occupied_squares(position: Packed) -> Bitboard {
     return position.diagonal | position.straight | position.special;
@@ -19,7 +31,7 @@ fn their_pieces(position: Packed) -> Bitboard {
     return occupied_squares(position) & ~position.ours;
 }
 
-// The capture that this marks may be illegal.
+// The en passant target square, if any. The capture may still be illegal.
 fn en_passant_mark(position: Packed) -> Bitboard {
     return position.ours & ~occupied_squares(position);
 }
@@ -63,6 +75,19 @@ fn piece_on(position: Packed, bit: Bitboard) -> u32 {
 fn after_pass(position: Packed) -> Packed {
     let theirs = their_pieces(position);
     return Packed(flip(theirs), flip(position.diagonal), flip(position.straight), flip(position.special));
+}
+
+fn their_king(position: Packed) -> Bitboard {
+    return all_kings(position) & ~position.ours;
+}
+
+// Bare kings, one knight, or only bishops on one colour.
+fn has_insufficient_material(position: Packed) -> bool {
+    let dark = Bitboard(0xaa55aa55u);
+    let others = occupied_squares(position) & ~all_kings(position);
+    let only_bishops = is_empty(others & (position.straight | position.special));
+    let on_one_colour = is_empty(others & dark) || is_empty(others & ~dark);
+    return (only_bishops && on_one_colour) || (is_empty(others & ~all_knights(position)) && !has_several(others));
 }
 
 fn same_position(one: Packed, other: Packed) -> bool {

@@ -3,22 +3,23 @@
 
 struct Proof {
     items: u32,
-    // Always 2, which no compiler can know.
+    // Always 2. It comes from a buffer, so that no compiler can unroll `loops_ran_in_full`.
     two: u32,
     finished: atomic<u32>,
 }
 
 @group(1) @binding(0) var<storage, read_write> proof: Proof;
 
-// The workgroup's place in a dispatch, whose grid has two dimensions because one holds only 65,535.
-fn group_index(group: vec3<u32>, groups: vec3<u32>) -> u32 {
-    return group.y * groups.x + group.x;
+struct Invocation {
+    @builtin(workgroup_id) group: vec3<u32>,
+    @builtin(num_workgroups) groups: vec3<u32>,
+    @builtin(local_invocation_index) lane: u32,
 }
 
-// From the built-ins `workgroup_id`, `num_workgroups` and `local_invocation_index`.
-// It may be `proof.items` or more, and then there is nothing to do.
-fn item_index(group: vec3<u32>, groups: vec3<u32>, lane: u32) -> u32 {
-    return group_index(group, groups) * WORKGROUP_SIZE + lane;
+// The grid has two dimensions, because one holds only 65,535 workgroups. The result may be
+// `proof.items` or more, and then there is nothing to do.
+fn item_index(id: Invocation) -> u32 {
+    return (id.group.y * id.groups.x + id.group.x) * WORKGROUP_SIZE + id.lane;
 }
 
 // Mesa 22's lavapipe allows 65,535 loop iterations in all, shared by every loop of a shader and by

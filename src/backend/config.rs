@@ -2,6 +2,8 @@
 
 use std::num::NonZeroUsize;
 
+use super::{Coverage, Sampler};
+
 /// Which backend counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 #[non_exhaustive]
@@ -72,6 +74,16 @@ impl Default for Config {
 impl Config {
     pub fn thread_count(&self) -> usize {
         self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
+    }
+
+    /// The reference backend needs no check.
+    pub fn sampler(&self) -> Sampler {
+        Sampler::new(match self.cross_check {
+            _ if self.backend == BackendChoice::Reference => Coverage::Off,
+            CrossCheck::Off => Coverage::Off,
+            CrossCheck::Sample => Coverage::Sample,
+            CrossCheck::Full => Coverage::Full,
+        })
     }
 
     pub fn host(&self) -> super::HostConfig {

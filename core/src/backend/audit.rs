@@ -1,45 +1,41 @@
-//! The sampled cross-check: recounting pieces of a backend's real work, within a time budget.
+//! The sampled cross-check of a count: the reference generator recounts pieces of a backend's real work.
 
+use std::fmt::{Debug, Display};
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::time::Instant;
 
-use super::{Disagreement, Stats, Stop, Tree, plain};
+use super::sampler::{Coverage, Sample, Sampler};
+use super::{Stats, Stop, Tree, plain};
+use crate::chess::Position;
 use crate::frontier::Packed;
-use crate::notation::fen;
 use crate::reference;
 
-/// The promise is 3%; the rest is room for the last sample, whose cost is not known beforehand.
-const SHARE_OF_RUN_TIME: f64 = 0.02;
-
-/// Takes samples from any number of threads.
 #[derive(Debug)]
 pub struct Audit {
-    enabled: bool,
-    started: Instant,
-    spent_nanos: AtomicU64,
+    sampler: Sampler,
     /// The count that the reference did not confirm, for narrowing it down.
     disputed: Mutex<Option<Tree>>,
 }
 
 impl Audit {
     pub fn new(enabled: bool) -> Audit {
-        Audit { enabled, started: Instant::now(), spent_nanos: AtomicU64::new(0), disputed: Mutex::default() }
+        Audit {
+            sampler: Sampler::new(if enabled { Coverage::Sample } else { Coverage::Off }),
+            disputed: Mutex::default(),
+        }
     }
 
     pub fn is_enabled(&self) -> bool {
-        self.enabled
+        self.sampler.coverage != Coverage::Off
     }
 
-    /// Whether there is time for another sample.
     pub fn is_due(&self) -> bool {
-        self.enabled && self.seconds() <= self.started.elapsed().as_secs_f64() * SHARE_OF_RUN_TIME
+        self.sampler.is_due()
     }
 
     /// Recounts a result that went into a total. `depth` should be 3 at most.
     pub fn check(&self, position: &Packed, depth: u8, nodes: u128) -> Result<(), Stop> {
         let recount = |position: &_| reference::perft(position, depth);
-        self.compare(position, recount, nodes, || format!("perft {depth}")).inspect_err(|_| {
+        self.compare(position, &format_args!("perft {depth}"), nodes, recount).inspect_err(|_| {
             if let Ok(mut disputed) = self.disputed.lock() {
                 *disputed = Some(Tree::of(&position.unpack(), depth));
             }
@@ -53,34 +49,22 @@ impl Audit {
     /// The same for the kinds of the moves of `position`.
     pub fn check_stats(&self, position: &Packed, stats: &Stats) -> Result<(), Stop> {
         let recount = |position: &_| plain::stats_of_moves(&reference::Mailbox::from(position));
-        self.compare(position, recount, *stats, || "the statistics of the moves".to_owned())
+        self.compare(position, &"the statistics of the moves", *stats, recount)
     }
 
     pub fn seconds(&self) -> f64 {
-        self.spent_nanos.load(Relaxed) as f64 / 1e9
+        self.sampler.seconds()
     }
 
-    fn compare<T: PartialEq + std::fmt::Debug>(
+    fn compare<T: PartialEq + Debug>(
         &self,
         position: &Packed,
-        recount: impl FnOnce(&crate::chess::Position) -> T,
+        what: &dyn Display,
         answer: T,
-        what: impl FnOnce() -> String,
+        recount: impl FnOnce(&Position) -> T,
     ) -> Result<(), Stop> {
-        let started = Instant::now();
-        let position = position.unpack();
-        let checked_answer = recount(&position);
-        self.spent_nanos.fetch_add(started.elapsed().as_nanos() as u64, Relaxed);
-        if answer == checked_answer {
-            return Ok(());
-        }
-        Err(Stop::Disagreement(Box::new(Disagreement {
-            fen: fen::write(&position),
-            what: what(),
-            backend: "the backend".to_owned(),
-            answer: format!("{answer:?}"),
-            checker: "reference",
-            checked_answer: format!("{checked_answer:?}"),
-        })))
+        let position = &position.unpack();
+        let sample = Sample { position, what, backend: "the backend", checker: "reference" };
+        self.sampler.compare(sample, answer, || Ok(recount(position)), |answer| format!("{answer:?}"))
     }
 }

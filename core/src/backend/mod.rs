@@ -5,6 +5,7 @@ pub mod cpu;
 mod host;
 pub mod narrow;
 pub mod plain;
+mod sampler;
 mod stats;
 mod stop;
 mod tree;
@@ -12,6 +13,7 @@ mod watch;
 
 pub use audit::Audit;
 pub use host::HostConfig;
+pub use sampler::{Coverage, Sample, Sampler};
 pub use stats::Stats;
 pub use stop::{Disagreement, Stop};
 pub use tree::{Counts, Root, Tree, add_weighted};

@@ -160,7 +160,7 @@ pub fn straights(square: Square) -> Bitboard {
     Bitboard(AXIS[0][square.index()] | AXIS[1][square.index()])
 }
 
-#[inline]
+#[inline(always)]
 pub fn of(piece: Piece, square: Square, occupied: Bitboard) -> Bitboard {
     match piece.role {
         Role::Pawn => pawn(piece.color, square),

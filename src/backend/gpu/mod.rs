@@ -3,7 +3,6 @@
 mod backend;
 pub mod count;
 pub mod device;
-mod moves;
 mod pieces;
 mod source;
 #[cfg(test)]
@@ -13,8 +12,6 @@ mod tests;
 mod worker;
 
 pub use device::{Access, Device, Pipeline, has_hardware_adapter};
-#[cfg(test)]
-pub use moves::decode_move;
 pub use source::{WORKGROUP_SIZE, shader_source};
 
 use super::{Backend, Config, Stop};

@@ -18,7 +18,7 @@ const ROOTS_PER_PIECE: usize = 32;
 const SHALLOW: u8 = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Goal {
+pub enum Metric {
     /// The nodes at every ply.
     Nodes,
     /// The kinds of move at the last ply.
@@ -26,23 +26,23 @@ pub enum Goal {
 }
 
 /// Some or all of the roots of one tree of the batch.
-pub struct Part<'a> {
+pub struct TreeRoots<'a> {
     pub tree: usize,
     pub roots: &'a [Root],
 }
 
 /// Parts of trees of one depth, which is at least 1.
-pub struct Piece<'a> {
-    pub goal: Goal,
+pub struct Assignment<'a> {
+    pub metric: Metric,
     pub depth: u8,
-    pub trees: Vec<Part<'a>>,
+    pub trees: Vec<TreeRoots<'a>>,
     /// Of the whole batch.
     pub share: f64,
 }
 
 /// The devices that share a batch.
 #[derive(Clone, Copy)]
-pub struct Crew {
+pub struct Splitter {
     pub devices: usize,
     pub merge: bool,
     /// The least that any of them has.
@@ -50,22 +50,22 @@ pub struct Crew {
 }
 
 /// A tree whose first plies the host may have counted.
-pub struct Trunk<'a> {
+pub struct SplitTree<'a> {
     /// The nodes at each ply, down to the roots of `rest`.
     pub counts: Vec<u128>,
     pub rest: Cow<'a, Tree>,
 }
 
-impl Part<'_> {
+impl TreeRoots<'_> {
     pub fn paths(&self) -> Result<u128, Stop> {
         paths(self.roots)
     }
 }
 
-impl Piece<'_> {
+impl Assignment<'_> {
     /// The ply of the level that the last kernel reads.
     pub fn last_ply(&self) -> u8 {
-        self.depth.saturating_sub(if self.goal == Goal::Nodes { 2 } else { 1 })
+        self.depth.saturating_sub(if self.metric == Metric::Nodes { 2 } else { 1 })
     }
 
     /// Whether two paths of a tree can meet at `ply`: from one root, that takes three plies.
@@ -81,55 +81,60 @@ impl Piece<'_> {
     }
 }
 
-impl Crew {
+impl Splitter {
     /// The trees, with enough roots between them for every device to have its pieces.
-    pub fn trunks<'a>(&self, trees: &'a [Tree]) -> Result<Vec<Trunk<'a>>, Stop> {
+    pub fn split_trees<'a>(&self, trees: &'a [Tree]) -> Result<Vec<SplitTree<'a>>, Stop> {
         let deepest = trees.iter().map(|tree| tree.depth).max().unwrap_or(0);
         let peers = trees.iter().filter(|tree| tree.depth == deepest).count();
-        let trunk = |tree: &'a Tree| {
-            let mut trunk = Trunk { counts: vec![paths(&tree.roots)?], rest: Cow::Borrowed(tree) };
+        let split_tree = |tree: &'a Tree| {
+            let mut split_tree = SplitTree { counts: vec![paths(&tree.roots)?], rest: Cow::Borrowed(tree) };
             let is_shared = self.devices > 1 && tree.depth == deepest;
             while is_shared
-                && trunk.rest.depth > SHALLOW
-                && trunk.rest.roots.len() * peers < self.pieces() * ROOTS_PER_PIECE
+                && split_tree.rest.depth > SHALLOW
+                && split_tree.rest.roots.len() * peers < self.pieces() * ROOTS_PER_PIECE
             {
-                trunk.rest = Cow::Owned(one_ply_down(&trunk.rest, self.merge)?);
-                trunk.counts.push(paths(&trunk.rest.roots)?);
+                split_tree.rest = Cow::Owned(one_ply_down(&split_tree.rest, self.merge)?);
+                split_tree.counts.push(paths(&split_tree.rest.roots)?);
             }
-            Ok(trunk)
+            Ok(split_tree)
         };
-        trees.iter().map(trunk).collect()
+        trees.iter().map(split_tree).collect()
     }
 
     /// The pieces of all the trees that have a ply left to count, the deepest first.
-    pub fn cut<'a>(&self, trunks: &'a [Trunk], goal: Goal) -> Vec<Piece<'a>> {
-        let mut by_depth: BTreeMap<u8, Vec<Part>> = BTreeMap::new();
-        for (tree, Trunk { rest, .. }) in trunks.iter().enumerate().filter(|(_, trunk)| trunk.rest.depth > 0) {
-            by_depth.entry(rest.depth).or_default().push(Part { tree, roots: &rest.roots });
+    pub fn cut<'a>(&self, split_trees: &'a [SplitTree], metric: Metric) -> Vec<Assignment<'a>> {
+        let mut by_depth: BTreeMap<u8, Vec<TreeRoots>> = BTreeMap::new();
+        for (tree, SplitTree { rest, .. }) in
+            split_trees.iter().enumerate().filter(|(_, split_tree)| split_tree.rest.depth > 0)
+        {
+            by_depth.entry(rest.depth).or_default().push(TreeRoots { tree, roots: &rest.roots });
         }
-        let mut pieces: Vec<Piece> =
-            by_depth.into_iter().rev().flat_map(|(depth, parts)| self.cut_peers(goal, depth, &parts)).collect();
+        let mut pieces: Vec<Assignment> = by_depth
+            .into_iter()
+            .rev()
+            .flat_map(|(depth, parts)| self.cut_equal_depths(metric, depth, &parts))
+            .collect();
         let whole: f64 = pieces.iter().map(|piece| piece.share).sum();
         pieces.iter_mut().for_each(|piece| piece.share /= whole);
         pieces
     }
 
-    fn cut_peers<'a>(&self, goal: Goal, depth: u8, parts: &[Part<'a>]) -> Vec<Piece<'a>> {
+    fn cut_equal_depths<'a>(&self, metric: Metric, depth: u8, parts: &[TreeRoots<'a>]) -> Vec<Assignment<'a>> {
         const BRANCHING: f64 = 25.0;
         let roots_each = parts.iter().map(|part| part.roots.len()).sum::<usize>().div_ceil(self.pieces()).max(1);
-        let mut pieces: Vec<Piece> = Vec::new();
+        let mut pieces: Vec<Assignment> = Vec::new();
         let mut room = 0;
-        for &Part { tree, mut roots } in parts {
+        for &TreeRoots { tree, mut roots } in parts {
             while !roots.is_empty() {
                 if room == 0 || pieces.last().is_none_or(|piece| piece.trees.len() == most_trees(depth, self.memory)) {
-                    pieces.push(Piece { goal, depth, trees: Vec::new(), share: 0.0 });
+                    pieces.push(Assignment { metric, depth, trees: Vec::new(), share: 0.0 });
                     room = roots_each;
                 }
                 let taken;
                 (taken, roots) = roots.split_at(room.min(roots.len()));
                 room -= taken.len();
                 let last = pieces.len() - 1;
-                pieces[last].trees.push(Part { tree, roots: taken });
+                pieces[last].trees.push(TreeRoots { tree, roots: taken });
                 pieces[last].share += taken.len() as f64 * BRANCHING.powi(depth.into());
             }
         }

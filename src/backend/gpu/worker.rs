@@ -3,35 +3,35 @@
 use super::Device;
 #[cfg(test)]
 use super::count::Sabotage;
-use super::count::{Onlookers, Rig};
+use super::count::{DeviceCounter, Observers};
 use super::device::Adapter;
-use super::pieces::Piece;
+use super::pieces::Assignment;
 use crate::backend::{Config, Profile, Stop};
 
 const ATTEMPTS: u32 = 3;
 
-pub struct Worker {
+pub struct GpuWorker {
     pub adapter: &'static Adapter,
     config: Config,
     pub memory: u64,
     /// None after an error, until the next piece.
-    rig: Option<Rig>,
+    counter: Option<DeviceCounter>,
     /// A device that has failed once is treated gently from then on.
-    pub caution: u32,
+    pub backoff: u32,
     pub profile: Profile,
-    /// What goes wrong with each of the next rigs.
+    /// What goes wrong with each of the next attempts.
     #[cfg(test)]
     pub sabotage: Vec<Sabotage>,
 }
 
-impl Worker {
-    pub fn open(adapter: &'static Adapter, config: &Config, memory: u64) -> Result<Worker, Stop> {
-        Ok(Worker {
+impl GpuWorker {
+    pub fn open(adapter: &'static Adapter, config: &Config, memory: u64) -> Result<GpuWorker, Stop> {
+        Ok(GpuWorker {
             adapter,
             config: config.clone(),
             memory,
-            rig: Some(Rig::new(Device::on(adapter)?, config, memory, 0)?),
-            caution: 0,
+            counter: Some(DeviceCounter::new(Device::on(adapter)?, config, memory, 0)?),
+            backoff: 0,
             profile: Profile::default(),
             #[cfg(test)]
             sabotage: Vec::new(),
@@ -39,41 +39,41 @@ impl Worker {
     }
 
     /// For each tree of `piece`: its nodes from ply 1 on, or its columns of statistics.
-    pub fn count(&mut self, piece: &Piece, onlookers: Onlookers) -> Result<Vec<Vec<u128>>, Stop> {
+    pub fn count(&mut self, piece: &Assignment, observers: Observers) -> Result<Vec<Vec<u128>>, Stop> {
         let mut attempts = 1;
         loop {
-            match self.attempt(piece, onlookers) {
+            match self.attempt(piece, observers) {
                 Err(Stop::Device(fault)) if attempts == ATTEMPTS => {
                     return Err(Stop::Device(format!(
                         "{fault}; smaller batches failed too, and --backend cpu needs no GPU"
                     )));
                 }
-                Err(Stop::Device(_)) => self.caution = (self.caution + 1).min(ATTEMPTS - 1),
+                Err(Stop::Device(_)) => self.backoff = (self.backoff + 1).min(ATTEMPTS - 1),
                 outcome => return outcome,
             }
             attempts += 1;
         }
     }
 
-    fn attempt(&mut self, piece: &Piece, onlookers: Onlookers) -> Result<Vec<Vec<u128>>, Stop> {
-        let mut rig = match self.rig.take() {
-            Some(rig) => rig,
-            None => Rig::new(Device::on(self.adapter)?, &self.config, self.cautious_memory(), self.caution)?,
+    fn attempt(&mut self, piece: &Assignment, observers: Observers) -> Result<Vec<Vec<u128>>, Stop> {
+        let mut counter = match self.counter.take() {
+            Some(counter) => counter,
+            None => DeviceCounter::new(Device::on(self.adapter)?, &self.config, self.reduced_memory(), self.backoff)?,
         };
         #[cfg(test)]
-        self.sabotage.pop().into_iter().for_each(|sabotage| rig.sabotage(sabotage));
+        self.sabotage.pop().into_iter().for_each(|sabotage| counter.sabotage(sabotage));
 
-        let outcome = rig.count(piece, onlookers, &mut self.profile);
+        let outcome = counter.count(piece, observers, &mut self.profile);
         match outcome {
-            Ok(_) => self.rig = Some(rig),
-            Err(Stop::Device(_)) => onlookers.watch.advance(-rig.reported, 0.0),
+            Ok(_) => self.counter = Some(counter),
+            Err(Stop::Device(_)) => observers.watch.advance(-counter.reported, 0.0),
             Err(_) => {}
         }
         outcome
     }
 
     /// The fault may have been a lack of memory; a small budget is left as it is.
-    fn cautious_memory(&self) -> u64 {
-        (self.memory >> (2 * self.caution)).max(self.memory.min(16 << 20))
+    fn reduced_memory(&self) -> u64 {
+        (self.memory >> (2 * self.backoff)).max(self.memory.min(16 << 20))
     }
 }

@@ -2,13 +2,13 @@
 
 use rayon::prelude::*;
 
-use super::{Facts, plain};
+use super::bitboards::Facts;
+use super::plain;
 use crate::backend::cpu::threads_in_words;
-use crate::backend::{BackendChoice, Config, CrossCheck, Description, Disagreement, Stop};
+use crate::backend::{BackendChoice, Config, Coverage, Description, Sample, Sampler, Stop};
 use crate::chess::Position;
-use crate::notation::fen;
 
-/// A sample takes one position in this many, which is about 1% of the time of a run.
+/// The sampler is offered one position in this many, which is about 1% of the time of a run.
 const SAMPLE_STRIDE: usize = 512;
 
 enum Method {
@@ -20,7 +20,7 @@ enum Method {
 
 pub struct Finder {
     method: Method,
-    cross_check: CrossCheck,
+    sampler: Sampler,
     pool: rayon::ThreadPool,
 }
 
@@ -35,7 +35,7 @@ impl Finder {
             #[cfg(not(feature = "gpu"))]
             BackendChoice::Gpu => return Err(crate::backend::no_gpu_build()),
         };
-        Ok(Finder { method, cross_check: config.cross_check, pool: config.host().thread_pool()? })
+        Ok(Finder { method, sampler: config.sampler(), pool: config.host().thread_pool()? })
     }
 
     pub fn threads(&self) -> usize {
@@ -63,24 +63,14 @@ impl Finder {
     }
 
     pub(super) fn check(&self, positions: &[Position], facts: &[Facts]) -> Result<(), Stop> {
+        let backend = &self.description().backend;
         let compare = |(position, found): (&Position, &Facts)| {
-            let expected = plain::facts(position);
-            if *found == expected {
-                return Ok(());
-            }
-            Err(Stop::Disagreement(Box::new(Disagreement {
-                fen: fen::write(position),
-                what: "the facts".to_owned(),
-                backend: self.description().backend,
-                answer: format!("{found:?}"),
-                checker: "reference",
-                checked_answer: format!("{expected:?}"),
-            })))
+            let sample = Sample { position, what: &"the facts", backend, checker: "reference" };
+            self.sampler.compare(sample, *found, || Ok(plain::facts(position)), |facts| format!("{facts:?}"))
         };
-        match self.cross_check {
-            CrossCheck::Off => Ok(()),
-            CrossCheck::Sample => positions.iter().zip(facts).step_by(SAMPLE_STRIDE).try_for_each(compare),
-            CrossCheck::Full => self.pool.install(|| positions.par_iter().zip(facts).try_for_each(compare)),
+        if self.sampler.coverage == Coverage::Full {
+            return self.pool.install(|| positions.par_iter().zip(facts).try_for_each(compare));
         }
+        positions.iter().zip(facts).step_by(SAMPLE_STRIDE).take_while(|_| self.sampler.is_due()).try_for_each(compare)
     }
 }

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Facts, VALUES};
+use super::bitboards::{Facts, VALUES};
 use crate::backend::gpu::{Access, Device, Pipeline, shader_source};
 use crate::backend::{Config, Description, Stop};
 use crate::chess::{Bitboard, Color, Position};
@@ -11,7 +11,7 @@ use crate::frontier::Packed;
 /// [`Facts`] as the side to move sees them.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-struct SeenFacts {
+struct RelativeFacts {
     checkers: u64,
     pinned: u64,
     passed_pawns: u64,
@@ -23,8 +23,8 @@ struct SeenFacts {
     is_two_knights: u32,
 }
 
-impl SeenFacts {
-    fn upright(&self, turn: Color) -> Facts {
+impl RelativeFacts {
+    fn absolute(&self, turn: Color) -> Facts {
         let squares = |seen: u64| Bitboard(if turn == Color::White { seen } else { seen.swap_bytes() });
         Facts {
             legal_moves: self.legal_moves,
@@ -42,7 +42,7 @@ impl SeenFacts {
 fn source() -> String {
     let names = ["PAWN_VALUE", "KNIGHT_VALUE", "BISHOP_VALUE", "ROOK_VALUE", "QUEEN_VALUE"];
     let values: Vec<_> = names.into_iter().zip(VALUES).collect();
-    shader_source(&values, &[include_str!("../../../shaders/analysis/facts.wgsl")])
+    shader_source(&values, "#import analysis/facts")
 }
 
 pub struct Kernel {
@@ -62,10 +62,10 @@ impl Kernel {
 
     pub fn facts(&self, positions: &[Position]) -> Result<Vec<Facts>, Stop> {
         let input = self.device.upload(&positions.iter().map(Packed::from).collect::<Vec<_>>())?;
-        let output = self.device.buffer::<SeenFacts>(positions.len())?;
+        let output = self.device.buffer::<RelativeFacts>(positions.len())?;
         self.device.run(&self.pipeline, &[&input, &output], positions.len() as u32)?;
-        let seen: Vec<SeenFacts> = self.device.read(&output, positions.len())?;
-        Ok(seen.iter().zip(positions).map(|(seen, position)| seen.upright(position.turn())).collect())
+        let seen: Vec<RelativeFacts> = self.device.read(&output, positions.len())?;
+        Ok(seen.iter().zip(positions).map(|(seen, position)| seen.absolute(position.turn())).collect())
     }
 }
 
@@ -79,7 +79,7 @@ mod tests {
         assert_portable(&source());
         assert_layout!(
             &source(),
-            SeenFacts {
+            RelativeFacts {
                 checkers,
                 pinned,
                 passed_pawns,

@@ -1,6 +1,6 @@
 //! The facts again, square by square and with the reference generator, to check the others.
 
-use super::{Facts, VALUES};
+use super::bitboards::{Facts, VALUES};
 use crate::chess::{Bitboard, Color, Piece, Position, Role, Square};
 use crate::reference::Mailbox;
 

@@ -1,6 +1,6 @@
 use super::*;
 use crate::backend::{BackendChoice, Config, CrossCheck, Stop};
-use crate::chess::random;
+use crate::chess::{Position, random};
 use crate::notation::fen;
 
 fn positions() -> Vec<Position> {

@@ -3,11 +3,12 @@
 //! An attacker's moves are all made at once. A defender's are made in waves, the most promising
 //! first, and each wave leaves out the nodes that an earlier one has settled.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Answer, Limit, Question};
+use super::question::{Answer, Limit, Question};
 use crate::backend::gpu::{Access, Device, Pipeline, shader_source};
 use crate::backend::{Config, Description, Stop};
 use crate::frontier::Packed;
@@ -18,13 +19,15 @@ const SOFTWARE_PASS: u32 = 1 << 16;
 /// More than the moves of any position.
 const LEAST_ROOM: u32 = 720;
 
+const KERNELS: [&str; 6] = ["find_unmated", "find_mates", "try_defences", "rank_defences", "expand", "back_up"];
+
 /// The ranks of the defences in each wave.
 const WAVES: [Range<u32>; 4] = [0..1, 1..2, 2..4, UNRANKED];
 const UNRANKED: Range<u32> = 0..0;
 
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
-struct Node {
+struct ProofNode {
     position: Packed,
     ranked: [u32; 4],
     parent: u32,
@@ -44,18 +47,12 @@ struct Pass {
 }
 
 fn source() -> String {
-    let frontier = include_str!("../../../shaders/analysis/mate_frontier.wgsl");
-    shader_source(&[], &[frontier, include_str!("../../../shaders/analysis/mate_leaves.wgsl")])
+    shader_source(&[], "#import analysis/mate_frontier")
 }
 
 pub struct Prover {
     device: Device,
-    find_unmated: Pipeline,
-    find_mates: Pipeline,
-    try_defences: Pipeline,
-    rank_defences: Pipeline,
-    expand: Pipeline,
-    back_up: Pipeline,
+    kernels: HashMap<&'static str, Pipeline>,
     /// A stack of frontiers: the children of a range of nodes lie right above the whole frontier.
     nodes: wgpu::Buffer,
     pass: wgpu::Buffer,
@@ -68,17 +65,12 @@ impl Prover {
         let device = Device::open(config)?;
         let largest_pass = if device.identity().is_software() { SOFTWARE_PASS } else { HARDWARE_PASS };
         let bytes = config.memory.unwrap_or(u64::MAX).min(device.largest_buffer());
-        let capacity = (bytes / size_of::<Node>() as u64).min(8 * u64::from(largest_pass)) as u32;
+        let capacity = (bytes / size_of::<ProofNode>() as u64).min(8 * u64::from(largest_pass)) as u32;
         let source = source();
-        let compile = |entry| device.compile(&source, entry, &[Access::Write; 2]);
+        let compile = |entry| Ok((entry, device.compile(&source, entry, &[Access::Write; 2])?));
         Ok(Prover {
-            find_unmated: compile("find_unmated")?,
-            find_mates: compile("find_mates")?,
-            try_defences: compile("try_defences")?,
-            rank_defences: compile("rank_defences")?,
-            expand: compile("expand")?,
-            back_up: compile("back_up")?,
-            nodes: device.buffer::<Node>(capacity as usize)?,
+            kernels: KERNELS.into_iter().map(compile).collect::<Result<_, Stop>>()?,
+            nodes: device.buffer::<ProofNode>(capacity as usize)?,
             pass: device.buffer::<Pass>(1)?,
             capacity,
             largest_pass,
@@ -95,13 +87,13 @@ impl Prover {
         let mut answers = Vec::with_capacity(questions.len());
         let Some(&Question { plies, .. }) = questions.first() else { return Ok(answers) };
         for roots in questions.chunks(self.room_above(0, plies)? as usize) {
-            let node = |root: &Question| Node { position: Packed::from(&root.position), ..Node::default() };
+            let node = |root: &Question| ProofNode { position: Packed::from(&root.position), ..ProofNode::default() };
             self.device.write(&self.nodes, 0, &roots.iter().map(node).collect::<Vec<_>>());
-            match self.settle(0..roots.len() as u32, plies, limit) {
+            match self.solve(0..roots.len() as u32, plies, limit) {
                 Err(Stop::Interrupted) => break,
-                settled => settled?,
+                solved => solved?,
             }
-            let nodes: Vec<Node> = self.device.read(&self.nodes, roots.len())?;
+            let nodes: Vec<ProofNode> = self.device.read(&self.nodes, roots.len())?;
             answers.extend(nodes.iter().map(|node| Some((node.succeeds != 0) == (plies % 2 == 1))));
         }
         answers.resize(questions.len(), None);
@@ -109,18 +101,18 @@ impl Prover {
     }
 
     /// Marks the nodes of the top frontier whose mover succeeds within `plies`.
-    fn settle(&self, frontier: Range<u32>, plies: u8, limit: Limit) -> Result<(), Stop> {
+    fn solve(&self, frontier: Range<u32>, plies: u8, limit: Limit) -> Result<(), Stop> {
         if limit.is_reached() {
             return Err(Stop::Interrupted);
         }
         let (preparation, waves) = match plies {
-            0 => (&self.find_unmated, &[][..]),
-            1 => (&self.find_mates, &[][..]),
-            2 => (&self.try_defences, &[UNRANKED][..]),
-            _ if plies.is_multiple_of(2) => (&self.rank_defences, &WAVES[..]),
+            0 => ("find_unmated", &[][..]),
+            1 => ("find_mates", &[][..]),
+            2 => ("try_defences", &[UNRANKED][..]),
+            _ if plies.is_multiple_of(2) => ("rank_defences", &WAVES[..]),
             _ => {
                 // Most defences lose at once, and a short proof costs a fraction of a long one.
-                self.settle(frontier.clone(), plies - 2, limit)?;
+                self.solve(frontier.clone(), plies - 2, limit)?;
                 return self.search_wave(&frontier, UNRANKED, plies, limit);
             }
         };
@@ -136,7 +128,7 @@ impl Prover {
         let (mut next, mut stride) = (frontier.start, if plies % 2 == 1 { room / 32 } else { room });
         while next < frontier.end {
             let parents = next..frontier.end.min(next + stride);
-            self.run(&self.expand, &parents, pass)?;
+            self.run("expand", &parents, pass)?;
             let wanted = self.device.read::<Pass>(&self.pass, 1)?.first().map_or(0, |pass| pass.wanted);
             if wanted <= room {
                 next = parents.end;
@@ -145,8 +137,8 @@ impl Prover {
             }
             if (1..=room).contains(&wanted) {
                 let children = frontier.end..frontier.end + wanted;
-                self.settle(children.clone(), plies - 1, limit)?;
-                self.run(&self.back_up, &children, Pass::default())?;
+                self.solve(children.clone(), plies - 1, limit)?;
+                self.run("back_up", &children, Pass::default())?;
             }
             // Aim to fill seven eighths of the room.
             let fitting = parents.len() as u64 * u64::from(room / 8 * 7) / u64::from(wanted.max(1));
@@ -162,9 +154,9 @@ impl Prover {
         (room >= LEAST_ROOM).then_some(room).ok_or_else(too_small)
     }
 
-    fn run(&self, kernel: &Pipeline, nodes: &Range<u32>, pass: Pass) -> Result<(), Stop> {
+    fn run(&self, kernel: &str, nodes: &Range<u32>, pass: Pass) -> Result<(), Stop> {
         self.device.write(&self.pass, 0, &[Pass { first: nodes.start, ..pass }]);
-        self.device.run(kernel, &[&self.nodes, &self.pass], nodes.end - nodes.start)
+        self.device.run(&self.kernels[kernel], &[&self.nodes, &self.pass], nodes.end - nodes.start)
     }
 }
 
@@ -176,7 +168,7 @@ mod tests {
     #[test]
     fn the_shaders_are_portable_and_laid_out_as_on_the_host() {
         assert_portable(&source());
-        assert_layout!(&source(), Node { position, ranked, parent, succeeds });
+        assert_layout!(&source(), ProofNode { position, ranked, parent, succeeds });
         assert_layout!(&source(), Pass { first, lowest_rank, rank_limit, children, room, wanted });
     }
 }

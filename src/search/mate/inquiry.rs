@@ -1,6 +1,6 @@
 //! From yes-or-no answers to the shortest mate, its keys and its line.
 
-use super::{Answer, MAX_MOVES, Question};
+use super::question::{Answer, MAX_MOVES, Question};
 use crate::backend::Stop;
 use crate::chess::{Move, Position, Role};
 use crate::notation::fen;

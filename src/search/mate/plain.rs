@@ -1,6 +1,6 @@
 //! Brute force on the reference generator: no ordering, no table, no pruning but the obvious.
 
-use super::{Answer, Limit, Question};
+use super::question::{Answer, Limit, Question};
 use crate::reference::Mailbox;
 
 pub fn answer(question: &Question, limit: Limit) -> Answer {

@@ -1,6 +1,6 @@
 use super::cpu::{Allowance, Search, Table};
 use super::*;
-use crate::backend::{BackendChoice, Config, CrossCheck, Stop};
+use crate::backend::{BackendChoice, Config, CrossCheck, Stop, Watch};
 use crate::chess::{CastlingMode, random};
 use crate::notation::uci::{self, CastlingStyle};
 use crate::notation::{fen, moves};

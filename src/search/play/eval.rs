@@ -23,7 +23,7 @@ pub const MAX_PRESSURE: i32 = 36;
 /// Times the square of the ranks gained, and half of that while something is in the way.
 pub const PASSED_PAWN: Weight = Weight(1, 3);
 /// Times the ranks gained, for each step that our king is nearer than theirs.
-pub const ESCORT: Weight = Weight(0, 3);
+pub const KING_PROXIMITY: Weight = Weight(0, 3);
 pub const ISOLATED_PAWN: Weight = Weight(-10, -12);
 pub const SHELTER_PAWN: Weight = Weight(12, 0);
 pub const ROOK_ON_OPEN_FILE: Weight = Weight(20, 8);
@@ -78,7 +78,7 @@ fn pawn_structure(position: &Position, us: Color) -> Weight {
         let gained = i32::from(us.rank(pawn.rank())) - 1;
         let stop = Square::at(pawn.file(), us.rank(us.rank(pawn.rank()) + 1));
         sum += PASSED_PAWN * (gained * gained * if board.occupied().contains(stop) { 1 } else { 2 });
-        sum += ESCORT * (gained * (distance(position.king(!us), stop) - distance(position.king(us), stop)));
+        sum += KING_PROXIMITY * (gained * (distance(position.king(!us), stop) - distance(position.king(us), stop)));
     }
     sum
 }

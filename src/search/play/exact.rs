@@ -2,10 +2,10 @@
 
 use std::time::Instant;
 
+use super::key;
 use super::order::{Ranked, capture_rank, gain};
-use super::thought::INFINITE;
-use super::tree::Node;
-use super::{Thought, key};
+use super::thought::{INFINITE, Thought};
+use super::tree::ExactNode;
 use crate::backend::{Stop, Watch};
 use crate::chess::{Move, Position};
 
@@ -72,7 +72,7 @@ impl Search<'_> {
         self.watch.check()?;
         self.nodes += 1;
         let mut children = Ranked::default();
-        let mut best = Node { position, path: &self.path, last_target: last.to, depth }.open(&mut children);
+        let mut best = ExactNode { position, path: &self.path, last_target: last.to, depth }.open(&mut children);
         if best >= beta || children.moves.is_empty() {
             return Ok(best);
         }
@@ -117,7 +117,7 @@ mod tests {
     fn minimax(path: &mut Vec<Position>, played: Move, depth: i32) -> i32 {
         let position = path.last().unwrap().after(played);
         let mut children = Ranked::default();
-        let own = Node { position: &position, path, last_target: played.to, depth }.open(&mut children);
+        let own = ExactNode { position: &position, path, last_target: played.to, depth }.open(&mut children);
         path.push(position);
         let best = children.moves.iter().map(|&reply| -minimax(path, reply, depth - 1)).fold(own, i32::max);
         path.pop();

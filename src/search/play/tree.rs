@@ -13,7 +13,7 @@ use crate::chess::{Bitboard, Move, Position, Role, Square};
 pub const CAPTURE_PLIES: i32 = 2;
 
 /// A position in the tree, below the root.
-pub struct Node<'a> {
+pub struct ExactNode<'a> {
     pub position: &'a Position,
     /// The positions above it, the root first.
     pub path: &'a [Position],
@@ -23,7 +23,7 @@ pub struct Node<'a> {
     pub depth: i32,
 }
 
-impl Node<'_> {
+impl ExactNode<'_> {
     /// Puts the moves to be searched in `children`, and returns what the node is worth without them.
     pub fn open(&self, children: &mut Ranked) -> i32 {
         let position = self.position;

@@ -4,8 +4,10 @@
 use std::ops::AddAssign;
 use std::time::{Duration, Instant};
 
+use cpu_time::ThreadTime;
+
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Spent {
+pub struct Elapsed {
     pub wall: Duration,
     /// This thread's time on a core; the wall time where the system does not tell.
     pub running: Duration,
@@ -13,29 +15,24 @@ pub struct Spent {
 
 pub struct Stopwatch {
     started: Instant,
-    running: Option<Duration>,
+    running: Option<ThreadTime>,
 }
 
 impl Stopwatch {
     pub fn start() -> Stopwatch {
-        Stopwatch { started: Instant::now(), running: running_time() }
+        Stopwatch { started: Instant::now(), running: ThreadTime::try_now().ok() }
     }
 
-    pub fn read(&self) -> Spent {
+    pub fn read(&self) -> Elapsed {
         let wall = self.started.elapsed();
-        let running = running_time().zip(self.running).map_or(wall, |(now, then)| now.saturating_sub(then));
-        Spent { wall, running }
+        let running = self.running.and_then(|started| started.try_elapsed().ok()).unwrap_or(wall);
+        Elapsed { wall, running }
     }
 }
 
-impl AddAssign for Spent {
-    fn add_assign(&mut self, other: Spent) {
+impl AddAssign for Elapsed {
+    fn add_assign(&mut self, other: Elapsed) {
         self.wall += other.wall;
         self.running += other.running;
     }
-}
-
-fn running_time() -> Option<Duration> {
-    let statistics = std::fs::read_to_string("/proc/thread-self/schedstat").ok()?;
-    statistics.split(' ').next()?.parse().ok().filter(|&nanos| nanos > 0).map(Duration::from_nanos)
 }

@@ -8,23 +8,6 @@ use crate::backend::Stop;
 use crate::backend::gpu::device::storage;
 use crate::backend::gpu::{Access, Device, shader_source};
 
-macro_rules! wgsl {
-    ($($path:literal),+) => {
-        &[$(include_str!(concat!("../../../../shaders/", $path, ".wgsl"))),+]
-    };
-}
-
-const LEAF: &[&str] = wgsl!(
-    "frontier/totals",
-    "leaf/axes",
-    "leaf/numbers",
-    "leaf/mobility",
-    "leaf/hazards",
-    "leaf/sort",
-    "leaf/replies",
-    "leaf/leaf"
-);
-
 /// One kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
@@ -57,16 +40,16 @@ impl Stage {
 
     /// The whole module, specialised for hardware or for a software driver.
     pub fn source(self, for_hardware: bool) -> String {
-        let own: [&[&str]; 2] = match self {
-            Stage::Measure => [wgsl!("frontier/totals", "frontier/measure"), &[]],
-            Stage::Expand => [wgsl!("frontier/hash", "frontier/expand"), &[]],
-            Stage::Claim | Stage::Commit => [wgsl!("frontier/hash", "frontier/merge"), &[]],
-            Stage::LeafByFills => [LEAF, wgsl!("leaf/fills")],
-            Stage::LeafByTables => [LEAF, wgsl!("leaf/tables")],
-            Stage::Kinds => [wgsl!("frontier/totals", "leaf/kinds"), &[]],
+        let file = match self {
+            Stage::Measure => "frontier/measure",
+            Stage::Expand => "frontier/expand",
+            Stage::Claim | Stage::Commit => "frontier/merge",
+            Stage::LeafByFills => "leaf/fills",
+            Stage::LeafByTables => "leaf/tables",
+            Stage::Kinds => "leaf/kinds",
         };
         let constants = [&CONSTANTS[..], &[("HARDWARE", u32::from(for_hardware))]].concat();
-        shader_source(&constants, &[wgsl!("frontier/step"), own[0], own[1]].concat())
+        shader_source(&constants, &format!("#import {file}"))
     }
 
     /// About what an item costs at worst, where a node of the last level costs 1.

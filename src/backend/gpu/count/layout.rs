@@ -123,6 +123,6 @@ mod tests {
             }
         );
         let halves = vec![("low".to_owned(), 0), ("high".to_owned(), offset_of!(Packed, straight))];
-        assert_eq!(layout_of(source, "Stored"), (size_of::<Packed>(), halves));
+        assert_eq!(layout_of(source, "StoredPosition"), (size_of::<Packed>(), halves));
     }
 }

@@ -9,14 +9,14 @@ mod clock;
 mod kernels;
 mod layout;
 mod level;
-mod pace;
+mod pacer;
 mod pool;
 mod samples;
 mod sizes;
 mod stream;
 mod tables;
 mod totals;
-mod walk;
+mod traversal;
 
 use std::sync::Arc;
 
@@ -25,26 +25,26 @@ pub use kernels::Stage;
 pub use stream::Sabotage;
 pub use totals::most_trees;
 
-use self::clock::{Spent, Stopwatch};
+use self::clock::{Elapsed, Stopwatch};
 use self::kernels::Kernels;
 use self::pool::Pool;
 use self::stream::Stream;
 use super::Device;
-use super::pieces::{Goal, Piece};
+use super::pieces::{Assignment, Metric};
 use crate::backend::{Audit, Config, Kernel, Profile, Stop, Watch};
 
 /// Tables were the faster way on hardware with 10 pieces, and fills with 32.
 const MOST_PIECES_FOR_TABLES: usize = 14;
 
-/// Who is told of the work as it is done.
+/// Where progress and samples go.
 #[derive(Clone, Copy)]
-pub struct Onlookers<'a> {
+pub struct Observers<'a> {
     pub watch: &'a Watch,
     pub audit: &'a Audit,
 }
 
 /// A device with its kernels and buffers. After any error it must not be used again.
-pub struct Rig {
+pub struct DeviceCounter {
     device: Device,
     kernels: Arc<Kernels>,
     stream: Stream,
@@ -52,31 +52,31 @@ pub struct Rig {
     merge: bool,
     kernel: Kernel,
     /// How many times this device has failed at the piece in hand.
-    caution: u32,
+    backoff: u32,
     /// The share of the piece in hand that has been reported as done.
     pub reported: f64,
-    auditing: Spent,
+    auditing: Elapsed,
     #[cfg(test)]
     largest_shard: u32,
 }
 
-impl Rig {
-    /// Each step of `caution` makes submissions, and the work of each invocation, smaller.
-    pub fn new(device: Device, config: &Config, memory: u64, caution: u32) -> Result<Rig, Stop> {
+impl DeviceCounter {
+    /// Each step of `backoff` makes submissions, and the work of each invocation, smaller.
+    pub fn new(device: Device, config: &Config, memory: u64, backoff: u32) -> Result<DeviceCounter, Stop> {
         let kernels = Arc::new(Kernels::new(&device));
-        let stream = Stream::new(&device, &kernels, caution)?;
+        let stream = Stream::new(&device, &kernels, backoff)?;
         let pool = Pool::new(&device, &kernels, memory);
         let (merge, kernel) = (config.merge, config.kernel);
-        Ok(Rig {
+        Ok(DeviceCounter {
             device,
             kernels,
             stream,
             pool,
             merge,
             kernel,
-            caution,
+            backoff,
             reported: 0.0,
-            auditing: Spent::default(),
+            auditing: Elapsed::default(),
             #[cfg(test)]
             largest_shard: u32::MAX,
         })
@@ -85,8 +85,8 @@ impl Rig {
     /// For each tree of `piece`: its nodes from ply 1 on, or its columns of statistics.
     pub fn count(
         &mut self,
-        piece: &Piece,
-        onlookers: Onlookers,
+        piece: &Assignment,
+        observers: Observers,
         profile: &mut Profile,
     ) -> Result<Vec<Vec<u128>>, Stop> {
         let stopwatch = Stopwatch::start();
@@ -100,13 +100,13 @@ impl Rig {
                 // Without a thread, the stage is compiled when it is reached.
                 let _ = std::thread::Builder::new().spawn_scoped(scope, move || kernels.get(stage).map(drop));
             }
-            walk::count(self, piece, last_stage, onlookers)
+            traversal::count(self, piece, last_stage, observers)
         });
         self.account(stopwatch.read(), profile);
         outcome
     }
 
-    fn account(&mut self, whole: Spent, profile: &mut Profile) {
+    fn account(&mut self, whole: Elapsed, profile: &mut Profile) {
         let times = std::mem::take(&mut self.stream.times);
         let mut aside = std::mem::take(&mut self.auditing);
         aside += times.compiling;
@@ -128,20 +128,20 @@ impl Rig {
         }
     }
 
-    fn last_stage(&self, piece: &Piece) -> Stage {
-        match (piece.goal, self.kernel) {
-            (Goal::Kinds, _) => Stage::Kinds,
-            (Goal::Nodes, Kernel::Tables) => Stage::LeafByTables,
-            (Goal::Nodes, Kernel::Auto)
+    fn last_stage(&self, piece: &Assignment) -> Stage {
+        match (piece.metric, self.kernel) {
+            (Metric::Kinds, _) => Stage::Kinds,
+            (Metric::Nodes, Kernel::Tables) => Stage::LeafByTables,
+            (Metric::Nodes, Kernel::Auto)
                 if !self.device.identity().is_software() && piece.mean_piece_count() <= MOST_PIECES_FOR_TABLES =>
             {
                 Stage::LeafByTables
             }
-            (Goal::Nodes, _) => Stage::LeafByFills,
+            (Metric::Nodes, _) => Stage::LeafByFills,
         }
     }
 
-    fn later_stages(&self, piece: &Piece, last_stage: Stage) -> impl Iterator<Item = Stage> + use<> {
+    fn later_stages(&self, piece: &Assignment, last_stage: Stage) -> impl Iterator<Item = Stage> + use<> {
         let expands = piece.last_ply() > 0;
         let merges = expands && self.merge && piece.transposes_at(piece.last_ply());
         let needed = [(last_stage, expands), (Stage::Expand, expands), (Stage::Claim, merges), (Stage::Commit, merges)];

@@ -13,24 +13,24 @@ const MOST_IDLE_BYTES: u64 = 256 << 20;
 
 /// The size of a shard.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Shape {
+pub struct ShardSize {
     pub capacity: u32,
     pub index_words: u32,
 }
 
-impl Shape {
-    pub fn plain(capacity: u32) -> Shape {
-        Shape { capacity, index_words: 1 }
+impl ShardSize {
+    pub fn plain(capacity: u32) -> ShardSize {
+        ShardSize { capacity, index_words: 1 }
     }
 
     /// With a hash table that is at most three quarters full.
-    pub fn merged(capacity: u32) -> Shape {
-        Shape { capacity, index_words: (capacity + capacity / 3).next_power_of_two() }
+    pub fn merged(capacity: u32) -> ShardSize {
+        ShardSize { capacity, index_words: (capacity + capacity / 3).next_power_of_two() }
     }
 
     /// For a chunk on its way to being merged, with its routes and masks.
-    pub fn scratch(capacity: u32) -> Shape {
-        Shape { capacity, index_words: capacity + 2 * capacity.div_ceil(BUNDLE) }
+    pub fn scratch(capacity: u32) -> ShardSize {
+        ShardSize { capacity, index_words: capacity + 2 * capacity.div_ceil(BUNDLE) }
     }
 
     pub fn bytes(self) -> u64 {
@@ -40,7 +40,7 @@ impl Shape {
 
 /// As many nodes as one binding can reach.
 pub struct Shard {
-    pub shape: Shape,
+    pub size: ShardSize,
     pub positions: wgpu::Buffer,
     pub labels: wgpu::Buffer,
     pub index: wgpu::Buffer,
@@ -76,23 +76,23 @@ impl Pool {
         self.budget.saturating_sub(self.lent)
     }
 
-    /// An empty shard for each of `shapes`. On failure the budget shrinks, so that asking again
+    /// An empty shard for each of `shard_sizes`. On failure the budget shrinks, so that asking again
     /// for what is available asks for less.
-    pub fn take(&mut self, shapes: &[Shape]) -> Result<Vec<Shard>, Stop> {
+    pub fn take(&mut self, shard_sizes: &[ShardSize]) -> Result<Vec<Shard>, Stop> {
         let mut shards = Vec::new();
-        for &shape in shapes {
-            let found = self.idle.iter().position(|shard| shard.shape == shape).map(|index| self.idle.remove(index));
-            match found.map_or_else(|| self.allocate(shape), Ok) {
+        for &size in shard_sizes {
+            let found = self.idle.iter().position(|shard| shard.size == size).map(|index| self.idle.remove(index));
+            match found.map_or_else(|| self.allocate(size), Ok) {
                 Ok(shard) => shards.push(Shard { len: 0, ..shard }),
                 Err(stop) => {
                     self.give_back(shards);
                     self.idle.clear();
                     self.budget =
-                        self.budget.min(self.lent + shapes.iter().map(|shape| shape.bytes()).sum::<u64>() / 2);
+                        self.budget.min(self.lent + shard_sizes.iter().map(|size| size.bytes()).sum::<u64>() / 2);
                     return Err(stop);
                 }
             }
-            self.lent += shape.bytes();
+            self.lent += size.bytes();
         }
         Ok(shards)
     }
@@ -102,23 +102,23 @@ impl Pool {
         self.idle.extend(shards);
     }
 
-    fn allocate(&mut self, shape: Shape) -> Result<Shard, Stop> {
-        let room = self.available().saturating_sub(shape.bytes()).min(MOST_IDLE_BYTES);
+    fn allocate(&mut self, size: ShardSize) -> Result<Shard, Stop> {
+        let room = self.available().saturating_sub(size.bytes()).min(MOST_IDLE_BYTES);
         while bytes_of(&self.idle) > room {
             self.idle.remove(0);
         }
-        let capacity = shape.capacity as usize;
+        let capacity = size.capacity as usize;
         #[cfg(test)]
-        let capacity = if self.lent + shape.bytes() > self.real_memory { 1 << 50 } else { capacity };
+        let capacity = if self.lent + size.bytes() > self.real_memory { 1 << 50 } else { capacity };
         let positions = self.device.buffer::<Packed>(capacity)?;
         let labels = self.device.buffer::<Label>(capacity)?;
-        let index = self.device.buffer::<u32>(shape.index_words as usize)?;
+        let index = self.device.buffer::<u32>(size.index_words as usize)?;
         let buffers = [&positions, &labels, &index].map(wgpu::Buffer::as_entire_binding);
         let bound = self.device.bind(&self.kernels.shard, buffers);
-        Ok(Shard { shape, positions, labels, index, bound, len: 0 })
+        Ok(Shard { size, positions, labels, index, bound, len: 0 })
     }
 }
 
 fn bytes_of(shards: &[Shard]) -> u64 {
-    shards.iter().map(|shard| shard.shape.bytes()).sum()
+    shards.iter().map(|shard| shard.size.bytes()).sum()
 }

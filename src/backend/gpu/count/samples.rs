@@ -2,25 +2,25 @@
 
 use super::layout::Sample;
 use crate::backend::gpu::Device;
-use crate::backend::gpu::pieces::Goal;
+use crate::backend::gpu::pieces::Metric;
 use crate::backend::{Audit, Stats, Stop};
 use crate::chess::Bitboard;
 use crate::frontier::Packed;
 
 /// Checks as many of `samples` as there is time for.
-pub fn audit(samples: &[Sample], goal: Goal, audit: &Audit, device: &Device) -> Result<(), Stop> {
+pub fn audit(samples: &[Sample], metric: Metric, audit: &Audit, device: &Device) -> Result<(), Stop> {
     // The order jumps about, so that the first few are already a spread.
     let scattered = (0..samples.len()).map(|index| &samples[index * 37 % samples.len()]);
     for Sample { position, counts } in scattered.take_while(|_| audit.is_due()) {
         if !is_playable(position) {
             return Err(device.failure("a position on the device is corrupt"));
         }
-        match goal {
-            Goal::Nodes => {
+        match metric {
+            Metric::Nodes => {
                 audit.check(position, 1, counts[0].into())?;
                 audit.check(position, 2, counts[1].into())?;
             }
-            Goal::Kinds => {
+            Metric::Kinds => {
                 audit.check_stats(position, &Stats::from_columns(std::array::from_fn(|index| counts[index].into())))?;
             }
         }

@@ -1,7 +1,7 @@
 //! How memory is divided among the levels of a count.
 
 use super::layout::{MAX_SHARDS, SLOT_BITS};
-use super::pool::Shape;
+use super::pool::ShardSize;
 use crate::backend::Stop;
 use crate::backend::gpu::Device;
 use crate::frontier::Packed;
@@ -29,7 +29,7 @@ impl Sizes {
 
     /// Sets aside a quarter of `budget`, if that will do, for a chunk at each level and one more.
     fn new(preferred: u32, largest_shard: u32, budget: u64, levels: u8) -> Result<Sizes, Stop> {
-        let set_aside = |chunk| Shape::merged(chunk).bytes() * (u64::from(levels) + 1);
+        let set_aside = |chunk| ShardSize::merged(chunk).bytes() * (u64::from(levels) + 1);
         let mut chunk = 1 << preferred.min(largest_shard).max(MOST_MOVES).ilog2();
         while chunk > MOST_MOVES && set_aside(chunk) > budget / 4 {
             chunk /= 2;
@@ -60,20 +60,20 @@ impl Sizes {
 
     /// The shards of a level that merges, and should hold `wanted` nodes. It takes at most half
     /// of the spare memory, unless no level comes below it.
-    pub fn merged(&self, wanted: u64, available: u64, levels_below: u8) -> Vec<Shape> {
-        let spare = available.saturating_sub(Shape::merged(self.chunk).bytes() * (u64::from(levels_below) + 1));
+    pub fn merged(&self, wanted: u64, available: u64, levels_below: u8) -> Vec<ShardSize> {
+        let spare = available.saturating_sub(ShardSize::merged(self.chunk).bytes() * (u64::from(levels_below) + 1));
         let allowed = if levels_below == 0 { spare } else { spare / 2 };
         let mut nodes = wanted.min(u64::from(self.largest_shard) * MAX_SHARDS as u64);
         while nodes > self.chunk.into() {
             let shards = nodes.div_ceil(self.largest_shard.into());
             let each = nodes.div_ceil(shards) as u32;
             let capacity = each.next_multiple_of(each.next_power_of_two() / 16).clamp(self.chunk, self.largest_shard);
-            if Shape::merged(capacity).bytes() * shards <= allowed {
-                return vec![Shape::merged(capacity); shards as usize];
+            if ShardSize::merged(capacity).bytes() * shards <= allowed {
+                return vec![ShardSize::merged(capacity); shards as usize];
             }
             nodes -= nodes / 16;
         }
-        vec![Shape::merged(self.fitting(wanted))]
+        vec![ShardSize::merged(self.fitting(wanted))]
     }
 }
 
@@ -87,10 +87,10 @@ mod tests {
             let sizes = Sizes::new(HARDWARE_CHUNK, 1 << 25, budget, levels).unwrap();
             let mut available = budget;
             for below in (0..levels).rev() {
-                let bytes: u64 = sizes.merged(u64::MAX, available, below).iter().map(|shape| shape.bytes()).sum();
+                let bytes: u64 = sizes.merged(u64::MAX, available, below).iter().map(|size| size.bytes()).sum();
                 available = available.checked_sub(bytes).unwrap();
             }
-            assert!(available >= Shape::scratch(sizes.chunk).bytes());
+            assert!(available >= ShardSize::scratch(sizes.chunk).bytes());
         }
         assert!(matches!(Sizes::new(HARDWARE_CHUNK, 1 << 25, 1 << 20, 63), Err(Stop::Usage(_))));
     }
@@ -98,8 +98,8 @@ mod tests {
     #[test]
     fn a_level_that_fits_gets_what_it_wants_in_several_shards() {
         let sizes = Sizes::new(HARDWARE_CHUNK, 1 << 25, 40 << 30, 9).unwrap();
-        let shapes = sizes.merged(120_000_000, 39 << 30, 1);
-        assert_eq!(shapes.len(), 4);
-        assert!((30_000_000..34_000_000).contains(&shapes[0].capacity));
+        let shard_sizes = sizes.merged(120_000_000, 39 << 30, 1);
+        assert_eq!(shard_sizes.len(), 4);
+        assert!((30_000_000..34_000_000).contains(&shard_sizes[0].capacity));
     }
 }

@@ -5,7 +5,7 @@
 
 use super::layout::{Params, Total};
 use crate::backend::gpu::Device;
-use crate::backend::gpu::pieces::{Goal, Part, Piece};
+use crate::backend::gpu::pieces::{Assignment, Metric, TreeRoots};
 use crate::backend::{Stats, Stop};
 
 pub const MOST_ROWS: usize = 4096;
@@ -28,13 +28,13 @@ pub fn most_trees(depth: u8, memory: u64) -> usize {
 }
 
 impl Totals {
-    pub fn new(device: &Device, piece: &Piece) -> Result<Totals, Stop> {
+    pub fn new(device: &Device, piece: &Assignment) -> Result<Totals, Stop> {
         let stripes = 1 << (AMPLE_ROWS / piece.trees.len().max(1)).max(1).ilog2();
         let rows = piece.trees.len() * stripes;
         let moves = 2 * usize::from(piece.last_ply()) + 1;
-        let (columns, nodes) = match piece.goal {
-            Goal::Nodes => (moves + 2, moves + usize::from(piece.depth > 1)),
-            Goal::Kinds => (moves + Stats::NAMES.len(), moves),
+        let (columns, nodes) = match piece.metric {
+            Metric::Nodes => (moves + 2, moves + usize::from(piece.depth > 1)),
+            Metric::Kinds => (moves + Stats::NAMES.len(), moves),
         };
         Ok(Totals { buffer: device.buffer::<Total>(rows * columns)?, rows, stripes, columns, nodes })
     }
@@ -51,10 +51,10 @@ impl Totals {
     }
 
     /// For each tree: its nodes from ply 1 on, or its columns of statistics.
-    pub fn read(&self, device: &Device, piece: &Piece) -> Result<Vec<Vec<u128>>, Stop> {
+    pub fn read(&self, device: &Device, piece: &Assignment) -> Result<Vec<Vec<u128>>, Stop> {
         let totals: Vec<Total> = device.read(&self.buffer, self.rows * self.columns)?;
         let last = 2 * usize::from(piece.last_ply());
-        let read_tree = |(tree, part): (usize, &Part)| {
+        let read_tree = |(tree, part): (usize, &TreeRoots)| {
             let column = |column: usize| {
                 Total::sum(&totals[column * self.rows + tree * self.stripes..][..self.stripes]).ok_or(Stop::Overflow)
             };
@@ -64,9 +64,9 @@ impl Totals {
                     return Err(device.failure(format_args!("paths were lost or gained at ply {}", held / 2)));
                 }
             }
-            match piece.goal {
-                Goal::Nodes => (1..last).step_by(2).chain(last + 1..=self.nodes).map(column).collect(),
-                Goal::Kinds => (last + 1..self.columns).map(column).collect(),
+            match piece.metric {
+                Metric::Nodes => (1..last).step_by(2).chain(last + 1..=self.nodes).map(column).collect(),
+                Metric::Kinds => (last + 1..self.columns).map(column).collect(),
             }
         };
         piece.trees.iter().enumerate().map(read_tree).collect()

@@ -17,7 +17,8 @@ impl Cache {
     #[allow(unsafe_code, reason = "compiling a leaf kernel takes longer than most counts on a GPU")]
     pub fn open(device: &wgpu::Device, adapter: &wgpu::Adapter) -> Option<Cache> {
         let key = wgpu::util::pipeline_cache_key(&adapter.get_info())?;
-        let path = folder().filter(|_| device.features().contains(wgpu::Features::PIPELINE_CACHE))?.join(key);
+        let folder = dirs::cache_dir().filter(|_| device.features().contains(wgpu::Features::PIPELINE_CACHE))?;
+        let path = folder.join("plyforge").join(key);
         let data = read_sealed(&path);
         let descriptor = wgpu::PipelineCacheDescriptor { label: None, data: data.as_deref(), fallback: true };
         // SAFETY: the checksum shows that the data is what `get_data` gave, and wgpu rejects that
@@ -33,13 +34,6 @@ impl Cache {
             *saved = blake3::hash(&data);
         }
     }
-}
-
-fn folder() -> Option<PathBuf> {
-    let named = |name| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
-    let base =
-        named("XDG_CACHE_HOME").or_else(|| named("LOCALAPPDATA")).or_else(|| Some(named("HOME")?.join(".cache")));
-    Some(base?.join("plyforge"))
 }
 
 /// The file is a checksum and then the data.

@@ -11,7 +11,7 @@ use super::Device;
 use crate::backend::Stop;
 
 /// Submissions are sized to take a tenth of a second, so one that takes this long has hung.
-const PATIENCE: Duration = Duration::from_secs(300);
+const TIMEOUT: Duration = Duration::from_secs(300);
 
 /// A submission, whose results are on their way to the host.
 pub struct Pending {
@@ -85,13 +85,13 @@ impl Device {
         read: impl FnOnce(&[u8]) -> T,
     ) -> Result<T, Stop> {
         self.check()?;
-        let wait = wgpu::PollType::Wait { submission_index: pending.submission, timeout: Some(PATIENCE) };
+        let wait = wgpu::PollType::Wait { submission_index: pending.submission, timeout: Some(TIMEOUT) };
         // wgpu panics if the driver reports the loss of the device during this very call.
         let polled = panic::catch_unwind(AssertUnwindSafe(|| self.handle.poll(wait)));
         self.check()?;
         polled.map_err(|_| self.failure("the device was lost"))?.map_err(|error| self.failure(error))?;
         let unread = |why: &dyn std::fmt::Display| self.failure(format_args!("cannot read results back: {why}"));
-        pending.mapped.recv_timeout(PATIENCE).map_err(|error| unread(&error))?.map_err(|error| unread(&error))?;
+        pending.mapped.recv_timeout(TIMEOUT).map_err(|error| unread(&error))?.map_err(|error| unread(&error))?;
         let results = read(&staging.get_mapped_range(..).map_err(|error| unread(&error))?);
         staging.unmap();
         Ok(results)

@@ -53,7 +53,7 @@ fn gpu_portable_tiny_buffers_split_the_work() {
         let config = Config { merge, memory: Some(memory), ..Config::default() };
         let mut backend = sabotaged(&config, &[Sabotage::SmallBindings(binding)]);
         assert_eq!(count(&mut backend, &[tree("startpos", 6)]).unwrap(), [START], "{merge} {memory} {binding}");
-        assert_eq!(backend.workers[0].caution, 0);
+        assert_eq!(backend.workers[0].backoff, 0);
     }
 }
 
@@ -63,7 +63,7 @@ fn gpu_a_failed_allocation_shrinks_the_level() {
     let config = Config { memory: Some(32 << 20), ..Config::default() };
     let mut backend = sabotaged(&config, &[Sabotage::ScarceMemory(3 << 20)]);
     assert_eq!(count(&mut backend, &[tree("startpos", 6)]).unwrap(), [START]);
-    assert_eq!(backend.workers[0].caution, 0);
+    assert_eq!(backend.workers[0].backoff, 0);
 
     let mut starved = backend_on(1, &Config { memory: Some(50 << 10), ..Config::default() });
     assert!(matches!(count(&mut starved, &[tree("startpos", 6)]), Err(Stop::Usage(_))));

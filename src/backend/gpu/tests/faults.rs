@@ -6,12 +6,12 @@ use crate::backend::gpu::{Access, Device, WORKGROUP_SIZE, shader_source};
 use crate::backend::{Audit, Backend, Config, Kernel, Stop, Watch};
 
 const SPIN: &str = "
+#import shared/proof
 @group(0) @binding(0) var<storage, read_write> cells: array<u32>;
 
 @compute @workgroup_size(WORKGROUP_SIZE)
-fn spin(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>,
-        @builtin(local_invocation_index) lane: u32) {
-    let item = item_index(group, groups, lane);
+fn spin(id: Invocation) {
+    let item = item_index(id);
     if item >= proof.items { return; }
     var state = 0u;
     for (var round = cells[item]; round > 0u; round--) { state = state * 31u + round; }
@@ -39,7 +39,7 @@ fn gpu_a_silent_failure_is_noticed_and_the_piece_is_counted_again() {
     for failure in failures {
         let mut backend = sabotaged(&fills(), &[failure]);
         assert_eq!(count(&mut backend, &[tree("startpos", 5)]).unwrap()[0][5], 4_865_609, "{failure:?}");
-        assert_eq!(backend.workers[0].caution, 1, "{failure:?}");
+        assert_eq!(backend.workers[0].backoff, 1, "{failure:?}");
     }
 }
 
@@ -55,7 +55,7 @@ fn gpu_a_device_that_keeps_failing_gives_no_count() {
 #[test]
 #[ignore = "needs a GPU adapter; run scripts/test"]
 fn gpu_the_cross_check_catches_a_wrong_count() {
-    let miscount = Sabotage::Patch("return Outlook(passed, replies + 1u,", "return Outlook(passed, replies,");
+    let miscount = Sabotage::Patch("return NullMove(passed, replies + 1u,", "return NullMove(passed, replies,");
     let outcome = count(&mut sabotaged(&fills(), &[miscount]), &[tree("startpos", 4)]);
     assert!(matches!(&outcome, Err(Stop::Disagreement(found)) if found.what == "perft 2"), "{outcome:?}");
 }
@@ -63,7 +63,8 @@ fn gpu_the_cross_check_catches_a_wrong_count() {
 #[test]
 #[ignore = "needs a GPU adapter; run scripts/test"]
 fn gpu_merging_is_exact_when_every_hash_collides() {
-    let collide = Sabotage::Patch("return stir(stir(state, vec2(0u)), vec2(0u));", "return state & vec2(3u);");
+    let collide =
+        Sabotage::Patch("return hash_round(hash_round(state, vec2(0u)), vec2(0u));", "return state & vec2(3u);");
     let counts = count(&mut sabotaged(&fills(), &[collide]), &[tree("startpos", 5)]).unwrap();
     assert_eq!(counts[0][5], 4_865_609);
 }
@@ -85,7 +86,7 @@ fn gpu_an_interrupt_ends_a_count_that_would_never_end() {
 fn gpu_portable_long_loops_and_wide_grids_are_right_or_refused() {
     const ROUNDS: u32 = 100_000;
     let device = Device::open(&Config::default()).unwrap();
-    let kernel = device.compile(&shader_source(&[], &[SPIN]), "spin", &[Access::Write]).unwrap();
+    let kernel = device.compile(&shader_source(&[], SPIN), "spin", &[Access::Write]).unwrap();
 
     // Mesa 22's lavapipe really does cut this loop short.
     let cells = device.upload(&[ROUNDS]).unwrap();

@@ -12,7 +12,7 @@ use crate::chess::{Bitboard, Move, Position};
 use crate::frontier::Packed;
 use crate::notation::fen;
 
-/// Sorts the moves between two squares, as the leaf does for all of a parent's moves at once.
+/// Classifies the moves between two squares, as the leaf does for all of a parent's moves at once.
 const ONE_MOVE: &str = "
 struct Trial { parent: Packed, origin: Bitboard, destination: Bitboard }
 @group(0) @binding(3) var<storage, read> trials: array<Trial>;
@@ -22,9 +22,9 @@ struct Trial { parent: Packed, origin: Bitboard, destination: Bitboard }
 fn one_move(@builtin(global_invocation_id) id: vec3<u32>) {
     if id.x >= proof.items { return; }
     let trial = trials[id.x];
-    let sorted = sort_moves(trial.parent, Movers(trial.origin, trial.origin), trial.destination);
-    let replies = sorted.replies + count_listed(after_pass(trial.parent), sorted);
-    outcomes[id.x] = vec4(sorted.moves, replies, sorted.sets, sorted.king_sets);
+    let classes = classify_moves(trial.parent, Movers(trial.origin, trial.origin), trial.destination);
+    let replies = classes.replies + count_listed(after_pass(trial.parent), classes);
+    outcomes[id.x] = vec4(classes.moves, replies, classes.sets, classes.king_sets);
     finish_item();
 }";
 
@@ -96,8 +96,7 @@ fn gpu_the_branches_for_hardware_change_no_count() {
 #[test]
 #[ignore = "needs a GPU adapter; run scripts/test"]
 fn gpu_a_full_list_takes_further_rounds() {
-    let shortest = Sabotage::Patch("LIST_ROOM = 22u", "LIST_ROOM = 7u");
-    assert!(Stage::LeafByFills.source(false).contains("LIST_ROOM = 22u"));
+    let shortest = Sabotage::Patch("LIST_CAPACITY = 22u", "LIST_CAPACITY = 7u");
     let counts = count(&mut sabotaged(&Config::default(), &[shortest]), &[tree("kiwipete", 4)]).unwrap();
     assert_eq!(counts, [[1, 48, 2039, 97_862, 4_085_603]]);
 }

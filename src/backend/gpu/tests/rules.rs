@@ -3,8 +3,8 @@
 use crate::backend::Config;
 use crate::backend::gpu::device::Proof;
 use crate::backend::gpu::testing::{assert_layout, assert_portable};
-use crate::backend::gpu::{Access, Device, decode_move, shader_source};
-use crate::chess::{CastlingMode, Position, random};
+use crate::backend::gpu::{Access, Device, shader_source};
+use crate::chess::{CastlingMode, Color, Move, MoveKind, Position, Role, Square, random};
 use crate::frontier::Packed;
 use crate::notation::fen;
 use crate::reference::Mailbox;
@@ -12,31 +12,46 @@ use crate::reference::Mailbox;
 const ROOM: usize = 272;
 
 const LIST: &str = "
+#import shared/count shared/make shared/moves shared/proof
 @group(0) @binding(0) var<storage, read> positions: array<Packed>;
 @group(0) @binding(1) var<storage, read_write> facts: array<vec2<u32>>;
 @group(0) @binding(2) var<storage, read_write> moves: array<u32>;
 @group(0) @binding(3) var<storage, read_write> children: array<Packed>;
 
 @compute @workgroup_size(WORKGROUP_SIZE)
-fn list(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>,
-        @builtin(local_invocation_index) lane: u32) {
-    let item = item_index(group, groups, lane);
+fn list(id: Invocation) {
+    let item = item_index(id);
     if item >= proof.items { return; }
     let position = positions[item];
     let legality = find_legality(position);
     facts[item] = vec2(count_moves(position), u32(is_in_check(position)));
     var cursor = list_moves(position);
-    for (var slot = item * ROOM; ; slot++) {
+    for (var readback = item * ROOM; ; readback++) {
         let played = next_move(position, legality, &cursor);
         if played == NO_MOVE { break; }
-        moves[slot] = played;
-        children[slot] = make_move(position, played);
+        moves[readback] = played;
+        children[readback] = make_move(position, played);
     }
     finish_item();
 }";
 
 fn source() -> String {
-    shader_source(&[("ROOM", ROOM as u32)], &[LIST])
+    shader_source(&[("ROOM", ROOM as u32)], LIST)
+}
+
+/// The move that `shared/moves.wgsl` means by `word` when `turn` is to move; none if it names no piece.
+fn decode_move(word: u32, turn: Color) -> Option<Move> {
+    use Role::*;
+    let square = |bits: u32| Square::at(bits as u8 & 7, turn.rank(bits as u8 >> 3 & 7));
+    let by_code = [None, Some(Bishop), Some(Rook), Some(Queen), Some(Pawn), Some(Knight), None, Some(King)];
+    let arriving = by_code[word as usize >> 12 & 7]?;
+    let (role, kind) = match word >> 15 & 3 {
+        0 => (arriving, MoveKind::Plain),
+        1 => (Pawn, MoveKind::Promotion(arriving)),
+        2 => (arriving, MoveKind::EnPassant),
+        _ => (arriving, MoveKind::Castle),
+    };
+    Some(Move { from: square(word), to: square(word >> 6), role, kind })
 }
 
 /// Random positions, and the cases that random ones seldom hit.
@@ -82,10 +97,13 @@ fn gpu_portable_move_lists_match_the_reference() {
         let name = fen::write(position);
         let mut expected: Vec<_> = Mailbox::from(position).successors().iter().map(|&(played, _)| played).collect();
         let mut listed = Vec::new();
-        for slot in item * ROOM..(item + 1) * ROOM {
-            let Some(played) = decode_move(moves[slot], position.turn()) else { break };
+        for readback in item * ROOM..(item + 1) * ROOM {
+            let Some(played) = decode_move(moves[readback], position.turn()) else { break };
             assert!(expected.contains(&played), "{name}: {played:?}");
-            assert!(children[slot].unpack_as(!position.turn()).repeats(&position.after(played)), "{name}: {played:?}");
+            assert!(
+                children[readback].unpack_as(!position.turn()).repeats(&position.after(played)),
+                "{name}: {played:?}"
+            );
             listed.push(played);
         }
         listed.sort();

@@ -1,9 +1,9 @@
 //! The legal moves of a node, offered one at a time to a search that mostly stops at the first.
 
-use super::node::{Node, THEM, US};
-use crate::chess::{Bitboard, Color, Move, MoveKind, MoveSet, Role, Square, Wing, attacks};
+use super::node::{PackedBoard, THEM, US};
+use crate::chess::{Bitboard, Color, Move, MoveKind, MoveSet, Piece, Role, Square, Wing, attacks};
 
-impl Node {
+impl PackedBoard {
     /// Where a piece of ours on `from` could go, were our king's safety and pieces no matter.
     #[inline(always)]
     pub fn reach(&self, role: Role, from: Square) -> Bitboard {
@@ -16,7 +16,7 @@ impl Node {
 
     /// The node after a move that was legal elsewhere, if it is legal here.
     #[inline(always)]
-    pub fn after_if_legal(&self, played: Move) -> Option<Node> {
+    pub fn after_if_legal(&self, played: Move) -> Option<PackedBoard> {
         let is_possible = matches!(played.kind, MoveKind::Plain | MoveKind::Promotion(_))
             && self.ours(played.role).contains(played.from)
             && (self.reach(played.role, played.from) & !self.side(US)).contains(played.to);
@@ -78,7 +78,7 @@ impl Node {
         if !checkers.has_several() {
             let allowed =
                 checkers.lowest().map_or(!self.side(US), |checker| checkers | attacks::between(king, checker));
-            let pinned = self.our_shields(US);
+            let pinned = self.our_blockers(US);
             for role in [Role::Queen, Role::Rook, Role::Bishop, Role::Knight, Role::Pawn] {
                 for from in self.ours(role) {
                     let unpinned = if pinned.contains(from) { attacks::line(king, from) } else { Bitboard::FULL };
@@ -88,22 +88,22 @@ impl Node {
                 }
             }
         }
-        (self.en_passant() | self.rooks_in_sight()).any()
-            && self.any_rare_move(&mut |Move { from, to, role, kind }| {
+        (self.en_passant() | self.unblocked_castling_rooks()).any()
+            && self.any_special_move(&mut |Move { from, to, role, kind }| {
                 accept(MoveSet { from, targets: Bitboard::of(to), role, kind })
             })
     }
 
     /// Our rooks with the right to castle and nothing between them and the king.
     #[inline(always)]
-    pub fn rooks_in_sight(&self) -> Bitboard {
+    pub fn unblocked_castling_rooks(&self) -> Bitboard {
         let rooks = self.our_castling_rooks();
         if rooks.is_empty() { rooks } else { rooks & attacks::rook(self.king(US), self.occupied()) }
     }
 
     /// Whether `accept` takes a legal capture en passant or a legal castling move.
     #[inline(never)]
-    pub fn any_rare_move(&self, accept: &mut dyn FnMut(Move) -> bool) -> bool {
+    pub fn any_special_move(&self, accept: &mut dyn FnMut(Move) -> bool) -> bool {
         let king = self.king(US);
         let captures = self.en_passant().into_iter().flat_map(|to| {
             let capturers = attacks::pawn(THEM, to) & self.ours(Role::Pawn);
@@ -135,15 +135,8 @@ pub fn any_of(set: MoveSet, accept: &mut impl FnMut(Move) -> bool) -> bool {
     targets.into_iter().any(|to| accept(Move { from, to, role, kind }))
 }
 
-/// As [`attacks::of`], but always inlined so that a constant role folds away.
+/// What a piece of ours attacks.
 #[inline(always)]
 pub fn attacks_of(role: Role, from: Square, occupied: Bitboard) -> Bitboard {
-    match role {
-        Role::Pawn => attacks::pawn(US, from),
-        Role::Knight => attacks::knight(from),
-        Role::Bishop => attacks::bishop(from, occupied),
-        Role::Rook => attacks::rook(from, occupied),
-        Role::Queen => attacks::bishop(from, occupied) | attacks::rook(from, occupied),
-        Role::King => attacks::king(from),
-    }
+    attacks::of(Piece { color: US, role }, from, occupied)
 }

@@ -9,9 +9,9 @@ pub const THEM: Color = Color::Black;
 
 /// A packed position. Its sets of pieces hold both sides, and cost an instruction or two each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Node(pub Packed);
+pub struct PackedBoard(pub Packed);
 
-impl Node {
+impl PackedBoard {
     #[inline(always)]
     pub fn occupied(&self) -> Bitboard {
         Bitboard(self.0.diagonal | self.0.straight | self.0.special)
@@ -84,7 +84,7 @@ impl Node {
 
     /// Our pieces that stand alone between the king of `color` and a slider of the other side.
     #[inline(always)]
-    pub fn our_shields(&self, color: Color) -> Bitboard {
+    pub fn our_blockers(&self, color: Color) -> Bitboard {
         let king = self.king(color);
         let snipers =
             self.diagonal_sliders() & attacks::diagonals(king) | self.straight_sliders() & attacks::straights(king);
@@ -95,7 +95,7 @@ impl Node {
 
     /// The node after a move that is legal, or would be but for the safety of our king.
     #[inline(always)]
-    pub fn after(&self, played: Move) -> Node {
+    pub fn after(&self, played: Move) -> PackedBoard {
         let (from, to) = (Bitboard::of(played.from), Bitboard::of(played.to));
         let mut next = Packed { ours: self.side(THEM).0, ..self.0 };
         if played.role == Role::King {
@@ -119,7 +119,7 @@ impl Node {
         if is_double_push && (to.sideways() & self.all(Role::Pawn) & self.side(THEM)).any() {
             next.ours |= from.forward(US).0;
         }
-        Node(Packed {
+        PackedBoard(Packed {
             ours: next.ours.swap_bytes(),
             diagonal: next.diagonal.swap_bytes(),
             straight: next.straight.swap_bytes(),

@@ -1,6 +1,6 @@
 //! Which moves to try first. The order changes the time that a proof takes, never its result.
 
-use super::node::{Node, THEM, US};
+use super::node::{PackedBoard, THEM, US};
 use crate::chess::{Bitboard, Move, Role, attacks};
 
 const CHECK: i32 = 900;
@@ -24,8 +24,8 @@ impl History {
     /// Moves the score a share of the way to its limit, so that recent results count most.
     pub fn note(&mut self, played: Move, held: bool) {
         let score = &mut self.0[played.role.index()][played.to.index()];
-        let goal = if held { HISTORY_LIMIT } else { -HISTORY_LIMIT };
-        *score += ((goal - i32::from(*score)) / 16) as i16;
+        let limit = if held { HISTORY_LIMIT } else { -HISTORY_LIMIT };
+        *score += ((limit - i32::from(*score)) / 16) as i16;
     }
 
     #[inline(always)]
@@ -35,12 +35,12 @@ impl History {
 }
 
 /// Attacks that leave the defender few moves are the likeliest to mate, and the quickest to prove.
-pub fn attack_score(child: &Node) -> i32 {
+pub fn attack_score(child: &PackedBoard) -> i32 {
     -((child.count_moves() + 2 * child.flights(US).len()) as i32)
 }
 
 /// Every move of the attacker must be refuted, so the best defences leave it few, and free the king.
-pub fn defence_score(child: &Node) -> i32 {
+pub fn defence_score(child: &PackedBoard) -> i32 {
     let mut score = FLIGHT * child.flights(THEM).len() as i32;
     if child.checkers(US).any() {
         score += CHECK + EVASION * child.count_moves() as i32;
@@ -54,15 +54,15 @@ pub fn defence_score(child: &Node) -> i32 {
 }
 
 /// Finds checks and captures without making moves, for nodes too near the end to repay more.
-pub struct Glance {
+pub struct QuickScorer {
     checks: [Bitboard; 6],
     pieces: Bitboard,
     queens: Bitboard,
 }
 
-impl Glance {
+impl QuickScorer {
     #[inline(always)]
-    pub fn at(node: &Node) -> Glance {
+    pub fn new(node: &PackedBoard) -> QuickScorer {
         let (king, occupied) = (node.king(THEM), node.occupied());
         let (diagonal, straight) = (attacks::bishop(king, occupied), attacks::rook(king, occupied));
         let checks = [
@@ -73,7 +73,7 @@ impl Glance {
             diagonal | straight,
             Bitboard::EMPTY,
         ];
-        Glance { checks, pieces: node.side(THEM) & !node.all(Role::Pawn), queens: node.all(Role::Queen) }
+        QuickScorer { checks, pieces: node.side(THEM) & !node.all(Role::Pawn), queens: node.all(Role::Queen) }
     }
 
     #[inline(always)]

@@ -1,21 +1,21 @@
 //! The AND/OR search of one thread.
 
-use super::finish::Finisher;
-use super::node::{Node, US};
-use super::order::{self, Glance, History};
+use super::node::{PackedBoard, US};
+use super::order::{self, History, QuickScorer};
+use super::shallow::ShallowSolver;
 use super::table::Table;
 use crate::chess::Move;
 use crate::frontier::Packed;
-use crate::search::mate::{Answer, Limit, Question};
+use crate::search::mate::question::{Answer, Limit, Question};
 
 /// The clock is read once in this many searched nodes, which take about a microsecond each.
-const NODES_PER_LOOK: u32 = 256;
-/// Up to this many plies from the end, moves are ordered at a glance.
+const NODES_BETWEEN_CLOCK_READS: u32 = 256;
+/// Up to this many plies from the end, moves are ordered without being made.
 const NEAR_THE_END: u8 = 5;
 
 pub struct Search<'a> {
     table: &'a Table<'a>,
-    finisher: Finisher,
+    shallow: ShallowSolver,
     /// By plies left, the move that last mated.
     threats: [Option<Move>; 256],
     history: History,
@@ -26,20 +26,20 @@ pub struct Search<'a> {
 
 impl<'a> Search<'a> {
     pub fn new(table: &'a Table<'a>) -> Search<'a> {
-        let (finisher, history) = (Finisher::default(), History::new());
-        Search { table, finisher, threats: [None; 256], history, untried: Vec::new(), nodes: 0 }
+        let (shallow, history) = (ShallowSolver::default(), History::new());
+        Search { table, shallow, threats: [None; 256], history, untried: Vec::new(), nodes: 0 }
     }
 
     pub fn answer(&mut self, question: &Question, limit: Limit) -> Answer {
         self.untried.clear();
-        self.ends_in_mate(&Node(Packed::from(&question.position)), question.plies, &limit)
+        self.ends_in_mate(&PackedBoard(Packed::from(&question.position)), question.plies, &limit)
     }
 
-    fn ends_in_mate(&mut self, node: &Node, plies: u8, limit: &Limit) -> Answer {
+    fn ends_in_mate(&mut self, node: &PackedBoard, plies: u8, limit: &Limit) -> Answer {
         match plies {
             0 => Some(node.checkers(US).any() && !node.has_move()),
             1 => Some(node.mates_in_one()),
-            2 => Some(self.finisher.is_mated_in_one(node)),
+            2 => Some(self.shallow.is_mated_in_one(node)),
             // Its first child is mostly in the table when it would be, and one look-up is cheaper than two.
             4 => self.defend(node, plies, limit),
             _ => self.table.answer(node, plies).or_else(|| {
@@ -50,13 +50,13 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn search(&mut self, node: &Node, plies: u8, limit: &Limit) -> Answer {
+    fn search(&mut self, node: &PackedBoard, plies: u8, limit: &Limit) -> Answer {
         self.nodes = self.nodes.wrapping_add(1);
-        if self.nodes.is_multiple_of(NODES_PER_LOOK) && limit.is_reached() {
+        if self.nodes.is_multiple_of(NODES_BETWEEN_CLOCK_READS) && limit.is_reached() {
             return None;
         }
         match plies {
-            3 => Some(self.finisher.mates_in_two(node)),
+            3 => Some(self.shallow.mates_in_two(node)),
             _ if plies.is_multiple_of(2) => self.defend(node, plies, limit),
             _ if !node.side(US).has_several() => Some(false),
             // Most defences lose at once, and a short proof costs a fraction of a long one.
@@ -65,11 +65,11 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn attack(&mut self, node: &Node, plies: u8, limit: &Limit) -> Answer {
-        let (floor, glance, threat) = (self.untried.len(), Glance::at(node), self.threats[usize::from(plies)]);
+    fn attack(&mut self, node: &PackedBoard, plies: u8, limit: &Limit) -> Answer {
+        let (floor, scorer, threat) = (self.untried.len(), QuickScorer::new(node), self.threats[usize::from(plies)]);
         node.any_move(|played| {
             let score =
-                if plies <= NEAR_THE_END { glance.score(played) } else { order::attack_score(&node.after(played)) };
+                if plies <= NEAR_THE_END { scorer.score(played) } else { order::attack_score(&node.after(played)) };
             self.untried.push((if Some(played) == threat { i32::MAX } else { score }, played));
             false
         });
@@ -86,11 +86,11 @@ impl<'a> Search<'a> {
         Some(false)
     }
 
-    fn defend(&mut self, node: &Node, plies: u8, limit: &Limit) -> Answer {
-        let (floor, glance) = (self.untried.len(), Glance::at(node));
+    fn defend(&mut self, node: &PackedBoard, plies: u8, limit: &Limit) -> Answer {
+        let (floor, scorer) = (self.untried.len(), QuickScorer::new(node));
         node.any_move(|played| {
             let score =
-                if plies <= NEAR_THE_END { glance.score(played) } else { order::defence_score(&node.after(played)) };
+                if plies <= NEAR_THE_END { scorer.score(played) } else { order::defence_score(&node.after(played)) };
             self.untried.push((score + self.history.of(played), played));
             false
         });

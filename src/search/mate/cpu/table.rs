@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::node::Node;
+use super::node::PackedBoard;
 
 /// A position lives in one of this many neighbouring slots.
 const WINDOW: usize = 4;
@@ -49,7 +49,7 @@ impl Bounds {
 /// Its bounds are all odd for an attacker and all even for a defender; an empty one has none.
 #[derive(Clone, Copy, Default)]
 struct Slot {
-    node: Node,
+    node: PackedBoard,
     bounds: Bounds,
 }
 
@@ -74,15 +74,15 @@ impl<'a> Table<'a> {
     }
 
     /// Whether mate is forced within `plies`, if that follows from what was recorded.
-    pub fn answer(&self, node: &Node, plies: u8) -> Option<bool> {
-        let hash = hash(node);
+    pub fn answer(&self, node: &PackedBoard, plies: u8) -> Option<bool> {
+        let hash = node.0.digest();
         let mut shard = self.shard(hash);
         shard.slot(hash, node, plies).filter(|slot| slot.holds(node, plies))?.bounds.answer(plies)
     }
 
     /// Records whether mate is forced within `plies`, which are not 0.
-    pub fn record(&self, node: &Node, plies: u8, is_mate: bool) {
-        let hash = hash(node);
+    pub fn record(&self, node: &PackedBoard, plies: u8, is_mate: bool) {
+        let hash = node.0.digest();
         let mut shard = self.shard(hash);
         if 2 * shard.filled >= shard.slots.len() {
             shard.grow(self.memory);
@@ -112,14 +112,14 @@ impl Drop for Table<'_> {
 }
 
 impl Slot {
-    fn holds(&self, node: &Node, plies: u8) -> bool {
+    fn holds(&self, node: &PackedBoard, plies: u8) -> bool {
         self.node == *node && self.bounds.depth() % 2 == plies % 2
     }
 }
 
 impl Shard {
     /// The slot that holds `node`, or else the one that was cheapest to fill.
-    fn slot(&mut self, hash: u64, node: &Node, plies: u8) -> Option<&mut Slot> {
+    fn slot(&mut self, hash: u64, node: &PackedBoard, plies: u8) -> Option<&mut Slot> {
         let starts = self.slots.len().checked_sub(WINDOW)?;
         let start = ((u64::from(hash as u32) * starts as u64) >> 32) as usize;
         let window = &mut self.slots[start..start + WINDOW];
@@ -141,18 +141,10 @@ impl Shard {
         slots.resize(size, Slot::default());
         let old = std::mem::replace(&mut self.slots, slots);
         for kept in old.iter().filter(|slot| slot.bounds.depth() > 0) {
-            if let Some(slot) = self.slot(hash(&kept.node), &kept.node, kept.bounds.depth()) {
+            if let Some(slot) = self.slot(kept.node.0.digest(), &kept.node, kept.bounds.depth()) {
                 *slot = *kept;
             }
         }
         memory.give_back(old.len());
     }
-}
-
-fn hash(Node(packed): &Node) -> u64 {
-    let fold = |one: u64, other: u64| {
-        let product = u128::from(one ^ 0x9e37_79b9_7f4a_7c15) * u128::from(other ^ 0xbf58_476d_1ce4_e5b9);
-        (product >> 64) as u64 ^ product as u64
-    };
-    fold(fold(packed.ours, packed.diagonal), fold(packed.straight, packed.special))
 }

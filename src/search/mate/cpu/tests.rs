@@ -1,13 +1,13 @@
-use super::node::Node;
+use super::node::PackedBoard;
 use super::{Allowance, Table};
 use crate::chess::{Position, random};
 use crate::frontier::Packed;
 
-fn node(position: &Position) -> Node {
-    Node(Packed::from(position))
+fn node(position: &Position) -> PackedBoard {
+    PackedBoard(Packed::from(position))
 }
 
-fn moves_of(node: &Node) -> Vec<crate::chess::Move> {
+fn moves_of(node: &PackedBoard) -> Vec<crate::chess::Move> {
     let mut moves = Vec::new();
     node.any_move(|played| {
         moves.push(played);
@@ -34,7 +34,7 @@ fn moves_and_their_results_match_the_rules() {
 
 #[test]
 fn a_move_from_another_position_is_taken_only_where_it_is_legal() {
-    let nodes: Vec<Node> = random::assorted(72).take(6000).map(|position| node(&position)).collect();
+    let nodes: Vec<PackedBoard> = random::assorted(72).take(6000).map(|position| node(&position)).collect();
     let mut taken = 0;
     for pair in nodes.windows(2) {
         let legal = moves_of(&pair[1]);

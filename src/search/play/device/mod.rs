@@ -7,13 +7,12 @@ mod tests;
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use super::Thought;
-use super::thought::INFINITE;
+use super::thought::{INFINITE, Thought};
 use super::tree::CAPTURE_PLIES;
 use crate::backend::gpu::{Access, Device, Pipeline};
 use crate::backend::{Config, Description, Stop, Watch};
 use crate::chess::{Position, Square};
-use source::{Node, Step};
+use source::{SearchNode, Step};
 
 const DEFAULT_MEMORY: u64 = 128 << 20;
 /// Room for the moves of any position at each ply of a shallow search.
@@ -42,12 +41,12 @@ impl FullWidth {
     pub fn open(config: &Config) -> Result<FullWidth, Stop> {
         let device = Device::open(config)?;
         let bytes = config.memory.unwrap_or(DEFAULT_MEMORY).min(device.largest_buffer());
-        let capacity = (bytes / size_of::<Node>() as u64).max(LEAST_NODES) as u32;
+        let capacity = (bytes / size_of::<SearchNode>() as u64).max(LEAST_NODES) as u32;
         let source = source::module();
         Ok(FullWidth {
             expand: device.compile(&source, "expand", &[Access::Write; 2])?,
             back_up: device.compile(&source, "back_up", &[Access::Write; 2])?,
-            nodes: device.buffer::<Node>(capacity as usize)?,
+            nodes: device.buffer::<SearchNode>(capacity as usize)?,
             step: device.buffer::<Step>(1)?,
             device,
             capacity,
@@ -63,21 +62,21 @@ impl FullWidth {
     /// For each root, what [`super::exact::search`] gives, without the line after the first move.
     pub fn search(&mut self, roots: &[Position], depth: u8, watch: &Watch) -> Result<Vec<Option<Thought>>, Stop> {
         let moves: Vec<_> = roots.iter().map(|root| root.legal_moves().to_vec()).collect();
-        let seeds = roots.len() + moves.iter().map(Vec::len).sum::<usize>();
-        if seeds > self.capacity as usize / 8 && roots.len() > 1 {
+        let uploaded = roots.len() + moves.iter().map(Vec::len).sum::<usize>();
+        if uploaded > self.capacity as usize / 8 && roots.len() > 1 {
             let (some, others) = roots.split_at(roots.len() / 2);
             return Ok([self.search(some, depth, watch)?, self.search(others, depth, watch)?].concat());
         }
-        let mut nodes: Vec<Node> = roots.iter().map(|root| seed(root, 0, Square::new(0))).collect();
+        let mut nodes: Vec<SearchNode> = roots.iter().map(|root| upload_node(root, 0, Square::new(0))).collect();
         for (parent, (root, moves)) in (0..).zip(roots.iter().zip(&moves)) {
-            nodes.extend(moves.iter().map(|&played| seed(&root.after(played), parent, played.to)));
+            nodes.extend(moves.iter().map(|&played| upload_node(&root.after(played), parent, played.to)));
         }
         self.device.write(&self.nodes, 0, &nodes);
-        self.settle(roots.len() as u32..seeds as u32, 1, i32::from(depth) - 1, watch)?;
+        self.evaluate_level(roots.len() as u32..uploaded as u32, 1, i32::from(depth) - 1, watch)?;
 
-        let nodes: Vec<Node> = self.device.read(&self.nodes, seeds)?;
+        let nodes: Vec<SearchNode> = self.device.read(&self.nodes, uploaded)?;
         let mut children = nodes[roots.len()..].iter();
-        let answer = |(root, moves): (&Node, &Vec<_>)| {
+        let answer = |(root, moves): (&SearchNode, &Vec<_>)| {
             let best =
                 moves.iter().zip(children.by_ref()).filter(|(_, child)| child.value == root.value.wrapping_neg());
             best.collect::<Vec<_>>().first().map(|&(&played, _)| Thought::of_search(played, &[], root.value, depth))
@@ -86,7 +85,7 @@ impl FullWidth {
     }
 
     /// Gives `level`, the top of the stack, its values and passes them to its parents.
-    fn settle(&mut self, level: Range<u32>, ply: u32, depth: i32, watch: &Watch) -> Result<(), Stop> {
+    fn evaluate_level(&mut self, level: Range<u32>, ply: u32, depth: i32, watch: &Watch) -> Result<(), Stop> {
         let shares = (depth + CAPTURE_PLIES).max(0) + EXCHANGE_SHARES;
         let room = (self.capacity - level.end) / shares as u32;
         let mut step = Step { top: level.end, limit: level.end + room, first: level.start, ply, depth };
@@ -94,7 +93,7 @@ impl FullWidth {
             watch.check()?;
             let (parents, top) = self.expand_some(&step, level.end - step.first)?;
             if top > level.end {
-                self.settle(level.end..top, ply + 1, depth - 1, watch)?;
+                self.evaluate_level(level.end..top, ply + 1, depth - 1, watch)?;
             }
             step.first += parents;
         }
@@ -138,8 +137,8 @@ impl FullWidth {
     }
 }
 
-fn seed(position: &Position, parent: u32, last_target: Square) -> Node {
-    Node {
+fn upload_node(position: &Position, parent: u32, last_target: Square) -> SearchNode {
+    SearchNode {
         position: position.into(),
         parent,
         value: -INFINITE,

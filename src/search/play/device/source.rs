@@ -12,7 +12,7 @@ use crate::search::play::tree::CAPTURE_PLIES;
 /// Its fields are explained in `search_node.wgsl`, as are those of [`Step`].
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
-pub struct Node {
+pub struct SearchNode {
     pub position: Packed,
     pub parent: u32,
     pub value: i32,
@@ -31,14 +31,7 @@ pub struct Step {
 }
 
 pub fn module() -> String {
-    let stages = [
-        &declarations(),
-        include_str!("../../../../shaders/analysis/search_node.wgsl"),
-        include_str!("../../../../shaders/analysis/search_eval.wgsl"),
-        include_str!("../../../../shaders/analysis/search_expand.wgsl"),
-        include_str!("../../../../shaders/analysis/search_back_up.wgsl"),
-    ];
-    shader_source(&[], &stages)
+    shader_source(&[], &(declarations() + "#import analysis/search_expand"))
 }
 
 fn declarations() -> String {
@@ -54,7 +47,7 @@ fn declarations() -> String {
     ];
     let weights = [
         ("PASSED_PAWN", eval::PASSED_PAWN),
-        ("ESCORT", eval::ESCORT),
+        ("KING_PROXIMITY", eval::KING_PROXIMITY),
         ("ISOLATED_PAWN", eval::ISOLATED_PAWN),
         ("SHELTER_PAWN", eval::SHELTER_PAWN),
         ("ROOK_ON_OPEN_FILE", eval::ROOK_ON_OPEN_FILE),

@@ -1,6 +1,6 @@
 //! The shaders against alpha-beta on the CPU.
 
-use super::source::{Node, Step, module};
+use super::source::{SearchNode, Step, module};
 use super::*;
 use crate::backend::gpu::testing::{assert_layout, assert_portable};
 use crate::chess::random;
@@ -9,19 +9,19 @@ use crate::search::play::exact;
 
 fn assert_agree(search: &mut FullWidth, roots: &[Position], depth: u8) {
     let watch = Watch::default();
-    let gist = |answer: Option<Thought>| answer.map(|thought| (thought.favourite, thought.evaluation));
+    let move_and_value = |answer: Option<Thought>| answer.map(|thought| (thought.favourite, thought.evaluation));
     let answers = search.search(roots, depth, &watch).unwrap();
     assert_eq!(answers.len(), roots.len());
     for (root, answer) in roots.iter().zip(answers) {
         let expected = exact::search(root, depth, &watch, &mut |_| {}).unwrap();
-        assert_eq!(gist(answer), gist(expected), "depth {depth} of {}", fen::write(root));
+        assert_eq!(move_and_value(answer), move_and_value(expected), "depth {depth} of {}", fen::write(root));
     }
 }
 
 #[test]
 fn the_search_is_portable_and_laid_out_as_on_the_host() {
     assert_portable(&module());
-    assert_layout!(&module(), Node { position, parent, value, halfmove_clock, last_target });
+    assert_layout!(&module(), SearchNode { position, parent, value, halfmove_clock, last_target });
     assert_layout!(&module(), Step { top, limit, first, ply, depth });
 }
 

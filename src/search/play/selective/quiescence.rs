@@ -1,7 +1,7 @@
 //! Past the depth: captures, a first ply of checks, and the answers to checks.
 
+use super::searcher::{MAX_PLY, Searcher};
 use super::table::{Bound, Stored};
-use super::{MAX_PLY, Searcher};
 use crate::chess::{Bitboard, Piece, Position, Role, attacks};
 use crate::search::play::eval::evaluate;
 use crate::search::play::order::{Ranked, capture_rank, exchange_wins, gain, noisy_targets};

@@ -1,9 +1,9 @@
 //! Dispatches, gathered into submissions of a safe length. One is recorded while the one before it
 //! runs, and each must prove that it finished.
 
+mod readback;
 #[cfg(test)]
 mod sabotage;
-mod slot;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::mem::offset_of;
@@ -11,14 +11,14 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use self::readback::{MOST_DISPATCHES, Readback, Results};
 #[cfg(test)]
 pub use self::sabotage::Sabotage;
-use self::slot::{MOST_DISPATCHES, Results, Slot};
 use super::Stage;
-use super::clock::{Spent, Stopwatch};
+use super::clock::{Elapsed, Stopwatch};
 use super::kernels::Kernels;
 use super::layout::{MAX_SHARDS, Params, Report, SAMPLES, Sample};
-use super::pace::Pace;
+use super::pacer::Pacer;
 use super::pool::Shard;
 use super::totals::Totals;
 use crate::backend::Stop;
@@ -44,7 +44,7 @@ pub struct Task<'a> {
 
 /// What finished submissions have brought back, for the caller to take.
 #[derive(Default)]
-pub struct News {
+pub struct Completed {
     pub share: f64,
     pub nodes: f64,
     pub samples: Vec<Sample>,
@@ -53,14 +53,14 @@ pub struct News {
 #[derive(Default)]
 pub struct Times {
     pub waiting: Duration,
-    pub compiling: Spent,
+    pub compiling: Elapsed,
     /// Seconds on the device, where it has timestamps.
     pub by_stage: BTreeMap<&'static str, f64>,
 }
 
 /// What one submission holds.
 #[derive(Default)]
-struct Batch {
+struct Submission {
     stages: Vec<Stage>,
     params: Vec<u8>,
     cost: f64,
@@ -73,9 +73,9 @@ struct Batch {
     finished: u32,
 }
 
-struct Flight {
-    batch: Batch,
-    slot: Slot,
+struct InFlight {
+    submission: Submission,
+    readback: Readback,
     pending: Pending,
     submitted: Instant,
 }
@@ -83,16 +83,16 @@ struct Flight {
 pub struct Stream {
     device: Device,
     kernels: Arc<Kernels>,
-    pace: Pace,
+    pacer: Pacer,
     params: wgpu::Buffer,
     report: wgpu::Buffer,
     /// Group 0, and the totals with the place of their nodes.
     piece: Option<(wgpu::BindGroup, wgpu::Buffer, Range<u64>)>,
-    recording: Option<(wgpu::CommandEncoder, Slot)>,
-    batch: Batch,
-    idle_slots: Vec<Slot>,
-    flights: VecDeque<Flight>,
-    last_landing: Instant,
+    recording: Option<(wgpu::CommandEncoder, Readback)>,
+    submission: Submission,
+    idle_readbacks: Vec<Readback>,
+    in_flight: VecDeque<InFlight>,
+    last_completion: Instant,
     nodes: f64,
     rng: Rng,
     /// `Report::written`, once all that has been recorded has run.
@@ -101,33 +101,33 @@ pub struct Stream {
     pub kept: [u32; MAX_SHARDS],
     /// The children of each block that has been measured.
     pub blocks: Vec<u32>,
-    pub news: News,
+    pub completed: Completed,
     pub times: Times,
     #[cfg(test)]
     sabotage: Option<Sabotage>,
 }
 
 impl Stream {
-    pub fn new(device: &Device, kernels: &Arc<Kernels>, caution: u32) -> Result<Stream, Stop> {
+    pub fn new(device: &Device, kernels: &Arc<Kernels>, backoff: u32) -> Result<Stream, Stop> {
         let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
         Ok(Stream {
             device: device.clone(),
             kernels: kernels.clone(),
-            pace: Pace::new(device.identity().is_software(), caution),
+            pacer: Pacer::new(device.identity().is_software(), backoff),
             params: device.allocate((MOST_DISPATCHES * PARAMS_STRIDE) as u64, usage)?,
             report: device.buffer::<Report>(1)?,
             piece: None,
             recording: None,
-            batch: Batch::default(),
-            idle_slots: vec![Slot::new(device)?, Slot::new(device)?],
-            flights: VecDeque::new(),
-            last_landing: Instant::now(),
+            submission: Submission::default(),
+            idle_readbacks: vec![Readback::new(device)?, Readback::new(device)?],
+            in_flight: VecDeque::new(),
+            last_completion: Instant::now(),
             nodes: 0.0,
             rng: Rng::new(0),
             written: 0,
             kept: [0; MAX_SHARDS],
             blocks: Vec::new(),
-            news: News::default(),
+            completed: Completed::default(),
             times: Times::default(),
             #[cfg(test)]
             sabotage: None,
@@ -160,30 +160,30 @@ impl Stream {
         };
 
         self.open()?;
-        let deal = self.pace.deal(task.stage, task.items.len() as u32, self.batch.cost);
+        let grid = self.pacer.grid(task.stage, task.items.len() as u32, self.submission.cost);
         let params = Params {
             first: task.items.start,
-            end: task.items.start + deal.items,
-            run: deal.run,
-            shuffle: deal.shuffle,
+            end: task.items.start + grid.items,
+            run: grid.run,
+            shuffle: grid.shuffle,
             two: 2,
-            sample_stride: deal.groups.div_ceil(SAMPLES as u32),
-            sample_lane: self.rng.below(deal.items.min(WORKGROUP_SIZE) as usize) as u32,
+            sample_stride: grid.groups.div_ceil(SAMPLES as u32),
+            sample_lane: self.rng.below(grid.items.min(WORKGROUP_SIZE) as usize) as u32,
             ..task.params
         };
         #[cfg(test)]
-        let (params, deal) = self.tamper(task, params, deal);
-        if let (Some((encoder, slot)), Some((common, ..))) = (&mut self.recording, &self.piece) {
-            let mut pass = slot.begin_pass(encoder, self.batch.stages.len());
+        let (params, grid) = self.tamper(task, params, grid);
+        if let (Some((encoder, readback)), Some((common, ..))) = (&mut self.recording, &self.piece) {
+            let mut pass = readback.begin_pass(encoder, self.submission.stages.len());
             pass.set_pipeline(pipeline);
-            pass.set_bind_group(0, common, &[self.batch.params.len() as u32]);
+            pass.set_bind_group(0, common, &[self.submission.params.len() as u32]);
             pass.set_bind_group(1, &task.source.bound, &[]);
             third_group.inspect(|&group| pass.set_bind_group(2, group, &[]));
-            pass.dispatch_workgroups(deal.groups, 1, 1);
+            pass.dispatch_workgroups(grid.groups, 1, 1);
         }
-        task.items.start += deal.items;
-        self.batch.add(task, &params, deal.items);
-        if self.pace.is_spent(self.batch.cost) || self.batch.stages.len() == MOST_DISPATCHES {
+        task.items.start += grid.items;
+        self.submission.add(task, &params, grid.items);
+        if self.pacer.is_spent(self.submission.cost) || self.submission.stages.len() == MOST_DISPATCHES {
             self.flush();
         }
         Ok(())
@@ -198,7 +198,7 @@ impl Stream {
     /// Asks for the first `count` blocks of the report, which are then cleared for further use.
     pub fn collect_blocks(&mut self, count: usize) -> Result<(), Stop> {
         self.open()?;
-        self.batch.blocks = count;
+        self.submission.blocks = count;
         self.flush();
         Ok(())
     }
@@ -206,60 +206,67 @@ impl Stream {
     /// Notes that the merging of `nodes` more has been recorded.
     pub fn note_merged(&mut self, nodes: u32) -> Result<(), Stop> {
         self.open()?;
-        self.batch.merged += u64::from(nodes);
+        self.submission.merged += u64::from(nodes);
         Ok(())
     }
 
     /// The nodes that have been sent to be merged, and that `kept` may not count yet.
     pub fn being_merged(&self) -> u64 {
-        self.batch.merged + self.flights.iter().map(|flight| flight.batch.merged).sum::<u64>()
+        self.submission.merged + self.in_flight.iter().map(|flight| flight.submission.merged).sum::<u64>()
     }
 
     /// Submits what has been recorded, without waiting.
     pub fn flush(&mut self) {
-        let (Some((mut encoder, slot)), Some((_, totals, nodes))) = (self.recording.take(), &self.piece) else {
+        let (Some((mut encoder, readback)), Some((_, totals, nodes))) = (self.recording.take(), &self.piece) else {
             return;
         };
-        let next = Batch { finished: self.batch.finished, ..Batch::default() };
-        let batch = std::mem::replace(&mut self.batch, next);
-        self.device.write(&self.params, 0, &batch.params);
-        slot.fetch(&mut encoder, batch.stages.len(), &self.report, totals, nodes);
-        let reused = offset_of!(Report, samples)..offset_of!(Report, blocks) + batch.blocks * 4;
+        let next = Submission { finished: self.submission.finished, ..Submission::default() };
+        let submission = std::mem::replace(&mut self.submission, next);
+        self.device.write(&self.params, 0, &submission.params);
+        readback.fetch(&mut encoder, submission.stages.len(), &self.report, totals, nodes);
+        let reused = offset_of!(Report, samples)..offset_of!(Report, blocks) + submission.blocks * 4;
         encoder.clear_buffer(&self.report, reused.start as u64, Some(reused.len() as u64));
         #[cfg(test)]
-        let encoder = self.intercept(encoder, &batch.stages);
+        let encoder = self.intercept(encoder, &submission.stages);
         let submitted = Instant::now();
-        let pending = slot.submit(&self.device, encoder);
-        self.flights.push_back(Flight { batch, slot, pending, submitted });
+        let pending = readback.submit(&self.device, encoder);
+        self.in_flight.push_back(InFlight { submission, readback, pending, submitted });
     }
 
-    /// Waits for the oldest submission, or for what is being recorded; false if all has landed.
-    pub fn land(&mut self) -> Result<bool, Stop> {
-        if self.flights.len() < 2 {
+    /// Waits for the oldest submission, or for what is being recorded; false if all has finished.
+    pub fn wait_for_oldest(&mut self) -> Result<bool, Stop> {
+        if self.in_flight.len() < 2 {
             self.flush();
         }
-        let Some(Flight { batch, slot, pending, submitted }) = self.flights.pop_front() else { return Ok(false) };
+        let Some(InFlight { submission, readback, pending, submitted }) = self.in_flight.pop_front() else {
+            return Ok(false);
+        };
         let started = Instant::now();
         let node_bytes = self.piece.as_ref().map_or(0, |(.., nodes)| nodes.end - nodes.start);
-        let (arrived, results) = slot.receive(&self.device, pending, batch.stages.len(), node_bytes as usize)?;
+        let (arrived, results) =
+            readback.receive(&self.device, pending, submission.stages.len(), node_bytes as usize)?;
         self.times.waiting += arrived - started;
-        self.pace.observe(batch.cost, arrived - submitted.max(self.last_landing));
-        self.last_landing = arrived;
-        self.idle_slots.push(slot);
-        self.take_in(&batch, &results).map(|()| true)
+        self.pacer.observe(submission.cost, arrived - submitted.max(self.last_completion));
+        self.last_completion = arrived;
+        self.idle_readbacks.push(readback);
+        self.record_results(&submission, &results).map(|()| true)
     }
 
-    fn take_in(&mut self, batch: &Batch, Results { report, nodes, seconds }: &Results) -> Result<(), Stop> {
-        if report.finished != batch.finished {
-            let missing = batch.finished.wrapping_sub(report.finished).cast_signed();
+    fn record_results(
+        &mut self,
+        submission: &Submission,
+        Results { report, nodes, seconds }: &Results,
+    ) -> Result<(), Stop> {
+        if report.finished != submission.finished {
+            let missing = submission.finished.wrapping_sub(report.finished).cast_signed();
             return Err(self.device.failure(format_args!("a batch did not finish ({missing} items are missing)")));
         }
         self.kept = report.kept;
-        self.blocks.extend(&report.blocks[..batch.blocks]);
-        self.news.share += batch.share;
-        self.news.nodes += nodes - std::mem::replace(&mut self.nodes, *nodes);
-        self.news.samples.extend(report.samples.iter().filter(|sample| sample.position != Packed::default()));
-        for (stage, seconds) in batch.stages.iter().zip(seconds) {
+        self.blocks.extend(&report.blocks[..submission.blocks]);
+        self.completed.share += submission.share;
+        self.completed.nodes += nodes - std::mem::replace(&mut self.nodes, *nodes);
+        self.completed.samples.extend(report.samples.iter().filter(|sample| sample.position != Packed::default()));
+        for (stage, seconds) in submission.stages.iter().zip(seconds) {
             *self.times.by_stage.entry(stage.name()).or_default() += seconds;
         }
         Ok(())
@@ -268,11 +275,11 @@ impl Stream {
     /// Starts a submission, unless one is being recorded.
     fn open(&mut self) -> Result<(), Stop> {
         while self.recording.is_none() {
-            match self.idle_slots.pop() {
-                Some(slot) => {
-                    self.recording = Some((self.device.handle.create_command_encoder(&Default::default()), slot))
+            match self.idle_readbacks.pop() {
+                Some(readback) => {
+                    self.recording = Some((self.device.handle.create_command_encoder(&Default::default()), readback))
                 }
-                None if self.land()? => {}
+                None if self.wait_for_oldest()? => {}
                 None => return Err(self.device.failure("the device failed earlier")),
             }
         }
@@ -280,7 +287,7 @@ impl Stream {
     }
 }
 
-impl Batch {
+impl Submission {
     fn add(&mut self, task: &Task, params: &Params, items: u32) {
         self.stages.push(task.stage);
         self.params.extend(bytemuck::bytes_of(params));

@@ -1,7 +1,7 @@
 //! Failures that a device can have without reporting them, for tests to inject.
 
 use super::super::layout::{Label, Params};
-use super::super::pace::Deal;
+use super::super::pacer::Grid;
 use super::{Stage, Stream, Task};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,18 +29,19 @@ pub enum Sabotage {
 impl Stream {
     pub fn sabotage(&mut self, sabotage: Sabotage) {
         if let Sabotage::Patch(from, to) = sabotage {
+            assert!(Stage::ALL.iter().any(|stage| stage.source(false).contains(from)), "no shader has `{from}`");
             self.kernels.patch.set((from, to)).unwrap();
         }
         self.sabotage = Some(sabotage);
     }
 
-    pub(super) fn tamper(&mut self, task: &Task, mut params: Params, mut deal: Deal) -> (Params, Deal) {
+    pub(super) fn tamper(&mut self, task: &Task, mut params: Params, mut grid: Grid) -> (Params, Grid) {
         match self.sabotage {
-            Some(Sabotage::DropDispatch(stage)) if stage == task.stage => deal.groups = 0,
+            Some(Sabotage::DropDispatch(stage)) if stage == task.stage => grid.groups = 0,
             Some(Sabotage::CutLoops(stage)) if stage == task.stage => params.two = 1,
             Some(Sabotage::Overrun(stage)) if stage == task.stage => {
-                params.first += task.source.shape.capacity;
-                params.end += task.source.shape.capacity;
+                params.first += task.source.size.capacity;
+                params.end += task.source.size.capacity;
             }
             Some(Sabotage::TearNode(stage)) if stage == task.stage => {
                 let torn = self.device.upload(&[Label { tag: 0, weight: 77 }]).unwrap();
@@ -50,7 +51,7 @@ impl Stream {
             Some(Sabotage::LoseDevice(stage)) if stage == task.stage => self.device.handle.destroy(),
             _ => {}
         }
-        (params, deal)
+        (params, grid)
     }
 
     pub(super) fn intercept(&self, encoder: wgpu::CommandEncoder, stages: &[Stage]) -> wgpu::CommandEncoder {

@@ -2,8 +2,8 @@
 
 use arrayvec::ArrayVec;
 
+use super::searcher::{MAX_PLY, Searcher};
 use super::table::{Bound, Stored};
-use super::{MAX_PLY, Searcher};
 use crate::chess::{Bitboard, Move, Position, Role, attacks};
 use crate::search::play::eval::evaluate;
 use crate::search::play::order::{Ranked, capture_rank, exchange_wins, gain};
@@ -13,7 +13,7 @@ const GOOD_CAPTURE: i32 = 1 << 20;
 const KILLER: i32 = 1 << 19;
 
 /// What is known about a node before its moves are tried.
-struct Node<'a> {
+struct PvsNode<'a> {
     position: &'a Position,
     ply: usize,
     depth: i32,
@@ -76,20 +76,20 @@ impl Searcher {
         self.frames[ply + 1].killers = [None; 2];
         let is_improving = ply < 2 || evaluation > self.frames[ply - 2].evaluation;
         let hint = stored.and_then(|stored| stored.best);
-        let node = Node { position, ply, depth, evaluation, hint, is_principal, is_improving };
+        let node = PvsNode { position, ply, depth, evaluation, hint, is_principal, is_improving };
         self.cut_without_moving(&node, beta).unwrap_or_else(|| self.try_moves(&node, alpha, beta))
     }
 
     /// A value of at least `beta`, for a side that is far ahead or could afford to pass.
-    fn cut_without_moving(&mut self, node: &Node, beta: i32) -> Option<i32> {
-        let Node { position, ply, depth, evaluation, .. } = *node;
+    fn cut_without_moving(&mut self, node: &PvsNode, beta: i32) -> Option<i32> {
+        let PvsNode { position, ply, depth, evaluation, .. } = *node;
         let board = position.board();
         let pieces = board.by_color(position.turn()) & !board.by_role(Role::Pawn);
         // With only king and pawns, having to move is too often the whole trouble.
         if node.is_principal || evaluation < beta || beta.abs() > MATE_BOUND || !pieces.has_several() {
             return None;
         }
-        if depth <= 4 && evaluation - 110 * depth >= beta && !is_king_beset(position) {
+        if depth <= 4 && evaluation - 110 * depth >= beta && !is_queen_near_king(position) {
             return Some(evaluation);
         }
         let passed = position.after_pass().filter(|_| self.frames[ply - 1].played.is_some())?;
@@ -99,12 +99,12 @@ impl Searcher {
             return None;
         }
         // Deep cuts are confirmed by real moves, so that zugzwang is seen in the end.
-        let is_confirmed = depth < 6 || self.try_moves(&Node { depth: depth - 5, ..*node }, beta - 1, beta) >= beta;
+        let is_confirmed = depth < 6 || self.try_moves(&PvsNode { depth: depth - 5, ..*node }, beta - 1, beta) >= beta;
         is_confirmed.then_some(if value > MATE_BOUND { beta } else { value })
     }
 
-    fn try_moves(&mut self, node: &Node, alpha: i32, beta: i32) -> i32 {
-        let Node { position, ply, depth, evaluation, .. } = *node;
+    fn try_moves(&mut self, node: &PvsNode, alpha: i32, beta: i32) -> i32 {
+        let PvsNode { position, ply, depth, evaluation, .. } = *node;
         let mut moves = Ranked::default();
         if !moves.gather(position, |_| Bitboard::FULL) {
             return if position.is_check() { ply as i32 - MATE } else { 0 };
@@ -152,7 +152,7 @@ impl Searcher {
     }
 
     #[inline]
-    fn rank(&self, node: &Node, played: Move) -> i32 {
+    fn rank(&self, node: &PvsNode, played: Move) -> i32 {
         let killers = &self.frames[node.ply].killers;
         match gain(node.position, played) {
             _ if node.hint == Some(played) => i32::MAX,
@@ -165,12 +165,12 @@ impl Searcher {
     }
 
     #[inline]
-    fn history_of(&self, node: &Node, played: Move) -> i32 {
+    fn history_of(&self, node: &PvsNode, played: Move) -> i32 {
         self.history.of(node.position.turn(), self.frames[node.ply - 1].played, played)
     }
 
     /// The plies by which a late move is first searched less deeply.
-    fn reduction(&self, node: &Node, played: Move, child: &Position, tried: i32) -> i32 {
+    fn reduction(&self, node: &PvsNode, played: Move, child: &Position, tried: i32) -> i32 {
         let position = node.position;
         if node.depth < 3 || tried < 3 || position.is_check() {
             return 0;
@@ -185,7 +185,7 @@ impl Searcher {
             - self.history_of(node, played) / 5000
     }
 
-    fn remember_refutation(&mut self, node: &Node, played: Move, failed: &[Move]) {
+    fn remember_refutation(&mut self, node: &PvsNode, played: Move, failed: &[Move]) {
         let (side, last) = (node.position.turn(), self.frames[node.ply - 1].played);
         let bonus = (120 * node.depth - 60).min(1200);
         self.history.reward(side, last, played, bonus);
@@ -199,8 +199,8 @@ impl Searcher {
 
 /// Whether a move that gives no check is not worth a search this near the leaves.
 #[inline]
-fn is_hopeless(node: &Node, played: Move, is_quiet: bool, tried: i32, alpha: i32) -> bool {
-    let Node { position, depth, .. } = *node;
+fn is_hopeless(node: &PvsNode, played: Move, is_quiet: bool, tried: i32, alpha: i32) -> bool {
+    let PvsNode { position, depth, .. } = *node;
     if depth > 4 || position.is_check() || node.is_principal {
         return false;
     }
@@ -222,7 +222,7 @@ fn is_dangerous(position: &Position, played: Move) -> bool {
 }
 
 /// Whether the enemy queen bears on a square beside the king, when a lead in material says little.
-fn is_king_beset(position: &Position) -> bool {
+fn is_queen_near_king(position: &Position) -> bool {
     let (board, us) = (position.board(), position.turn());
     let reach = |queen| attacks::bishop(queen, board.occupied()) | attacks::rook(queen, board.occupied());
     board.pieces(!us, Role::Queen).into_iter().any(|queen| (reach(queen) & attacks::king(position.king(us))).any())

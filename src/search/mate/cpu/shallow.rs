@@ -1,19 +1,19 @@
 //! The last three plies, with no table and no move list. What settled one node is tried first on
 //! the next, and mostly settles that too.
 
-use super::node::{Node, US};
+use super::node::{PackedBoard, US};
 use crate::chess::Move;
 
 #[derive(Default)]
-pub struct Finisher {
+pub struct ShallowSolver {
     /// The move that last mated in two.
     threat: Option<Move>,
     /// The two defences that last left no mate in one, the later first.
-    parries: [Option<Move>; 2],
+    refutations: [Option<Move>; 2],
 }
 
-impl Finisher {
-    pub fn mates_in_two(&mut self, node: &Node) -> bool {
+impl ShallowSolver {
+    pub fn mates_in_two(&mut self, node: &PackedBoard) -> bool {
         let after_threat = || self.threat.and_then(|threat| node.after_if_legal(threat));
         if node.mates_in_one() || after_threat().is_some_and(|child| self.is_mated_in_one(&child)) {
             return true;
@@ -28,27 +28,27 @@ impl Finisher {
     }
 
     #[inline(never)]
-    pub fn is_mated_in_one(&mut self, node: &Node) -> bool {
+    pub fn is_mated_in_one(&mut self, node: &PackedBoard) -> bool {
         for index in 0..2 {
-            if let Some(parry) = self.parries[index]
-                && let Some(child) = node.after_if_legal(parry)
+            if let Some(refutation) = self.refutations[index]
+                && let Some(child) = node.after_if_legal(refutation)
                 && !child.mates_in_one()
             {
-                self.parries.swap(0, index);
+                self.refutations.swap(0, index);
                 return false;
             }
         }
-        self.has_no_parry(node)
+        self.has_no_refutation(node)
     }
 
     #[inline(never)]
-    fn has_no_parry(&mut self, node: &Node) -> bool {
+    fn has_no_refutation(&mut self, node: &PackedBoard) -> bool {
         let mut has_move = false;
         let holds = node.any_move(|played| {
             has_move = true;
             let holds = !node.after(played).mates_in_one();
             if holds {
-                self.parries = [Some(played), self.parries[0]];
+                self.refutations = [Some(played), self.refutations[0]];
             }
             holds
         });

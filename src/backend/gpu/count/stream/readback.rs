@@ -19,7 +19,7 @@ type Stamps = [u64; 2];
 const STAMPS_AT: usize = size_of::<Report>();
 const NODES_AT: usize = STAMPS_AT + MOST_DISPATCHES * size_of::<Stamps>();
 
-pub struct Slot {
+pub struct Readback {
     staging: wgpu::Buffer,
     clock: Option<(wgpu::QuerySet, wgpu::Buffer)>,
 }
@@ -32,8 +32,8 @@ pub struct Results {
     pub seconds: Vec<f64>,
 }
 
-impl Slot {
-    pub fn new(device: &Device) -> Result<Slot, Stop> {
+impl Readback {
+    pub fn new(device: &Device) -> Result<Readback, Stop> {
         let mut clock = None;
         if device.handle.features().contains(wgpu::Features::TIMESTAMP_QUERY) {
             let (ty, count) = (wgpu::QueryType::Timestamp, 2 * MOST_DISPATCHES as u32);
@@ -41,7 +41,7 @@ impl Slot {
             let usage = wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC;
             clock = Some((queries, device.allocate((NODES_AT - STAMPS_AT) as u64, usage)?));
         }
-        Ok(Slot { staging: device.staging((NODES_AT + MOST_ROWS * size_of::<Total>()) as u64)?, clock })
+        Ok(Readback { staging: device.staging((NODES_AT + MOST_ROWS * size_of::<Total>()) as u64)?, clock })
     }
 
     /// A timed pass for the submission's dispatch number `index`.
