@@ -33,7 +33,7 @@ pub use api::{Counter, Failure, Options, SuiteReport, Unreadable};
 pub use backend::{BackendChoice as Backend, CrossCheck};
 #[doc(inline)]
 pub use plyforge_core::{Error, ErrorKind, Position};
-use plyforge_core::{chess, frontier, notation, reference};
+use plyforge_core::{chess, diagnosis, frontier, notation, reference};
 
 /// Private modules, for this crate's own benchmarks and fuzz targets. Nothing here is stable.
 #[cfg(feature = "internals")]

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-const CORE_LAYERS: [&str; 6] = ["chess", "notation", "reference", "frontier", "backend", "api"];
+const CORE_LAYERS: [&str; 7] = ["chess", "notation", "reference", "frontier", "backend", "diagnosis", "api"];
 const LAYERS: [&str; 9] = ["input", "gpu", "backend", "search", "engine", "jobs", "report", "api", "cli"];
 
 fn sources(folder: &Path) -> Vec<PathBuf> {

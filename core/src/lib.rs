@@ -17,6 +17,8 @@ pub mod backend;
 #[doc(hidden)]
 pub mod chess;
 #[doc(hidden)]
+pub mod diagnosis;
+#[doc(hidden)]
 pub mod frontier;
 #[doc(hidden)]
 pub mod notation;

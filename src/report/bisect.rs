@@ -4,8 +4,9 @@ use std::io::{self, Write};
 
 use super::output::printable;
 use super::{ALARM, Report, Summary, Verdict};
+use crate::diagnosis::{Cause, Diagnosis, FailingPosition};
 use crate::input::Source;
-use crate::jobs::bisect::{BisectResult, Cause, Diagnosis, EngineSummary, Outcome, Sighting};
+use crate::jobs::bisect::{BisectResult, EngineSummary, Outcome};
 use crate::notation::diagram;
 
 impl Report for BisectResult {
@@ -58,11 +59,11 @@ pub fn engine_note(summary: &EngineSummary) -> String {
 
 pub(super) fn write_diagnosis(diagnosis: &Diagnosis, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "{ALARM}{}{ALARM:#}\n", diagnosis.title)?;
-    write_sighting(&diagnosis.found, &diagnosis.path, out)?;
+    write_position(&diagnosis.found, &diagnosis.path, out)?;
     field(out, "Evidence", evidence(diagnosis))?;
     if let Some(minimal) = diagnosis.minimal.as_ref().filter(|minimal| minimal.reproduce != diagnosis.found.reproduce) {
         writeln!(out, "\n  With all that the fault does not need taken away:\n")?;
-        write_sighting(minimal, &[], out)?;
+        write_position(minimal, &[], out)?;
     }
     let smallest = diagnosis.smallest();
     writeln!(out)?;
@@ -70,33 +71,33 @@ pub(super) fn write_diagnosis(diagnosis: &Diagnosis, out: &mut dyn Write) -> io:
     field(out, "Reproduce", &smallest.reproduce)
 }
 
-fn write_sighting(sighting: &Sighting, path: &[String], out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, "{}", diagram::draw(&sighting.position, "    "))?;
-    field(out, "FEN", &sighting.fen)?;
+fn write_position(failing: &FailingPosition, path: &[String], out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "{}", diagram::draw(&failing.position, "    "))?;
+    field(out, "FEN", &failing.fen)?;
     if !path.is_empty() {
         field(out, "Path", &path.join(" "))?;
     }
-    let asked = &sighting.asked;
+    let asked = &failing.asked;
     if !asked.moves.is_empty() {
         field(out, "Given as", &format!("{} moves {}", asked.fen, asked.moves.join(" ")))?;
     }
-    let answer = match (&sighting.fault, asked.nodes) {
+    let answer = match (&failing.fault, asked.nodes) {
         (Some(fault), _) => fault.to_string(),
         (None, nodes) => format!("the engine counts {}", nodes.unwrap_or_default()),
     };
     field(out, &format!("Depth {}", asked.depth), &format!("expected {}, {answer}", asked.expected))?;
-    for group in sighting.moves.chunk_by(|one, other| (one.nature, one.slip) == (other.nature, other.slip)) {
-        let (initial, rest) = group[0].slip.name().split_at(1);
+    for group in failing.moves.chunk_by(|one, other| (one.rule, one.error) == (other.rule, other.error)) {
+        let (initial, rest) = group[0].error.name().split_at(1);
         let moves: Vec<&str> = group.iter().map(|wrong| wrong.text.as_str()).collect();
-        let doubt = if sighting.guessed { "probably among " } else { "" };
-        let text = format!("{doubt}{} ({})", moves.join(" "), group[0].nature.description);
+        let doubt = if failing.guessed { "probably among " } else { "" };
+        let text = format!("{doubt}{} ({})", moves.join(" "), group[0].rule.description);
         field(out, &(initial.to_uppercase() + rest), &text)?;
     }
-    if !sighting.miscounted.is_empty() {
-        let after = sighting.last_right.as_ref().map(|played| format!(" (the first comes after {played})"));
-        field(out, "Miscounted", &(sighting.miscounted.join(" ") + &after.unwrap_or_default()))?;
+    if !failing.miscounted.is_empty() {
+        let after = failing.last_right.as_ref().map(|played| format!(" (the first comes after {played})"));
+        field(out, "Miscounted", &(failing.miscounted.join(" ") + &after.unwrap_or_default()))?;
     }
-    sighting.fault.iter().try_for_each(|fault| lines(out, "Last lines", &fault.last_lines))
+    failing.fault.iter().try_for_each(|fault| lines(out, "Last lines", &fault.last_lines))
 }
 
 fn evidence(diagnosis: &Diagnosis) -> &'static str {

@@ -20,10 +20,18 @@ use serde_json::Value;
 static FAULTY_ENGINE: LazyLock<PathBuf> = LazyLock::new(|| {
     let name = format!("examples/faulty-engine{}", std::env::consts::EXE_SUFFIX);
     let path = Path::new(common::BINARY).with_file_name(name);
+    // The profile is read off the path, since a development build may have debug assertions off.
+    let folder = Path::new(common::BINARY).parent().and_then(Path::file_name).unwrap().to_str().unwrap();
     if !path.exists() {
-        let profile = (!cfg!(debug_assertions)).then_some("--release");
         let mut build = std::process::Command::new(env!("CARGO"));
-        assert!(build.args(["build", "--example", "faulty-engine"]).args(profile).status().unwrap().success());
+        build.args([
+            "build",
+            "--example",
+            "faulty-engine",
+            "--profile",
+            if folder == "debug" { "dev" } else { folder },
+        ]);
+        assert!(build.status().unwrap().success() && path.exists(), "{} was not built", path.display());
     }
     path
 });

@@ -14,7 +14,7 @@ use crate::jobs::Ran;
 use crate::jobs::bisect::{self, Oracle};
 use crate::notation::moves;
 
-use crate::engine::perft::{Client, Posed, Question};
+use crate::engine::perft::{Client, Question, StatedPosition};
 
 const EXAMPLES: &str = "Examples:
   plyforge bisect kiwipete --engine ./my-engine --depth 5
@@ -50,7 +50,7 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     let moves =
         moves::parse_line(&game.position, args.moves.as_deref().unwrap_or_default()).context("cannot play --moves")?;
     let en_passant = args.position.split_whitespace().nth(3).and_then(Square::from_name);
-    let question = Question { start: Posed::stated(game.position, en_passant), moves, depth: args.depth };
+    let question = Question { start: StatedPosition::stated(game.position, en_passant), moves, depth: args.depth };
     let oracle = Oracle::new(Counter::open(&args.counting.config())?);
 
     let mut client = args.engine.connect(args.input.castling, &mut console, watch);

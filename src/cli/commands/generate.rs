@@ -4,6 +4,8 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use super::engine_args::parse_plies;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+
 use crate::backend::{Counter, Watch};
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;
@@ -33,7 +35,7 @@ pub struct Args {
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
     /// The game that random positions are from
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, value_parser = variants(), default_value = "standard")]
     variant: Variant,
     /// Build sparse positions round en passant, castling, promotion, pins and discovered checks
     #[arg(long)]
@@ -47,6 +49,19 @@ pub struct Args {
     input: InputArgs,
     #[command(flatten)]
     output: OutputArgs,
+}
+
+fn variants() -> impl TypedValueParser<Value = Variant> {
+    let variants = PossibleValuesParser::new([
+        PossibleValue::new("standard").help("Standard chess"),
+        PossibleValue::new("chess960").help("Both sides have the same shuffled back rank"),
+        PossibleValue::new("double-chess960").help("Each side has a shuffled back rank of its own"),
+    ]);
+    variants.map(|name| match name.as_str() {
+        "chess960" => Variant::Chess960,
+        "double-chess960" => Variant::DoubleChess960,
+        _ => Variant::Standard,
+    })
 }
 
 pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {

@@ -5,6 +5,7 @@ use std::io::{self, BufWriter, Write};
 use crate::backend::{Counter, Watch};
 use crate::cli::exit::Exit;
 use crate::cli::options::CountingArgs;
+use crate::diagnosis::Oracle as _;
 use crate::engine::server;
 use crate::jobs::bisect::Oracle;
 

@@ -1,16 +1,10 @@
 //! From an engine's lines to its answer.
 
 use super::line::Line;
+use crate::diagnosis::Answer;
 
 /// More lines than any divide needs, with all the chatter that may come with it.
 const MOST_LINES: usize = 20_000;
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Answer {
-    pub nodes: u128,
-    /// Moves as the engine spells them, in its order; none if it gives only totals.
-    pub divide: Option<Vec<(String, u128)>>,
-}
 
 /// The first words of a few lines.
 #[derive(Clone, Debug, Default)]

@@ -4,9 +4,11 @@ use std::time::{Duration, Instant};
 
 use super::answer::Heard;
 use super::dialect::Ending;
-use super::{Answer, Dialect, Protocol, Question, parse_answer};
+use super::{Dialect, Protocol, parse_answer};
 use crate::backend::Watch;
+use crate::diagnosis::{Answer, Generator, Question, Wait, spell};
 use crate::engine::process::{Deadline, Engine, FaultKind, Launch, Process, Trouble};
+use crate::notation::uci::CastlingStyle;
 
 /// An answer may take this many times as long as the engine's pace so far suggests.
 const LEEWAY: f64 = 20.0;
@@ -15,23 +17,6 @@ const UNKNOWN_PACE: f64 = 1e-6;
 const BEST_PACE: f64 = 2e-8;
 /// How long a total may trail a `readyok` that followed nonsense.
 const SECOND_THOUGHTS: Duration = Duration::from_millis(50);
-
-/// How long an engine may be silent over even the smallest count.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Haste {
-    /// Long enough to call it a hang; `--timeout` if that is given.
-    Verdict,
-    /// Long enough to confirm a hang that is expected.
-    Confirm,
-    /// For trying many positions on an engine that is known to hang.
-    Explore,
-}
-
-impl Haste {
-    fn grace(self) -> Duration {
-        Duration::from_millis([2500, 1000, 100][self as usize])
-    }
-}
 
 /// The time that an engine's answers have taken.
 #[derive(Clone, Copy, Debug, Default)]
@@ -102,32 +87,6 @@ impl Client {
         self.pace.add(elapsed, 0);
     }
 
-    /// Has the next question go to a new process.
-    pub fn restart(&mut self) {
-        self.engine.quit();
-    }
-
-    /// `about` is the count that is expected, which says how long the answer may take.
-    pub fn ask(&mut self, question: &Question, about: u128, haste: Haste, watch: &Watch) -> Result<Answer, Trouble> {
-        let fitted = haste.grace().saturating_add(self.pace.allowance(about));
-        let allowed = match self.launch().timeout {
-            Some(timeout) if haste == Haste::Explore => timeout.min(fitted),
-            timeout => timeout.unwrap_or(fitted),
-        };
-        let is_script = self.dialect.protocol == Protocol::Perftree;
-        if !is_script {
-            self.engine.start(watch)?;
-        }
-        let started = Instant::now();
-        let answer = if is_script {
-            self.run_script(question, allowed, watch)
-        } else {
-            self.converse(question, allowed, watch)
-        }?;
-        self.pace.add(started.elapsed(), about);
-        Ok(answer)
-    }
-
     pub(super) fn put(&mut self, question: &Question) -> Result<(), Trouble> {
         self.engine.forget_lines();
         if self.dialect.knows_chess960 {
@@ -190,6 +149,62 @@ impl Client {
             return Err(script.crash().into());
         }
         parse_answer(&output, question.depth).map_err(|message| script.fault(FaultKind::Nonsense, message).into())
+    }
+}
+
+impl Generator for Client {
+    fn restart(&mut self) {
+        self.engine.quit();
+    }
+
+    fn ask(&mut self, question: &Question, about: u128, wait: Wait, watch: &Watch) -> Result<Answer, Trouble> {
+        let fitted = Duration::from_millis([2500, 1000, 100][wait as usize]).saturating_add(self.pace.allowance(about));
+        let allowed = match self.launch().timeout {
+            Some(timeout) if wait == Wait::Explore => timeout.min(fitted),
+            timeout => timeout.unwrap_or(fitted),
+        };
+        let is_script = self.dialect.protocol == Protocol::Perftree;
+        if !is_script {
+            self.engine.start(watch)?;
+        }
+        let started = Instant::now();
+        let answer = if is_script {
+            self.run_script(question, allowed, watch)
+        } else {
+            self.converse(question, allowed, watch)
+        }?;
+        self.pace.add(started.elapsed(), about);
+        Ok(answer)
+    }
+
+    fn style(&self, question: &Question) -> CastlingStyle {
+        self.dialect.style(question)
+    }
+
+    fn by_hand(&self, question: &Question) -> Vec<String> {
+        self.dialect.by_hand(&self.launch().command, question)
+    }
+
+    fn reproduction(&self, question: &Question) -> String {
+        let (launch, dialect) = (self.launch(), self.dialect());
+        let mut words = vec!["plyforge".to_owned(), "bisect".to_owned(), question.start.fen()];
+        let mut flag = |name: &str, value: String| words.extend([name.to_owned(), value]);
+        if !question.moves.is_empty() {
+            flag("--moves", spell(&question.moves, dialect.style(question)).join(" "));
+        }
+        flag("--depth", question.depth.to_string());
+        flag("--engine", launch.command.to_string());
+        launch.options.iter().for_each(|option| flag("--option", option.to_string()));
+        if dialect.protocol != Protocol::GoPerft {
+            flag("--protocol", dialect.protocol.to_string());
+        }
+        if let Some(timeout) = launch.timeout {
+            flag("--timeout", timeout.as_secs_f64().to_string());
+        }
+        if dialect.always_chess960 {
+            flag("--castling", "chess960".to_owned());
+        }
+        shell_words::join(words)
     }
 }
 

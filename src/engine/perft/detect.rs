@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::answer::{Habits, Heard};
 use super::dialect::Ending;
-use super::{Client, Dialect, Haste, Posed, Protocol, Question};
+use super::{Client, Dialect, Generator, Protocol, Question, StatedPosition, Wait};
 use crate::backend::{Stop, Watch};
 use crate::chess::{CastlingMode, Position};
 use crate::engine::process::{Deadline, Engine, FaultKind, Launch, Trouble};
@@ -186,7 +186,7 @@ fn learn_spelling(client: &mut Client, watch: &Watch) -> Result<(), Stop> {
     if !client.dialect.divides || client.dialect.is_guess {
         return Ok(());
     }
-    let answer = Trouble::sort(client.ask(&Question::of(Posed::from(position), 1), 0, Haste::Confirm, watch))?;
+    let answer = Trouble::sort(client.ask(&Question::of(StatedPosition::from(position), 1), 0, Wait::Confirm, watch))?;
     let divide = answer.ok().and_then(|answer| answer.divide).unwrap_or_default();
     let has = |wanted: &str| divide.iter().any(|(played, _)| played == wanted);
     client.dialect.king_takes_rook = has("e1h1") && !has("e1g1");

@@ -5,10 +5,10 @@ mod client;
 mod detect;
 mod dialect;
 mod line;
-mod question;
 
-pub use answer::{Answer, parse_answer};
-pub use client::{Client, Haste};
+pub use answer::parse_answer;
+pub use client::Client;
 pub use detect::detect;
 pub use dialect::{Dialect, Protocol};
-pub use question::{Posed, Question};
+
+pub use crate::diagnosis::{Generator, Question, StatedPosition, Wait};

@@ -12,7 +12,7 @@ const LONGEST_WORD: usize = 20;
 
 /// What a line of output adds.
 #[derive(Debug)]
-pub enum Heard {
+pub enum Event {
     Nothing,
     Thought(Thought),
     Answer(Thought),
@@ -42,18 +42,18 @@ impl Listener {
     }
 
     /// `seconds` have passed since `go`.
-    pub fn hear(&mut self, line: &str, seconds: f64) -> Heard {
+    pub fn read(&mut self, line: &str, seconds: f64) -> Event {
         match Reply::parse(line) {
             Reply::Info(info) => {
                 self.note(&info);
                 let favourite = self.line.first().filter(|_| !info.line.is_empty() || info.evaluation.is_some());
-                favourite.map_or(Heard::Nothing, |&played| Heard::Thought(self.thought(played, seconds)))
+                favourite.map_or(Event::Nothing, |&played| Event::Thought(self.thought(played, seconds)))
             }
             Reply::BestMove(word) => match uci::find(&self.position, word) {
-                Some(played) => Heard::Answer(self.thought(played, seconds)),
-                None => Heard::IllegalAnswer(shortened(word)),
+                Some(played) => Event::Answer(self.thought(played, seconds)),
+                None => Event::IllegalAnswer(shortened(word)),
             },
-            Reply::Other => Heard::Nothing,
+            Reply::Other => Event::Nothing,
         }
     }
 
@@ -105,8 +105,8 @@ mod tests {
 
     fn answer(output: &str) -> Thought {
         let mut listener = Listener::new(&Position::start());
-        match output.lines().map(|line| listener.hear(line, 0.0)).last() {
-            Some(Heard::Answer(thought)) => thought,
+        match output.lines().map(|line| listener.read(line, 0.0)).last() {
+            Some(Event::Answer(thought)) => thought,
             other => panic!("{other:?}"),
         }
     }

@@ -5,7 +5,7 @@ mod reply;
 
 use std::time::{Duration, Instant};
 
-pub use listener::{Heard, Listener};
+pub use listener::{Event, Listener};
 pub use reply::Reply;
 
 use super::process::{Deadline, Engine, FaultKind, Trouble};
@@ -40,11 +40,11 @@ pub fn best_move(
     let mut listener = Listener::new(position);
     loop {
         let line = engine.read_line(deadline, watch)?;
-        match listener.hear(&line, started.elapsed().as_secs_f64()) {
-            Heard::Nothing => {}
-            Heard::Thought(thought) => on_thought(&thought),
-            Heard::Answer(thought) => return Ok(thought),
-            Heard::IllegalAnswer(word) => {
+        match listener.read(&line, started.elapsed().as_secs_f64()) {
+            Event::Nothing => {}
+            Event::Thought(thought) => on_thought(&thought),
+            Event::Answer(thought) => return Ok(thought),
+            Event::IllegalAnswer(word) => {
                 return Err(engine
                     .fault(FaultKind::Nonsense, format!("played '{word}', which is no legal move"))
                     .into());

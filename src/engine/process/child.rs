@@ -14,9 +14,9 @@ use super::{CommandLine, Fault, FaultKind, LineBuffer, Trouble};
 use crate::backend::{Stop, Watch};
 
 /// How often a wait looks at the watch and at whether the child lives.
-const GLANCE: Duration = Duration::from_millis(20);
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
 /// How long a process that is ending has to finish, and its last words to arrive.
-const LAST_WORDS: Duration = Duration::from_millis(500);
+const EXIT_TIME: Duration = Duration::from_millis(500);
 const LONGEST_LINE: usize = 1 << 20;
 const LONGEST_ANSWER: usize = 16 << 20;
 const CHUNK: usize = 16 << 10;
@@ -48,7 +48,7 @@ impl Deadline {
     /// Looks at `condition` until it holds or time is up.
     fn wait_for(&self, mut condition: impl FnMut() -> bool) {
         while !condition() && !self.has_passed() {
-            std::thread::sleep((self.started.elapsed() / 4).clamp(Duration::from_micros(100), GLANCE));
+            std::thread::sleep((self.started.elapsed() / 4).clamp(Duration::from_micros(100), POLL_INTERVAL));
         }
     }
 }
@@ -139,7 +139,7 @@ impl Process {
             if self.late_looks > LATE_LOOKS {
                 return Err(self.overdue(deadline).into());
             }
-            match self.output.recv_timeout(if self.late_looks > 1 { Duration::from_millis(1) } else { GLANCE }) {
+            match self.output.recv_timeout(if self.late_looks > 1 { Duration::from_millis(1) } else { POLL_INTERVAL }) {
                 Ok(chunk) => {
                     self.bytes_since_question += chunk.len();
                     self.buffer.push(&chunk);
@@ -163,7 +163,7 @@ impl Process {
 
     /// Gives a process that is ending a moment to do so.
     pub fn wait_for_exit(&mut self) -> Option<ExitStatus> {
-        Deadline::after(LAST_WORDS).wait_for(|| self.group.exit_status().is_some());
+        Deadline::after(EXIT_TIME).wait_for(|| self.group.exit_status().is_some());
         self.group.exit_status()
     }
 
@@ -180,7 +180,7 @@ impl Process {
     /// Ends the process and gathers its last lines.
     pub fn fault(&mut self, kind: FaultKind, message: impl Into<String>) -> Fault {
         self.group.kill();
-        Deadline::after(LAST_WORDS).wait_for(|| self.complaint_reader.is_finished());
+        Deadline::after(EXIT_TIME).wait_for(|| self.complaint_reader.is_finished());
         while let Some(line) = self.buffer.next_line().or_else(|| self.buffer.rest()) {
             self.said.push(&line);
         }

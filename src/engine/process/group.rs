@@ -22,16 +22,16 @@ pub(super) struct Group(Arc<Mutex<Members>>);
 struct Members {
     child: Child,
     /// Leads the process group, and kills it if this process dies without doing so.
-    keeper: Option<Child>,
+    watchdog: Option<Child>,
     killed: bool,
 }
 
 impl Group {
     pub fn spawn(command: &mut Command) -> io::Result<Group> {
         let mut groups = lock(&GROUPS);
-        let mut keeper = system::keeper_for(command);
-        let child = command.spawn().inspect_err(|_| keeper.iter_mut().for_each(end))?;
-        let members = Arc::new(Mutex::new(Members { child, keeper, killed: false }));
+        let mut watchdog = system::watchdog_for(command);
+        let child = command.spawn().inspect_err(|_| watchdog.iter_mut().for_each(end))?;
+        let members = Arc::new(Mutex::new(Members { child, watchdog, killed: false }));
         groups.retain(|group| group.strong_count() > 0);
         groups.push(Arc::downgrade(&members));
         Ok(Group(members))
@@ -60,8 +60,8 @@ impl Members {
     fn kill(&mut self) {
         // Once the leader is reaped, its number may pass to a stranger.
         if !std::mem::replace(&mut self.killed, true) {
-            system::kill_group(self.keeper.as_ref().unwrap_or(&self.child));
-            self.keeper.iter_mut().chain([&mut self.child]).for_each(end);
+            system::kill_group(self.watchdog.as_ref().unwrap_or(&self.child));
+            self.watchdog.iter_mut().chain([&mut self.child]).for_each(end);
         }
     }
 }
@@ -80,15 +80,15 @@ mod system {
 
     /// Waits for the end of its input, which comes when we die, even of SIGKILL. The text is
     /// fixed: the shell never sees a word of the user's.
-    const KEEPER_SCRIPT: &str = "trap '' HUP INT TERM; read -r line; kill -s KILL 0";
+    const WATCHDOG_SCRIPT: &str = "trap '' HUP INT TERM; read -r line; kill -s KILL 0";
 
     /// Gives `command` a process group of its own, which also hides the terminal's Ctrl-C from it.
-    pub fn keeper_for(command: &mut Command) -> Option<Child> {
-        let mut keeper = Command::new("/bin/sh");
-        keeper.args(["-c", KEEPER_SCRIPT]).env_clear().process_group(0);
-        let keeper = keeper.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok();
-        command.process_group(keeper.as_ref().map_or(0, |keeper| keeper.id().cast_signed()));
-        keeper
+    pub fn watchdog_for(command: &mut Command) -> Option<Child> {
+        let mut watchdog = Command::new("/bin/sh");
+        watchdog.args(["-c", WATCHDOG_SCRIPT]).env_clear().process_group(0);
+        let watchdog = watchdog.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok();
+        command.process_group(watchdog.as_ref().map_or(0, |watchdog| watchdog.id().cast_signed()));
+        watchdog
     }
 
     pub fn kill_group(leader: &Child) {
@@ -100,7 +100,7 @@ mod system {
 mod system {
     use std::process::{Child, Command, Stdio};
 
-    pub fn keeper_for(_: &mut Command) -> Option<Child> {
+    pub fn watchdog_for(_: &mut Command) -> Option<Child> {
         None
     }
 

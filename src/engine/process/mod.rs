@@ -2,7 +2,6 @@
 
 mod child;
 mod engine;
-mod fault;
 mod group;
 mod launch;
 mod lines;
@@ -10,8 +9,9 @@ mod pool;
 
 pub use child::{Deadline, Process};
 pub use engine::Engine;
-pub use fault::{Fault, FaultKind, Trouble};
 pub use group::kill_all;
 pub use launch::{CommandLine, EngineOption, Launch};
 pub use lines::LineBuffer;
 pub use pool::in_order;
+
+pub use crate::diagnosis::{Fault, FaultKind, Trouble};

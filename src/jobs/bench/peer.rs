@@ -8,7 +8,7 @@ use super::runner::{Lap, Runner};
 use super::workload::Work;
 use crate::backend::{Description, Stop, Watch};
 use crate::chess::Position;
-use crate::engine::perft::{Client, Haste, Question, detect, parse_answer};
+use crate::engine::perft::{Client, Generator, Question, Wait, detect, parse_answer};
 use crate::engine::process::{CommandLine, Deadline, Engine, FaultKind, Launch, Process, Trouble};
 use crate::notation::fen;
 
@@ -88,7 +88,7 @@ impl PeerRunner {
 
     fn count(&mut self, position: &Position, depth: u8, right: u128, watch: &Watch) -> Result<u128, Trouble> {
         if let Some(client) = &mut self.client {
-            return Ok(client.ask(&Question::of((*position).into(), depth), right, Haste::Verdict, watch)?.nodes);
+            return Ok(client.ask(&Question::of((*position).into(), depth), right, Wait::Full, watch)?.nodes);
         }
         let mut command = self.launch.command.clone();
         for word in &mut command.arguments {

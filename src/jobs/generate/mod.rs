@@ -1,33 +1,20 @@
 //! Writing suites: positions, given or random, with their counts.
 
-mod rare;
-
 use serde::Serialize;
 
-pub use rare::rare_positions;
+pub use crate::diagnosis::rare::{Variant, rare_positions};
 
 use super::{Count, Ran};
 use crate::backend::{Counter, Stop, Tree, Watch};
 use crate::chess::random::{self, Rng};
 use crate::chess::{Position, Square};
-use crate::engine::perft::Posed;
+use crate::diagnosis::StatedPosition;
 use crate::input::{Claims, Entry, Record, Source};
 
 /// Random games are cut off after a number of plies below this.
 const GAME_LENGTH: usize = 160;
 /// Trees that are counted together: enough to fill a GPU, few enough that results keep coming.
 const BATCH: usize = 1024;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum Variant {
-    /// Standard chess
-    #[default]
-    Standard,
-    /// Both sides have the same shuffled back rank
-    Chess960,
-    /// Each side has a shuffled back rank of its own
-    DoubleChess960,
-}
 
 /// Positions that random games reach after `plies`, or after a random number of them. A game that
 /// ends sooner gives its last position with a move to play.
@@ -44,7 +31,7 @@ pub fn game_positions(seed: u64, variant: Variant, plies: Option<u16>) -> impl I
 }
 
 /// A position of our own making as the record at `line` of `origin`.
-pub fn entry(origin: &str, line: u64, id: Option<&str>, posed: Posed) -> Entry {
+pub fn entry(origin: &str, line: u64, id: Option<&str>, posed: StatedPosition) -> Entry {
     let position = posed.position;
     let stated_en_passant = posed.passed.filter(|_| position.en_passant().is_none());
     let source = Source { line: Some(line), id: id.map(str::to_owned), ..Source::unfiled(origin, position) };

@@ -2,11 +2,11 @@
 
 use super::results::{Blame, Checked, EngineCheck};
 use crate::backend::{Stop, Watch};
-use crate::engine::perft::{Client, Haste, Posed, Question};
-use crate::engine::process::FaultKind;
+use crate::diagnosis::{Examiner, FaultKind, Mismatch, Question, ShrinkBudget, StatedPosition, Wait, diagnose, suite};
+use crate::engine::perft::Client;
 use crate::input::{ExpectedCount, Record};
 use crate::jobs::Count;
-use crate::jobs::bisect::{self, Budget, Examiner, Mismatch, Oracle};
+use crate::jobs::bisect::Oracle;
 use crate::jobs::verify::{Caps, CheckedCount, Status};
 
 /// Up to here our own divide costs next to nothing, so it is compared even when the total is as expected.
@@ -15,7 +15,7 @@ const NODES_ALWAYS_COMPARED: u128 = 200_000;
 /// A position, and how deep to check it.
 #[derive(Clone, Debug)]
 pub struct Case {
-    pub posed: Posed,
+    pub stated: StatedPosition,
     /// The file's counts. With none, ours are used, up to `depth`.
     pub counts: Vec<ExpectedCount>,
     pub depth: u8,
@@ -25,15 +25,15 @@ pub struct Case {
 
 impl Case {
     pub fn of(record: Record, depth: u8) -> Case {
-        let posed = Posed::stated(record.position, record.claims.stated_en_passant);
-        Case { posed, counts: record.claims.counts, depth, most_nodes: None }
+        let stated = StatedPosition::stated(record.position, record.claims.stated_en_passant);
+        Case { stated, counts: record.claims.counts, depth, most_nodes: None }
     }
 }
 
 pub struct Checker<'a> {
     pub oracle: &'a Oracle,
     pub caps: Caps,
-    pub budget: Budget,
+    pub budget: ShrinkBudget,
     /// The engine's command line and options.
     pub engine: String,
 }
@@ -46,7 +46,7 @@ impl Checker<'_> {
         client: &mut Client,
         watch: &Watch,
     ) -> Result<EngineCheck, Stop> {
-        if case.posed.position.is_chess960() && !client.dialect().can_be_given_chess960() {
+        if case.stated.position.is_chess960() && !client.dialect().can_be_given_chess960() {
             return Ok(self.skipped("the engine has no option UCI_Chess960"));
         }
         let plan = self.plan(case, watch)?;
@@ -61,8 +61,8 @@ impl Checker<'_> {
             let passed = self.result(Status::Pass, plan.iter().map(as_expected).collect());
             return Ok(EngineCheck { left_out, is_resumed: true, ..passed });
         }
-        let examiner = Examiner { client, oracle: self.oracle, watch, haste: Haste::Verdict };
-        Ok(EngineCheck { left_out, ..self.ask_each(case.posed, &plan, examiner)? })
+        let examiner = Examiner { generator: client, oracle: self.oracle, watch, wait: Wait::Full };
+        Ok(EngineCheck { left_out, ..self.ask_each(case.stated, &plan, examiner)? })
     }
 
     /// Depth 0 is left out, because engines take `go perft 0` for a search.
@@ -70,14 +70,12 @@ impl Checker<'_> {
         if !case.counts.is_empty() {
             return Ok(case.counts.iter().copied().filter(|count| count.depth > 0 && self.caps.admit(count)).collect());
         }
-        let mut plan = Vec::new();
-        for depth in 1..=case.depth.min(self.caps.max_depth.unwrap_or(u8::MAX)) {
-            let count = ExpectedCount { depth, nodes: self.oracle.nodes(&case.posed.position, depth, watch)? };
-            if !self.caps.admit(&count) || case.most_nodes.is_some_and(|most| count.nodes > most) {
-                break;
-            }
-            plan.push(count);
-        }
+        let is_wanted = |depth, nodes| {
+            self.caps.admit(&ExpectedCount { depth, nodes }) && case.most_nodes.is_none_or(|most| nodes <= most)
+        };
+        let deepest = case.depth.min(self.caps.max_depth.unwrap_or(u8::MAX));
+        let counts = suite::counts(&case.stated.position, deepest, is_wanted, self.oracle, watch)?;
+        let mut plan: Vec<_> = counts.into_iter().map(|(depth, nodes)| ExpectedCount { depth, nodes }).collect();
         // Each question to a script starts a process, and a bisection finds the shallower faults anyway.
         if case.most_nodes.is_some() {
             plan.drain(..plan.len().saturating_sub(1));
@@ -85,14 +83,19 @@ impl Checker<'_> {
         Ok(plan)
     }
 
-    fn ask_each(&self, posed: Posed, plan: &[ExpectedCount], mut examiner: Examiner) -> Result<EngineCheck, Stop> {
+    fn ask_each(
+        &self,
+        stated: StatedPosition,
+        plan: &[ExpectedCount],
+        mut examiner: Examiner,
+    ) -> Result<EngineCheck, Stop> {
         let mut counts = Vec::new();
         for count in plan {
-            let (nodes, mismatch) = ask(&mut examiner, &Question::of(posed, count.depth), count.nodes)?;
+            let (nodes, mismatch) = ask(&mut examiner, &Question::of(stated, count.depth), count.nodes)?;
             counts.extend(nodes.map(|nodes| checked(count, nodes)));
             if let Some(mismatch) = mismatch {
                 let message = Some(engine_message(count, &mismatch));
-                let diagnosis = Some(bisect::diagnose(examiner, mismatch, &self.budget)?);
+                let diagnosis = Some(diagnose(examiner, mismatch, &self.budget)?);
                 return Ok(EngineCheck {
                     blame: Some(Blame::Engine),
                     message,

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::diagnosis::{Cause, Diagnosis, FailingPosition, Kind};
 use crate::input::Entry;
-use crate::jobs::bisect::{Cause, Diagnosis, EngineSummary, Kind, Sighting};
+use crate::jobs::bisect::EngineSummary;
 use crate::jobs::verify::{CheckedCount, Status, Tally};
 
 /// What `--resume` reads back.
@@ -55,7 +56,7 @@ pub struct Group {
     pub kind: Kind,
     pub records: u64,
     /// The example with the fewest pieces.
-    pub smallest: Sighting,
+    pub smallest: FailingPosition,
 }
 
 #[derive(Debug, Default, Serialize)]
@@ -93,7 +94,7 @@ impl Totals {
         };
         check.is_repeat = true;
         group.records += 1;
-        let size = |sighting: &Sighting| (sighting.position.board().occupied().len(), sighting.asked.depth);
+        let size = |failing: &FailingPosition| (failing.position.board().occupied().len(), failing.asked.depth);
         if size(example) < size(&group.smallest) {
             (group.kind, group.smallest) = (kind, example.clone());
         }

@@ -14,7 +14,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         lines.push(chunk);
         while let Some(line) = lines.next_line() {
             assert!(!line.contains('\n'));
-            listener.hear(&line, 1.0);
+            listener.read(&line, 1.0);
         }
     }
     lines.rest();

@@ -3,7 +3,7 @@
 use super::{Player, Team};
 use crate::backend::{Description, Watch};
 use crate::chess::Position;
-use crate::engine::perft::{self, Client, Haste, Posed, Question};
+use crate::engine::perft::{self, Client, Generator, Question, StatedPosition, Wait};
 use crate::engine::player;
 use crate::engine::process::{Engine, EngineOption, Launch, Trouble};
 use crate::input::Claims;
@@ -68,13 +68,13 @@ impl Player for EnginePlayer {
             Some(client) => client,
             unstarted => unstarted.insert(perft::detect(self.engine.launch(), None, false, watch)?),
         };
-        let start = Posed::stated(*position, claims.stated_en_passant);
+        let start = StatedPosition::stated(*position, claims.stated_en_passant);
         let mut numbers = Vec::new();
         for count in &claims.counts {
             // Engines do not agree on what `perft 0` means.
             let nodes = match count.depth {
                 0 => 1,
-                depth => client.ask(&Question::of(start, depth), count.nodes, Haste::Verdict, watch)?.nodes,
+                depth => client.ask(&Question::of(start, depth), count.nodes, Wait::Full, watch)?.nodes,
             };
             numbers.push(nodes);
             if nodes != count.nodes {

@@ -1,54 +1,63 @@
 //! Sparse positions that are built round the cases that break move generators.
 
-use super::Variant;
+use super::question::StatedPosition;
 use crate::chess::random::Rng;
 use crate::chess::{
     Bitboard, Board, CastlingClaim, CastlingMode, Color, Move, MoveKind, Piece, Role, Setup, Square, attacks,
 };
 
-use crate::engine::perft::Posed;
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Variant {
+    /// Standard chess
+    #[default]
+    Standard,
+    /// Both sides have the same shuffled back rank
+    Chess960,
+    /// Each side has a shuffled back rank of its own
+    DoubleChess960,
+}
 
-type Scene = fn(&mut Stage) -> Option<()>;
+type Theme = fn(&mut Builder) -> Option<()>;
 
-const SCENES: [(&str, Scene); 7] = [
-    ("castling", Stage::castling),
-    ("en passant on the king's rank", Stage::en_passant_on_rank),
-    ("promotion", Stage::promotion),
-    ("pins", Stage::pins),
-    ("en passant on the king's line", Stage::en_passant_on_line),
-    ("discovered check", Stage::discovered_check),
-    ("en passant with check", Stage::en_passant_with_check),
+const THEMES: [(&str, Theme); 7] = [
+    ("castling", Builder::castling),
+    ("en passant on the king's rank", Builder::en_passant_on_rank),
+    ("promotion", Builder::promotion),
+    ("pins", Builder::pins),
+    ("en passant on the king's line", Builder::en_passant_on_line),
+    ("discovered check", Builder::discovered_check),
+    ("en passant with check", Builder::en_passant_with_check),
 ];
-const MOST_BYSTANDERS: usize = 5;
+const MOST_OTHER_PIECES: usize = 5;
 
 /// An endless series, each with the name of its theme. Nothing about a position is irregular: its
 /// material is that of a game, and an en passant square comes from a move that was played.
-pub fn rare_positions(seed: u64, variant: Variant) -> impl Iterator<Item = (&'static str, Posed)> {
+pub fn rare_positions(seed: u64, variant: Variant) -> impl Iterator<Item = (&'static str, StatedPosition)> {
     let mut rng = Rng::new(seed);
-    SCENES.into_iter().cycle().map(move |(name, scene)| {
+    THEMES.into_iter().cycle().map(move |(name, theme)| {
         loop {
             let setup = Setup::new(Board::default(), Color::ALL[rng.below(2)]);
-            let mut stage =
-                Stage { setup, reserved: Bitboard::EMPTY, push: None, variant, rng: Rng::new(rng.next_u64()) };
-            if let Some(position) = scene(&mut stage).and_then(|()| stage.finish()) {
+            let mut builder =
+                Builder { setup, reserved: Bitboard::EMPTY, push: None, variant, rng: Rng::new(rng.next_u64()) };
+            if let Some(position) = theme(&mut builder).and_then(|()| builder.finish()) {
                 return (name, position);
             }
         }
     })
 }
 
-/// A position under construction. A step that finds no room gives none, and the scene starts again.
-struct Stage {
+/// A position under construction. A step that finds no room gives none, and the theme starts again.
+struct Builder {
     setup: Setup,
     /// Squares that must stay empty.
     reserved: Bitboard,
-    /// The double push that the scene is about.
+    /// The double push that the theme is about.
     push: Option<Move>,
     variant: Variant,
     rng: Rng,
 }
 
-impl Stage {
+impl Builder {
     fn castling(&mut self) -> Option<()> {
         let castler = self.any_color();
         let files = self.castling_files();
@@ -168,13 +177,13 @@ impl Stage {
         Some(())
     }
 
-    fn finish(mut self) -> Option<Posed> {
+    fn finish(mut self) -> Option<StatedPosition> {
         for color in Color::ALL {
             if self.setup.board.pieces(color, Role::King).is_empty() {
                 self.put_among(Bitboard::FULL, color, Role::King)?;
             }
         }
-        for _ in 0..self.rng.below(MOST_BYSTANDERS + 1) {
+        for _ in 0..self.rng.below(MOST_OTHER_PIECES + 1) {
             let (color, role) = (self.any_color(), self.any_role());
             self.put_among(Bitboard::FULL, color, role)?;
         }
@@ -184,8 +193,8 @@ impl Stage {
         }
         // An engine may learn of en passant from its own move or from the FEN, and both need testing.
         let push = self.push.filter(|push| position.legal_moves().contains(push) && self.rng.one_in(3));
-        let posed = Posed::from(position).after_all(push.as_slice());
-        posed.position.has_legal_move().then_some(posed)
+        let stated = StatedPosition::from(position).after_all(push.as_slice());
+        stated.position.has_legal_move().then_some(stated)
     }
 
     fn seen_from(&self, square: Square) -> Bitboard {
@@ -228,9 +237,9 @@ mod tests {
     }
 
     #[test]
-    fn the_en_passant_scenes_lead_to_captures_both_legal_and_forbidden() {
+    fn the_en_passant_themes_lead_to_captures_both_legal_and_forbidden() {
         let (mut legal, mut forbidden) = (0, 0);
-        for (_, Posed { position, .. }) in rare_positions(2, Variant::Standard).take(210) {
+        for (_, StatedPosition { position, .. }) in rare_positions(2, Variant::Standard).take(210) {
             for push in position.legal_moves().into_iter().filter(|push| push.role == Role::Pawn) {
                 let after = position.after(push);
                 let neighbours = Bitboard::of(push.to).sideways() & after.board().pieces(after.turn(), Role::Pawn);

@@ -1,14 +1,12 @@
 //! What kind of move an engine has got wrong, and which rule forbids an illegal one.
 
-use serde::{Deserialize, Serialize};
-
-use super::attempts;
+use super::pseudo_legal;
+use super::question::StatedPosition;
 use crate::chess::{Bitboard, Move, MoveKind, Position, Role, Wing, attacks};
-use crate::engine::perft::Posed;
 
 /// The part of the rules that a move falls under, the rarest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
 pub enum Kind {
     EnPassant,
     Castling,
@@ -20,16 +18,17 @@ pub enum Kind {
     Other,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub struct Nature {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+pub struct Rule {
     pub kind: Kind,
     /// Follows "extra" or "missing", as in `castling through check`.
     pub description: &'static str,
 }
 
-pub const NO_PIECE: Nature = Nature { kind: Kind::Other, description: "move of a piece that is not there" };
+pub const NO_PIECE: Rule = Rule { kind: Kind::Other, description: "move of a piece that is not there" };
 
-pub fn of_legal(position: &Position, played: Move) -> Nature {
+pub fn of_legal(position: &Position, played: Move) -> Rule {
     let is_pinned = position.pinned(position.turn()).contains(played.from);
     let is_capture = position.captured_by(played).is_some();
     let (kind, description) = match played.kind {
@@ -57,7 +56,7 @@ pub fn of_legal(position: &Position, played: Move) -> Nature {
             Role::Queen => (Kind::Other, "queen move"),
         },
     };
-    Nature { kind, description }
+    Rule { kind, description }
 }
 
 pub fn is_double_push(played: Move) -> bool {
@@ -77,17 +76,17 @@ fn is_attacked(position: &Position, squares: Bitboard, occupied: Bitboard) -> bo
     squares.into_iter().any(|square| position.board().attackers(square, !position.turn(), occupied).any())
 }
 
-pub fn of_illegal(posed: &Posed, attempt: Move) -> Nature {
-    let position = &posed.position;
+pub fn of_illegal(stated: &StatedPosition, attempt: Move) -> Rule {
+    let position = &stated.position;
     let should_promote = attempt.role == Role::Pawn && Bitboard::BACK_RANKS.contains(attempt.to);
     let promotes_soundly = attempt.promotion().map(|role| should_promote && Role::PROMOTIONS.contains(&role));
     let (kind, description) = match attempt.kind {
         MoveKind::Castle => (Kind::Castling, illegal_castling(position, attempt)),
-        MoveKind::EnPassant => (Kind::EnPassant, illegal_en_passant(posed, attempt)),
+        MoveKind::EnPassant => (Kind::EnPassant, illegal_en_passant(stated, attempt)),
         _ if position.board().by_color(position.turn()).contains(attempt.to) => {
             (Kind::Other, "capture of a piece of its own side")
         }
-        _ if !attempts::reach(position, attempt.from, attempt.role).contains(attempt.to) => out_of_reach(attempt),
+        _ if !pseudo_legal::reach(position, attempt.from, attempt.role).contains(attempt.to) => out_of_reach(attempt),
         _ if promotes_soundly == Some(false) => (Kind::Promotion, "promotion that the rules do not have"),
         _ if promotes_soundly.is_none() && should_promote => (Kind::Promotion, "pawn move that does not promote"),
         _ if attempt.role == Role::King => unsafe_king_move(position, attempt),
@@ -95,7 +94,7 @@ pub fn of_illegal(posed: &Posed, attempt: Move) -> Nature {
         _ if breaks_pin(position, attempt) => (Kind::PinnedPiece, "move of a pinned piece off its pin"),
         _ => (Kind::InCheck, "move that leaves the king in check"),
     };
-    Nature { kind, description }
+    Rule { kind, description }
 }
 
 fn breaks_pin(position: &Position, attempt: Move) -> bool {
@@ -148,12 +147,12 @@ fn illegal_castling(position: &Position, castle: Move) -> &'static str {
     }
 }
 
-fn illegal_en_passant(posed: &Posed, capture: Move) -> &'static str {
-    let (position, us) = (&posed.position, posed.position.turn());
+fn illegal_en_passant(stated: &StatedPosition, capture: Move) -> &'static str {
+    let (position, us) = (&stated.position, stated.position.turn());
     if !attacks::pawn(us, capture.from).contains(capture.to) {
         return "en passant capture by a pawn that is not beside the target";
     }
-    if posed.passed != Some(capture.to) {
+    if stated.passed != Some(capture.to) {
         return "en passant capture without the right";
     }
     let (king, victim) = (position.king(us), Bitboard::of(capture.to).forward(!us));
@@ -201,19 +200,20 @@ mod tests {
             ("k7/8/8/8/8/7n/7P/K7 w - -", "h2h4", "not open"),
             ("k7/8/8/8/8/7N/8/K7 w - -", "h3a6", "wraps round"),
         ] {
-            let posed = Posed::stated(fen::position(text), text.rsplit(' ').next().and_then(Square::from_name));
-            let nature = of_illegal(&posed, attempts::read(&posed.position, attempt).unwrap());
-            assert!(nature.description.contains(expected), "{text} {attempt}: {nature:?}");
+            let stated =
+                StatedPosition::stated(fen::position(text), text.rsplit(' ').next().and_then(Square::from_name));
+            let rule = of_illegal(&stated, pseudo_legal::read(&stated.position, attempt).unwrap());
+            assert!(rule.description.contains(expected), "{text} {attempt}: {rule:?}");
         }
     }
 
     #[test]
-    fn a_tempting_move_is_never_out_of_reach() {
+    fn a_pseudo_legal_move_is_never_out_of_reach() {
         for position in random::assorted(6).take(2000) {
-            for attempt in attempts::tempting(&position, position.castling_rooks()) {
-                let nature = of_illegal(&position.into(), attempt);
+            for attempt in pseudo_legal::illegal_moves(&position, position.castling_rooks()) {
+                let rule = of_illegal(&position.into(), attempt);
                 assert!(
-                    !nature.description.contains("cannot make") && nature.kind != Kind::Other,
+                    !rule.description.contains("cannot make") && rule.kind != Kind::Other,
                     "{position:?} {attempt:?}"
                 );
             }

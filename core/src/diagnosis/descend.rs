@@ -1,10 +1,10 @@
 //! From a wrong count down to the one position that causes it.
 
-use super::Cause;
 use super::examiner::{Examiner, Mismatch};
+use super::findings::Cause;
+use super::question::{Question, StatedPosition};
 use crate::backend::Stop;
 use crate::chess::{CastlingMode, Move, MoveKind, Piece, Role, Setup, Square};
-use crate::engine::perft::{Posed, Question};
 
 /// The end of a descent.
 #[derive(Clone, Debug)]
@@ -45,13 +45,13 @@ pub fn locate(examiner: &mut Examiner, first: Mismatch) -> Result<Located, Stop>
             return Ok(Located { mismatch, path });
         }
 
-        let (end, leads) = (mismatch.question.end(), &mismatch.leads);
-        let as_fens = leads.iter().map(|&played| Question::of(end.after(played), depth - 1));
-        let as_paths = leads.iter().map(|&played| mismatch.question.then(played, depth - 1));
+        let (end, suspects) = (mismatch.question.end(), &mismatch.suspects);
+        let as_fens = suspects.iter().map(|&played| Question::of(end.after(played), depth - 1));
+        let as_paths = suspects.iter().map(|&played| mismatch.question.then(played, depth - 1));
         let Some((index, below)) = first_wrong(examiner, &mismatch, as_fens.chain(as_paths))? else {
             return Ok(Located { mismatch, path });
         };
-        path.push(leads[index % leads.len()]);
+        path.push(suspects[index % suspects.len()]);
         mismatch = below;
     }
 }
@@ -72,7 +72,7 @@ fn first_wrong(
 }
 
 /// Whether a position that is wrong as a FEN is right when a move leads to it.
-pub fn is_right_as_path(examiner: &mut Examiner, root: Posed, located: &Located) -> Result<bool, Stop> {
+pub fn is_right_as_path(examiner: &mut Examiner, root: StatedPosition, located: &Located) -> Result<bool, Stop> {
     let last_step = match located.path.split_last() {
         Some((&last, earlier)) => Some((root.after_all(earlier), last)),
         None => take_back_double_push(&root),
@@ -81,10 +81,10 @@ pub fn is_right_as_path(examiner: &mut Examiner, root: Posed, located: &Located)
     Ok(examiner.examine(&Question::of(before, 1).then(last, 1))?.is_none())
 }
 
-fn take_back_double_push(posed: &Posed) -> Option<(Posed, Move)> {
-    let (file, color) = (posed.passed?.file(), !posed.position.turn());
+fn take_back_double_push(stated: &StatedPosition) -> Option<(StatedPosition, Move)> {
+    let (file, color) = (stated.passed?.file(), !stated.position.turn());
     let (from, to) = (Square::at(file, color.rank(1)), Square::at(file, color.rank(3)));
-    let mut setup = Setup { turn: color, en_passant: None, ..Setup::from(&posed.position) };
+    let mut setup = Setup { turn: color, en_passant: None, ..Setup::from(&stated.position) };
     setup.board.clear(to);
     setup.board.put(from, Piece { color, role: Role::Pawn });
     let (before, _) = setup.validate(CastlingMode::Chess960).ok()?;

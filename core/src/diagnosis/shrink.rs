@@ -6,20 +6,20 @@ use std::time::{Duration, Instant};
 
 use super::descend::{Located, locate};
 use super::examiner::{Examiner, Mismatch};
+use super::question::{Question, StatedPosition};
 use crate::backend::Stop;
 use crate::chess::{Bitboard, CastlingMode, Color, Oddity, Role, Setup};
-use crate::engine::perft::{Posed, Question};
 
 /// The time that may go into shrinking, for each kind of failure. A thousand failures of one kind
 /// need no more than a few small examples.
-pub struct Budget {
+pub struct ShrinkBudget {
     allowed: Duration,
     spent: Mutex<HashMap<String, Duration>>,
 }
 
-impl Budget {
-    pub fn new(allowed: Duration) -> Budget {
-        Budget { allowed, spent: Mutex::default() }
+impl ShrinkBudget {
+    pub fn new(allowed: Duration) -> ShrinkBudget {
+        ShrinkBudget { allowed, spent: Mutex::default() }
     }
 
     /// Returns all that has been spent on `kind`.
@@ -32,7 +32,12 @@ impl Budget {
 }
 
 /// The smallest position that shows the fault; none if the budget for `kind` is spent.
-pub fn shrink(examiner: &mut Examiner, found: &Located, kind: &str, budget: &Budget) -> Result<Option<Mismatch>, Stop> {
+pub fn shrink(
+    examiner: &mut Examiner,
+    found: &Located,
+    kind: &str,
+    budget: &ShrinkBudget,
+) -> Result<Option<Mismatch>, Stop> {
     if budget.spend(kind, Duration::ZERO) >= budget.allowed {
         return Ok(None);
     }
@@ -65,7 +70,9 @@ fn is_same_fault(old: &Mismatch, new: &Mismatch) -> bool {
     old.fault_kind() == new.fault_kind()
         && match (lead, &new.wrong) {
             _ if old.question.depth > 1 => true,
-            (Some(lead), Some(wrong)) => wrong.iter().any(|other| (&other.text, other.slip) == (&lead.text, lead.slip)),
+            (Some(lead), Some(wrong)) => {
+                wrong.iter().any(|other| (&other.text, other.error) == (&lead.text, lead.error))
+            }
             _ => old.is_surplus() == new.is_surplus(),
         }
 }
@@ -108,7 +115,7 @@ impl Cut {
         }
         setup.en_passant = passed;
         let (position, oddities) = setup.validate(CastlingMode::Chess960).ok()?;
-        let start = Posed::stated(position, passed);
+        let start = StatedPosition::stated(position, passed);
         let adds_check = (position.checkers() & !old.position.checkers()).any();
         if start == old || adds_check || oddities.contains(&Oddity::ImpossibleCheck) {
             return None;

@@ -1,18 +1,18 @@
 //! Naming a fault in one line.
 
-use super::Cause;
-use super::compare::{Slip, WrongMove};
+use super::compare::{MoveError, WrongMove};
 use super::examiner::Mismatch;
-use super::nature::{self, Kind};
-use super::totals::Named;
+use super::findings::Cause;
+use super::question::{Question, StatedPosition};
+use super::rule::{self, Kind};
+use super::totals::WrongMoves;
 use crate::chess::{Move, MoveKind, Role};
-use crate::engine::perft::{Posed, Question};
 
 /// How far a tree is searched for the kind of move that a fault needs.
 const PLIES_SEARCHED: u8 = 3;
 
 /// What is left in a minimal position is what the fault needs, so more can be said of one.
-pub fn name(cause: Cause, mismatch: &Mismatch, named: &Named, is_minimal: bool) -> (Kind, String) {
+pub fn name(cause: Cause, mismatch: &Mismatch, named: &WrongMoves, is_minimal: bool) -> (Kind, String) {
     let question = &mismatch.question;
     let needed = || if is_minimal { needed_kind(question) } else { Kind::Other };
     let plain = |title: &str| (needed(), title.to_owned());
@@ -35,7 +35,7 @@ fn prefixed(cause: &str, (kind, text): (Kind, String)) -> (Kind, String) {
 
 fn needed_kind(question: &Question) -> Kind {
     let end = question.end();
-    let occurs = |kind| nature::occurs(kind, &end.position, question.depth.min(PLIES_SEARCHED));
+    let occurs = |kind| rule::occurs(kind, &end.position, question.depth.min(PLIES_SEARCHED));
     let is_needed = |&kind: &Kind| match kind {
         Kind::EnPassant => end.passed.is_some() || occurs(kind),
         Kind::Castling => end.position.castling_rooks().any(),
@@ -47,24 +47,24 @@ fn needed_kind(question: &Question) -> Kind {
     kinds.into_iter().find(is_needed).unwrap_or(Kind::Other)
 }
 
-fn in_list(mismatch: &Mismatch, named: &Named) -> (Kind, String) {
+fn in_list(mismatch: &Mismatch, named: &WrongMoves) -> (Kind, String) {
     let Some(lead) = named.moves.first() else {
         let amount = if mismatch.is_surplus() == Some(true) { "many" } else { "few" };
         return (Kind::Other, format!("too {amount} moves"));
     };
     let doubt = if named.is_guess { " (going by totals)" } else { "" };
-    (lead.nature.kind, format!("{} {}{doubt}", lead.slip.name(), lead.nature.description))
+    (lead.rule.kind, format!("{} {}{doubt}", lead.error.name(), lead.rule.description))
 }
 
-fn after_move(before: &Posed, played: Move, named: &Named) -> (Kind, String) {
+fn after_move(before: &StatedPosition, played: Move, named: &WrongMoves) -> (Kind, String) {
     let (position, rights) = (&before.position, before.position.castling_rooks());
-    let shows = |kind, slip| named.moves.iter().any(|wrong| (wrong.nature.kind, wrong.slip) == (kind, slip));
+    let shows = |kind, error| named.moves.iter().any(|wrong| (wrong.rule.kind, wrong.error) == (kind, error));
     // In Chess960, castling with a rook that is gone looks like the king's capture of its captor.
     let onto_captor = format!("{}{}", position.king(!position.turn()), played.to);
-    let keeps_right = shows(Kind::Castling, Slip::Extra)
-        || named.moves.iter().any(|wrong| wrong.slip != Slip::Missing && wrong.text == onto_captor);
+    let keeps_right = shows(Kind::Castling, MoveError::Extra)
+        || named.moves.iter().any(|wrong| wrong.error != MoveError::Missing && wrong.text == onto_captor);
     let is_stale = |wrong: &WrongMove| before.passed.is_some_and(|square| wrong.text.ends_with(&square.to_string()));
-    let keeps_square = shows(Kind::EnPassant, Slip::Extra) && named.moves.iter().any(is_stale);
+    let keeps_square = shows(Kind::EnPassant, MoveError::Extra) && named.moves.iter().any(is_stale);
     let (kind, text) = match played.kind {
         _ if keeps_square => (Kind::EnPassant, "an en passant square is kept after the next move"),
         MoveKind::Castle => (Kind::Castling, "the position is wrong after castling"),
@@ -75,20 +75,20 @@ fn after_move(before: &Posed, played: Move, named: &Named) -> (Kind, String) {
         _ if keeps_right && rights.contains(played.from) => {
             (Kind::Castling, "a castling right is kept after the rook moves")
         }
-        _ if shows(Kind::Castling, Slip::Extra) && played.role == Role::King => {
+        _ if shows(Kind::Castling, MoveError::Extra) && played.role == Role::King => {
             (Kind::Castling, "a castling right is kept after the king moves")
         }
-        _ if shows(Kind::Castling, Slip::Missing)
-            && named.moves.iter().all(|wrong| wrong.nature.kind == Kind::Castling) =>
+        _ if shows(Kind::Castling, MoveError::Missing)
+            && named.moves.iter().all(|wrong| wrong.rule.kind == Kind::Castling) =>
         {
             (Kind::Castling, "a castling right is lost without cause")
         }
         MoveKind::Promotion(_) => (Kind::Promotion, "the position is wrong after a promotion"),
-        _ if shows(Kind::EnPassant, Slip::Missing) && nature::is_double_push(played) => {
+        _ if shows(Kind::EnPassant, MoveError::Missing) && rule::is_double_push(played) => {
             (Kind::EnPassant, "a double pawn push does not allow en passant")
         }
 
-        _ if shows(Kind::EnPassant, Slip::Extra) => (Kind::EnPassant, "an en passant square is set without cause"),
+        _ if shows(Kind::EnPassant, MoveError::Extra) => (Kind::EnPassant, "an en passant square is set without cause"),
         _ if position.captured_by(played).is_some() => (Kind::Other, "the position is wrong after a capture"),
         _ => (Kind::Other, "the position is wrong after a quiet move"),
     };

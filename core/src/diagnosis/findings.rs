@@ -1,20 +1,17 @@
 //! What a bisection finds.
 
-use serde::Serialize;
-
-use super::compare::{Slip, WrongMove};
+use super::compare::{MoveError, WrongMove};
 use super::examiner::Mismatch;
-use super::nature::Kind;
-use super::totals::Named;
+use super::fault::{Fault, FaultKind};
+use super::generator::Generator;
+use super::rule::Kind;
+use super::totals::WrongMoves;
 use crate::chess::{Move, Position};
-use crate::engine::perft::{Client, Protocol, Question};
-use crate::engine::process::{Fault, FaultKind};
-use crate::jobs::Count;
 use crate::notation::uci::{self, CastlingStyle};
 
 /// The part of an engine that is to blame.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "lowercase"))]
 pub enum Cause {
     /// The position is wrong as a FEN.
     Generation,
@@ -43,7 +40,8 @@ impl Cause {
     }
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Diagnosis {
     pub cause: Cause,
     pub kind: Kind,
@@ -53,21 +51,22 @@ pub struct Diagnosis {
     pub path: Vec<String>,
     /// Whether a new process fails in the same way.
     pub repeatable: bool,
-    #[serde(flatten)]
-    pub found: Sighting,
-    pub minimal: Option<Sighting>,
+    #[cfg_attr(feature = "serde", serde(flatten))]
+    pub found: FailingPosition,
+    pub minimal: Option<FailingPosition>,
 }
 
 impl Diagnosis {
-    pub fn smallest(&self) -> &Sighting {
+    pub fn smallest(&self) -> &FailingPosition {
         self.minimal.as_ref().unwrap_or(&self.found)
     }
 }
 
 /// One position that shows a fault.
-#[derive(Clone, Debug, Serialize)]
-pub struct Sighting {
-    #[serde(skip)]
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+pub struct FailingPosition {
+    #[cfg_attr(feature = "serde", serde(skip))]
     pub position: Position,
     pub fen: String,
     pub missing: Vec<String>,
@@ -88,71 +87,58 @@ pub struct Sighting {
 }
 
 /// The question that the engine gets wrong.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Asked {
     pub fen: String,
     pub moves: Vec<String>,
     pub depth: u8,
-    pub expected: Count,
-    pub nodes: Option<Count>,
+    #[cfg_attr(feature = "serde", serde(serialize_with = "decimal"))]
+    pub expected: u128,
+    #[cfg_attr(feature = "serde", serde(serialize_with = "decimal"))]
+    pub nodes: Option<u128>,
+}
+
+/// In JSON a count is a decimal string, because counts pass 2^53.
+#[cfg(feature = "serde")]
+fn decimal<S: serde::Serializer>(nodes: &(impl Copy + Into<Option<u128>>), serializer: S) -> Result<S::Ok, S::Error> {
+    serde::Serialize::serialize(&(*nodes).into().map(|nodes| nodes.to_string()), serializer)
 }
 
 pub fn spell(moves: &[Move], style: CastlingStyle) -> Vec<String> {
     moves.iter().map(|&played| uci::write(played, style)).collect()
 }
 
-impl Sighting {
-    pub fn new(mismatch: &Mismatch, named: Named, client: &Client) -> Sighting {
+impl FailingPosition {
+    pub fn new(mismatch: &Mismatch, named: WrongMoves, generator: &dyn Generator) -> FailingPosition {
         let (question, end) = (&mismatch.question, mismatch.question.end());
-        let style = client.dialect().style(question);
-        let listed = |slip: Slip| {
-            let certain = named.moves.iter().filter(|wrong| !named.is_guess && wrong.slip == slip);
+        let style = generator.style(question);
+        let listed = |error: MoveError| {
+            let certain = named.moves.iter().filter(|wrong| !named.is_guess && wrong.error == error);
             let mut texts: Vec<String> = certain.map(|wrong| wrong.text.clone()).collect();
             texts.sort();
             texts
         };
-        Sighting {
+        FailingPosition {
             position: end.position,
             fen: end.fen(),
-            missing: listed(Slip::Missing),
-            extra: listed(Slip::Extra),
-            duplicated: listed(Slip::Duplicated),
+            missing: listed(MoveError::Missing),
+            extra: listed(MoveError::Extra),
+            duplicated: listed(MoveError::Duplicated),
             guessed: named.is_guess,
             moves: named.moves,
-            miscounted: if mismatch.wrong.is_some() { spell(&mismatch.leads, style) } else { Vec::new() },
+            miscounted: if mismatch.wrong.is_some() { spell(&mismatch.suspects, style) } else { Vec::new() },
             last_right: mismatch.last_right.map(|played| uci::write(played, style)),
             asked: Asked {
                 fen: question.start.fen(),
                 moves: spell(&question.moves, style),
                 depth: question.depth,
-                expected: Count(mismatch.expected),
-                nodes: mismatch.nodes.as_ref().ok().copied().map(Count),
+                expected: mismatch.expected,
+                nodes: mismatch.nodes.as_ref().ok().copied(),
             },
             fault: mismatch.nodes.clone().err(),
-            commands: client.dialect().by_hand(&client.launch().command, question),
-            reproduce: reproduction(question, client),
+            commands: generator.by_hand(question),
+            reproduce: generator.reproduction(question),
         }
     }
-}
-
-fn reproduction(question: &Question, client: &Client) -> String {
-    let (launch, dialect) = (client.launch(), client.dialect());
-    let mut words = vec!["plyforge".to_owned(), "bisect".to_owned(), question.start.fen()];
-    let mut flag = |name: &str, value: String| words.extend([name.to_owned(), value]);
-    if !question.moves.is_empty() {
-        flag("--moves", spell(&question.moves, dialect.style(question)).join(" "));
-    }
-    flag("--depth", question.depth.to_string());
-    flag("--engine", launch.command.to_string());
-    launch.options.iter().for_each(|option| flag("--option", option.to_string()));
-    if dialect.protocol != Protocol::GoPerft {
-        flag("--protocol", dialect.protocol.to_string());
-    }
-    if let Some(timeout) = launch.timeout {
-        flag("--timeout", timeout.as_secs_f64().to_string());
-    }
-    if dialect.always_chess960 {
-        flag("--castling", "chess960".to_owned());
-    }
-    shell_words::join(words)
 }

@@ -1,11 +1,11 @@
 //! Putting one question to an engine and to ourselves.
 
-use super::Oracle;
 use super::compare::{WrongMove, compare};
+use super::fault::{Fault, FaultKind, Trouble};
+use super::generator::{Answer, Generator, Oracle, Wait};
+use super::question::Question;
 use crate::backend::{Stop, Watch, add_weighted};
 use crate::chess::{Move, Position};
-use crate::engine::perft::{Answer, Client, Haste, Question};
-use crate::engine::process::{Fault, FaultKind, Trouble};
 
 /// A question that the engine got wrong.
 #[derive(Clone, Debug)]
@@ -16,8 +16,8 @@ pub struct Mismatch {
     /// Where its move list differs from ours; none if it gave no list.
     pub wrong: Option<Vec<WrongMove>>,
     /// The moves below which the fault may lie.
-    pub leads: Vec<Move>,
-    /// The move that the engine counted just before the first of `leads`.
+    pub suspects: Vec<Move>,
+    /// The move that the engine counted just before the first of `suspects`.
     pub last_right: Option<Move>,
 }
 
@@ -33,15 +33,15 @@ impl Mismatch {
 }
 
 pub struct Examiner<'a> {
-    pub client: &'a mut Client,
-    pub oracle: &'a Oracle,
+    pub generator: &'a mut dyn Generator,
+    pub oracle: &'a dyn Oracle,
     pub watch: &'a Watch,
-    pub haste: Haste,
+    pub wait: Wait,
 }
 
 impl Examiner<'_> {
     pub fn ask(&mut self, question: &Question, about: u128) -> Result<Result<Answer, Fault>, Stop> {
-        Trouble::sort(self.client.ask(question, about, self.haste, self.watch))
+        Trouble::sort(self.generator.ask(question, about, self.wait, self.watch))
     }
 
     /// None if the engine is right. The depth must be 1 or more.
@@ -62,24 +62,24 @@ impl Examiner<'_> {
     }
 
     pub fn judge(&self, question: &Question, ours: &Divide, reply: Result<Answer, Fault>) -> Option<Mismatch> {
-        let (wrong, leads, last_right) = match &reply {
+        let (wrong, suspects, last_right) = match &reply {
             Ok(Answer { divide: Some(divide), .. }) => {
-                let comparison = compare(&question.end(), divide, self.client.dialect().style(question));
+                let comparison = compare(&question.end(), divide, self.generator.style(question));
                 let miscounted =
                     comparison.matched.iter().filter(|entry| question.depth > 1 && !ours.by_move.contains(entry));
-                let leads: Vec<Move> = miscounted.map(|&(played, _)| played).collect();
-                if leads.is_empty() && comparison.wrong.is_empty() {
+                let suspects: Vec<Move> = miscounted.map(|&(played, _)| played).collect();
+                if suspects.is_empty() && comparison.wrong.is_empty() {
                     return None;
                 }
-                let before = comparison.matched.windows(2).find(|pair| Some(&pair[1].0) == leads.first());
+                let before = comparison.matched.windows(2).find(|pair| Some(&pair[1].0) == suspects.first());
                 let last_right = before.map(|pair| pair[0].0);
-                (Some(comparison.wrong), leads, last_right)
+                (Some(comparison.wrong), suspects, last_right)
             }
             Ok(answer) if answer.nodes == ours.nodes => return None,
             _ => (None, ours.by_move.iter().map(|&(played, _)| played).collect(), None),
         };
         let nodes = reply.map(|answer| answer.nodes);
-        Some(Mismatch { question: question.clone(), expected: ours.nodes, nodes, wrong, leads, last_right })
+        Some(Mismatch { question: question.clone(), expected: ours.nodes, nodes, wrong, suspects, last_right })
     }
 }
 

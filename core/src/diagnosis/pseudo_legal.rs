@@ -54,7 +54,7 @@ pub fn reach(position: &Position, from: Square, role: Role) -> Bitboard {
 
 /// The illegal moves that a generator lets through when it forgets a rule, or that one of
 /// `former_rights` is lost.
-pub fn tempting(position: &Position, former_rights: Bitboard) -> Vec<Move> {
+pub fn illegal_moves(position: &Position, former_rights: Bitboard) -> Vec<Move> {
     let (board, us) = (position.board(), position.turn());
     let empty_rank = |rank| Bitboard::rank(us.rank(rank)) & !board.occupied();
     let mut moves = Vec::new();

@@ -1,11 +1,9 @@
 //! The ways in which an engine fails to answer.
 
-use serde::{Deserialize, Serialize};
-
 use crate::backend::Stop;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
 pub enum FaultKind {
     Hang,
     Crash,
@@ -14,7 +12,8 @@ pub enum FaultKind {
 }
 
 /// An engine's misbehaviour. The process is gone by the time this is returned.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[error("the engine {message}")]
 pub struct Fault {
     pub kind: FaultKind,

@@ -1,0 +1,62 @@
+//! The two sides of a comparison: the move generator under test, and our own counts.
+
+use super::fault::Trouble;
+use super::question::Question;
+use crate::backend::{Stop, Watch};
+use crate::chess::Position;
+use crate::notation::uci::CastlingStyle;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Answer {
+    pub nodes: u128,
+    /// Moves as the engine spells them, in its order; none if it gives only totals.
+    pub divide: Option<Vec<(String, u128)>>,
+}
+
+/// How long an engine may be silent over even the smallest count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wait {
+    /// Long enough to call it a hang; `--timeout` if that is given.
+    Full,
+    /// Long enough to confirm a hang that is expected.
+    Confirm,
+    /// For trying many positions on an engine that is known to hang.
+    Explore,
+}
+
+/// A move generator under test.
+pub trait Generator {
+    /// `about` is the count that is expected, which says how long the answer may take.
+    fn ask(&mut self, question: &Question, about: u128, wait: Wait, watch: &Watch) -> Result<Answer, Trouble>;
+
+    /// Has the next question go to a new process.
+    fn restart(&mut self);
+
+    /// How reports write the moves of `question`.
+    fn style(&self, question: &Question) -> CastlingStyle;
+
+    /// What a user types to put `question` by hand.
+    fn by_hand(&self, question: &Question) -> Vec<String>;
+
+    /// The command that finds a fault at `question` again.
+    fn reproduction(&self, question: &Question) -> String;
+}
+
+/// The source of the right counts.
+pub trait Oracle {
+    /// The nodes `depth` plies below each position.
+    fn count(&self, positions: &[Position], depth: u8, watch: &Watch) -> Result<Vec<u128>, Stop>;
+
+    fn nodes(&self, position: &Position, depth: u8, watch: &Watch) -> Result<u128, Stop> {
+        Ok(self.count(&[*position], depth, watch)?[0])
+    }
+}
+
+/// For trees so small that they are done sooner than a backend is woken.
+pub fn count_small(position: &Position, depth: u8) -> u128 {
+    match depth {
+        0 => 1,
+        1 => position.count_legal_moves().into(),
+        _ => position.legal_moves().iter().map(|&played| count_small(&position.after(played), depth - 1)).sum(),
+    }
+}

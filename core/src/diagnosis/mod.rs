@@ -1,0 +1,26 @@
+//! Finding where, and why, a move generator is wrong.
+
+mod compare;
+mod descend;
+mod diagnose;
+mod examiner;
+mod fault;
+mod findings;
+mod generator;
+mod pseudo_legal;
+mod question;
+pub mod rare;
+mod rule;
+mod shrink;
+pub mod suite;
+mod title;
+mod totals;
+
+pub use diagnose::diagnose;
+pub use examiner::{Examiner, Mismatch};
+pub use fault::{Fault, FaultKind, Trouble};
+pub use findings::{Cause, Diagnosis, FailingPosition, spell};
+pub use generator::{Answer, Generator, Oracle, Wait, count_small};
+pub use question::{Question, StatedPosition};
+pub use rule::Kind;
+pub use shrink::ShrinkBudget;
