@@ -16,7 +16,7 @@ pub struct Counter(backend::Counter);
 impl Counter {
     /// Opens the backend that `options` choose.
     pub fn new(options: &Options) -> Result<Counter, Error> {
-        backend::Counter::open(&options.0).map(Counter).map_err(Error::stopped)
+        backend::Counter::open(&options.0.clone().following_adapter()).map(Counter).map_err(Error::stopped)
     }
 
     /// The number of move sequences of `depth` plies, which may be 64 at most.

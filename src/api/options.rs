@@ -23,7 +23,8 @@ impl Options {
         Options(Config { backend, ..self.0 })
     }
 
-    /// The GPU to use: an index, part of its name, a PCI bus id, or `all`.
+    /// The GPU to use: an index, part of its name, a PCI bus id, or `all`. Naming one
+    /// turns [`Auto`](BackendChoice::Auto) into [`Gpu`](BackendChoice::Gpu).
     pub fn adapter(self, adapter: &str) -> Options {
         Options(Config { adapter: Some(adapter.to_owned()), ..self.0 })
     }

@@ -4,7 +4,9 @@ use plyforge_core::{Error, Position};
 
 use crate::backend::{Counter, Watch};
 use crate::input::{Entries, Entry};
-use crate::jobs::verify::{Halt, Verified, Verifier};
+use crate::jobs::pipeline::Halt;
+use crate::jobs::resume::Earlier;
+use crate::jobs::verify::{self, Caps, Status, Verified};
 
 /// What verifying a suite found.
 #[derive(Clone, Debug, Default)]
@@ -53,15 +55,13 @@ impl SuiteReport {
     }
 
     pub(super) fn of(entries: Entries, counter: &mut Counter) -> Result<SuiteReport, Error> {
-        let (mut report, watch) = (SuiteReport::default(), Watch::default());
-        let mut verifier = Verifier::new(counter, &watch);
-        let outcome = verifier.run(entries, |entry| {
+        let mut report = SuiteReport::default();
+        let mut add = |entry| {
             report.add(entry);
             Ok(())
-        });
-        let tally = verifier.totals.tally;
-        match outcome {
-            Ok(()) => Ok(SuiteReport { passed: tally.passed, skipped: tally.skipped, ..report }),
+        };
+        match verify::run(entries.into(), Caps::default(), Earlier::default(), counter, &Watch::default(), &mut add) {
+            Ok(()) => Ok(report),
             Err(Halt::Stopped(stop)) => Err(Error::stopped(stop)),
             Err(other) => Err(Error::input(other)),
         }
@@ -69,6 +69,8 @@ impl SuiteReport {
 
     fn add(&mut self, Entry { source, content }: Entry<Verified>) {
         match content {
+            Ok(verified) if verified.status == Status::Pass => self.passed += 1,
+            Ok(verified) if verified.status == Status::Skipped => self.skipped += 1,
             Ok(verified) => {
                 self.failures.extend(verified.counts.iter().filter(|count| !count.holds()).map(|count| Failure {
                     line: source.line.unwrap_or(1),

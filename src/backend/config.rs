@@ -72,6 +72,12 @@ impl Default for Config {
 }
 
 impl Config {
+    /// Naming an adapter is asking for it.
+    pub fn following_adapter(self) -> Config {
+        let wants_gpu = self.backend == BackendChoice::Auto && self.adapter.is_some();
+        Config { backend: if wants_gpu { BackendChoice::Gpu } else { self.backend }, ..self }
+    }
+
     pub fn thread_count(&self) -> usize {
         self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
     }

@@ -10,6 +10,7 @@ pub mod generate;
 pub mod lint;
 pub mod mate;
 pub mod perft;
+pub mod pipeline;
 pub mod resume;
 pub mod score;
 pub mod verify;

@@ -44,6 +44,11 @@ pub trait Report: Serialize {
         Verdict::Holds
     }
 
+    /// False if the result took no work: it was resumed, or its record was skipped.
+    fn is_new(&self) -> bool {
+        true
+    }
+
     /// `source` is none for a result that comes from no entry. Text from users goes through
     /// [`output::printable`]; `anstyle` colours are dropped where they are not wanted.
     fn write_text(&self, source: Option<&Source>, out: &mut dyn Write) -> io::Result<()>;

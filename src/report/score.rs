@@ -31,6 +31,10 @@ impl Report for Scored {
         "player",
     ];
 
+    fn is_new(&self) -> bool {
+        self.status != Status::Skipped && !self.resumed
+    }
+
     fn verdict(&self) -> Verdict {
         let why = || remarks(self, None).join("; ");
         match self.status {

@@ -29,6 +29,10 @@ impl Verified {
 impl Report for Verified {
     const COLUMNS: &'static [&'static str] = &["status", "depth", "expected", "nodes", "confirmed_by"];
 
+    fn is_new(&self) -> bool {
+        self.status != Status::Skipped && !self.is_resumed
+    }
+
     fn verdict(&self) -> Verdict {
         match self.status {
             Status::Pass => Verdict::Holds,

@@ -13,6 +13,10 @@ impl Report for EngineCheck {
     const COLUMNS: &'static [&'static str] =
         &["status", "depth", "expected", "nodes", "detail", "title", "minimal_fen", "reproduce"];
 
+    fn is_new(&self) -> bool {
+        self.checked.status != Status::Skipped && !self.is_resumed
+    }
+
     fn verdict(&self) -> Verdict {
         let message = self.message.clone().unwrap_or_default();
         match (self.checked.status, &self.diagnosis) {

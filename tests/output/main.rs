@@ -2,6 +2,7 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod stored;
 mod streams;
 
 use common::*;

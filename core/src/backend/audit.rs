@@ -4,7 +4,7 @@ use std::fmt::{Debug, Display};
 use std::sync::Mutex;
 
 use super::sampler::{Coverage, Sample, Sampler};
-use super::{Stats, Stop, Tree, plain};
+use super::{Stats, Stop, Tree};
 use crate::chess::Position;
 use crate::frontier::Packed;
 use crate::reference;
@@ -48,7 +48,7 @@ impl Audit {
 
     /// The same for the kinds of the moves of `position`.
     pub fn check_stats(&self, position: &Packed, stats: &Stats) -> Result<(), Stop> {
-        let recount = |position: &_| plain::stats_of_moves(&reference::Mailbox::from(position));
+        let recount = |position: &_| super::stats::reference_stats(&reference::Mailbox::from(position));
         self.compare(position, &"the statistics of the moves", *stats, recount)
     }
 

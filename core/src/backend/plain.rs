@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use rayon::prelude::*;
 
 use super::{Audit, Backend, Counts, Description, HostConfig, Stats, Stop, Tree, Watch, add_weighted};
-use crate::chess::{Move, MoveKind, Position};
+use crate::chess::Position;
 use crate::reference::{self, Mailbox};
 
 /// Subtrees up to this depth are too small to share among threads.
@@ -38,7 +38,7 @@ impl Generator for Mailbox {
     }
 
     fn stats_of_moves(&self) -> Stats {
-        stats_of_moves(self)
+        super::stats::reference_stats(self)
     }
 }
 
@@ -150,30 +150,4 @@ fn stats(board: &impl Generator, depth: u8, share: f64, watch: &Watch) -> Result
         watch.advance(share, total.nodes as f64);
     }
     Ok(total)
-}
-
-/// The kinds of the legal moves of one position.
-pub fn stats_of_moves(board: &Mailbox) -> Stats {
-    let mut stats = Stats::default();
-    board.for_each_successor(&mut |played, child| {
-        let checkers = child.checkers();
-        let is_mate = !checkers.is_empty() && child.successors().is_empty();
-        let is_en_passant = played.kind == MoveKind::EnPassant;
-        let is_castle = played.kind == MoveKind::Castle;
-        stats.nodes += 1;
-        stats.captures += u128::from(is_en_passant || !is_castle && board.is_occupied(played.to));
-        stats.en_passant += u128::from(is_en_passant);
-        stats.castles += u128::from(is_castle);
-        stats.promotions += u128::from(played.promotion().is_some());
-        stats.checks += u128::from(!checkers.is_empty());
-        stats.discovered_checks += u128::from(!is_mate && matches!(checkers[..], [only] if only != arrival(played)));
-        stats.double_checks += u128::from(!is_mate && checkers.len() > 1);
-        stats.checkmates += u128::from(is_mate);
-    });
-    stats
-}
-
-/// Where a moved piece could give a direct check from: for castling, the rook's new square.
-fn arrival(played: Move) -> crate::chess::Square {
-    played.wing().map_or(played.to, |wing| wing.destinations(played.from.rank()).1)
 }

@@ -1,6 +1,6 @@
 //! Castling: its geometry, and which rook a claimed right refers to.
 
-use super::{Bitboard, Board, Color, Oddity, Role, Square};
+use super::{Bitboard, Board, Color, Role, Square};
 
 const KING_HOME_FILE: u8 = 4;
 
@@ -69,7 +69,7 @@ impl CastlingClaim {
     }
 
     /// The king and the rook that this right refers to, if both are on their back rank.
-    fn king_and_rook(self, board: &Board) -> Option<(Square, Square)> {
+    pub(super) fn king_and_rook(self, board: &Board) -> Option<(Square, Square)> {
         let (CastlingClaim::Wing(color, _) | CastlingClaim::File(color, _)) = self;
         let back_rank = Bitboard::rank(color.rank(0));
         let king = (board.pieces(color, Role::King) & back_rank).lowest()?;
@@ -86,37 +86,4 @@ impl CastlingClaim {
 /// Whether this king and rook could castle in standard chess.
 pub(super) fn is_standard(king: Square, rook: Square) -> bool {
     king.file() == KING_HOME_FILE && matches!(rook.file(), 0 | 7)
-}
-
-/// The rooks that may castle: at most one on each side of each king.
-pub(super) fn resolve(
-    claims: &[CastlingClaim],
-    board: &Board,
-    mode: CastlingMode,
-    oddities: &mut Vec<Oddity>,
-) -> Bitboard {
-    let mut rooks = Bitboard::EMPTY;
-    for &claim in claims {
-        let Some((king, rook)) = claim.king_and_rook(board) else {
-            oddities.push(Oddity::CastlingWithoutPieces(claim.letter()));
-            continue;
-        };
-        let is_rival = |other: Square| other != rook && other.rank() == rook.rank() && (other > king) == (rook > king);
-        if rooks.into_iter().any(is_rival) {
-            oddities.push(Oddity::CastlingTwiceOnOneWing(claim.letter()));
-            continue;
-        }
-        if matches!(claim, CastlingClaim::Wing(..)) && !is_standard(king, rook) {
-            match mode {
-                CastlingMode::Auto => oddities.push(Oddity::CastlingReadAsChess960(claim.letter())),
-                CastlingMode::Standard => {
-                    oddities.push(Oddity::CastlingNotStandard(claim.letter()));
-                    continue;
-                }
-                CastlingMode::Chess960 => {}
-            }
-        }
-        rooks |= Bitboard::of(rook);
-    }
-    rooks
 }

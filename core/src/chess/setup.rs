@@ -60,7 +60,7 @@ impl Setup {
             return Err(illegalities);
         }
         let mut oddities = Vec::new();
-        let rooks = castling::resolve(&self.castling, &self.board, mode, &mut oddities);
+        let rooks = castling_rooks(&self.castling, &self.board, mode, &mut oddities);
         let en_passant = self.en_passant.filter(|&square| self.pawn_can_have_passed(square));
         if let (Some(square), None) = (self.en_passant, en_passant) {
             oddities.push(Oddity::ImpossibleEnPassant(square));
@@ -119,6 +119,34 @@ impl From<&Position> for Setup {
             fullmove_number: position.fullmove_number(),
         }
     }
+}
+
+/// The rooks that may castle: at most one on each side of each king.
+fn castling_rooks(claims: &[CastlingClaim], board: &Board, mode: CastlingMode, oddities: &mut Vec<Oddity>) -> Bitboard {
+    let mut rooks = Bitboard::EMPTY;
+    for &claim in claims {
+        let Some((king, rook)) = claim.king_and_rook(board) else {
+            oddities.push(Oddity::CastlingWithoutPieces(claim.letter()));
+            continue;
+        };
+        let is_rival = |other: Square| other != rook && other.rank() == rook.rank() && (other > king) == (rook > king);
+        if rooks.into_iter().any(is_rival) {
+            oddities.push(Oddity::CastlingTwiceOnOneWing(claim.letter()));
+            continue;
+        }
+        if matches!(claim, CastlingClaim::Wing(..)) && !castling::is_standard(king, rook) {
+            match mode {
+                CastlingMode::Auto => oddities.push(Oddity::CastlingReadAsChess960(claim.letter())),
+                CastlingMode::Standard => {
+                    oddities.push(Oddity::CastlingNotStandard(claim.letter()));
+                    continue;
+                }
+                CastlingMode::Chess960 => {}
+            }
+        }
+        rooks |= Bitboard::of(rook);
+    }
+    rooks
 }
 
 fn has_impossible_check(position: &Position, en_passant: Option<Square>) -> bool {

@@ -1,8 +1,6 @@
 //! `plyforge analyze`, and the operands that it shares with `mate`.
 
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use anyhow::bail;
@@ -15,6 +13,7 @@ use crate::cli::options::{BackendArgs, InputArgs, OutputArgs};
 use crate::input::{Claims, Entries, Entry, Record, Source};
 use crate::jobs::Ran;
 use crate::jobs::analyze::{self, AnalyzeSummary, Request, Tally};
+use crate::jobs::pipeline::Input;
 use crate::notation::named;
 use crate::search::facts::Finder;
 
@@ -51,29 +50,21 @@ pub struct PositionArgs {
     moves: Option<String>,
 }
 
-pub struct Positions {
-    pub entries: Box<dyn Iterator<Item = Entry> + Send>,
-    /// For one position, those that came before it.
-    pub history: Option<Vec<Position>>,
-    pub gauge: Gauge,
-}
-
 impl PositionArgs {
-    pub fn open(&self, input: &InputArgs) -> anyhow::Result<Positions> {
-        let gauge = Gauge::default();
+    /// The records and, for one position, those that came before it.
+    pub fn open(&self, input: &InputArgs) -> anyhow::Result<(Input, Option<Vec<Position>>)> {
         let Some(text) = self.position() else {
             if self.moves.is_some() {
                 bail!("--moves needs one position, a FEN or a name, in place of files");
             }
-            let entries = gauge.clone().over(Entries::from_paths(&self.files, input.read_options()));
-            return Ok(Positions { entries: Box::new(entries), history: None, gauge });
+            return Ok((Entries::from_paths(&self.files, input.read_options()).into(), None));
         };
         let game = input.quiet_game(&text, self.moves.as_deref())?;
         let entry = Entry {
             source: Source { warnings: game.warnings, ..Source::unfiled("position", game.position) },
             content: Ok(Record { position: game.position, claims: Claims::default() }),
         };
-        Ok(Positions { entries: Box::new(std::iter::once(entry)), history: Some(game.history), gauge })
+        Ok((Input::of_list(std::iter::once(entry), 1), Some(game.history)))
     }
 
     /// The operands as a position, unless they name files. A FEN may come without its quotes.
@@ -87,45 +78,20 @@ impl PositionArgs {
     }
 }
 
-/// Shows progress by the records written. Reading runs ahead of them, and tells how many to expect.
-#[derive(Clone, Default)]
-pub struct Gauge {
-    expected: Arc<AtomicU64>,
-}
-
-impl Gauge {
-    fn over(self, mut entries: Entries) -> impl Iterator<Item = Entry> + Send {
-        (1u64..).map_while(move |read| {
-            let entry = entries.next()?;
-            self.expected.store(entries.share_read().map_or(0, |share| (read as f64 / share) as u64), Relaxed);
-            Some(entry)
-        })
-    }
-
-    pub fn show(&self, written: u64, watch: &Watch) {
-        let expected = self.expected.load(Relaxed);
-        watch.begin_step(if expected == 0 { 0.0 } else { written as f64 / expected as f64 }, 0.0);
-        watch.advance(0.0, 1.0);
-    }
-}
-
 pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     let started = Instant::now();
     let mut console = Console::open("analyze", &args.output, &args.positions.files)?;
-    let Positions { entries, history, gauge } = args.positions.open(&args.input)?;
+    let (input, history) = args.positions.open(&args.input)?;
     let finder = Finder::open(&args.backend.config())?;
     let request = Request { list_moves: args.list_moves, castling: args.input.castling, history };
 
     console.follow(watch, "positions");
     let mut tally = Tally::default();
-    let outcome = analyze::run(entries, &request, &finder, watch, |entry| {
-        tally.add(entry);
-        gauge.show(tally.records, watch);
-        console.entry(entry)
-    })?;
-    if let Err(stop) = outcome {
-        console.stopped(&stop);
-    }
+    let outcome = analyze::run(input, &request, &finder, watch, &mut |entry| {
+        tally.add(&entry);
+        console.entry(&entry)
+    });
+    console.conclude(outcome)?;
     let ran = Ran::since(started, finder.description());
     console.note(&ran);
     console.finish(&AnalyzeSummary { tally, ran })

@@ -1,6 +1,5 @@
 //! `plyforge bench`.
 
-use std::fs::File;
 use std::num::{NonZeroU16, NonZeroU64};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -12,8 +11,9 @@ use crate::cli::console::Console;
 use crate::cli::exit::Exit;
 use crate::cli::options::{BackendArgs, OutputArgs};
 use crate::jobs::bench::{Peer, Request, SavedRun, Series, Size, Status, Subject};
+use crate::jobs::resume::replace_file;
 use crate::report::bench::{progress_note, save, svg};
-use crate::report::output::Format;
+use crate::report::output::{Destination, Extent, cannot_write};
 
 const EXAMPLES: &str = "With --backend auto, every backend is timed.
 
@@ -97,10 +97,11 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     }
     let summary = series.into_summary();
     let exit = console.finish(&summary);
-    if let Some(path) = &args.save {
-        File::create(path).and_then(|file| save(&summary, ending.is_ok(), file)).with_context(cannot_write(path))?;
+    if let Some(path) = args.save.as_ref().filter(|_| !summary.measurements.is_empty()) {
+        let extent = if ending.is_ok() { Extent::Whole } else { Extent::Stopped };
+        replace_file(path, |file| save(&summary, extent, file)).with_context(cannot_write(path))?;
     }
-    if let Some(path) = &args.svg {
+    if let Some(path) = args.svg.as_ref().filter(|_| !summary.measurements.is_empty()) {
         std::fs::write(path, svg(&summary)?).with_context(cannot_write(path))?;
     }
     exit
@@ -110,14 +111,10 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
 fn open_outputs(args: &Args) -> anyhow::Result<Console> {
     let mut taken = Vec::from_iter(args.baseline.clone());
     for path in args.save.iter().chain(&args.svg) {
-        Console::open("bench", &OutputArgs { format: Format::Text, output: Some(path.clone()) }, &taken)?;
+        Destination::open(Some(path), &taken)?;
         taken.push(path.clone());
     }
     Console::open("bench", &args.output, &taken)
-}
-
-fn cannot_write(path: &Path) -> impl FnOnce() -> String {
-    || format!("cannot write {}", path.display())
 }
 
 fn introduce(args: &Args, series: &Series, request: &Request, console: &Console) {

@@ -10,9 +10,10 @@ use crate::backend::{Counter, Watch};
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;
 use crate::cli::options::{CountingArgs, InputArgs, OutputArgs};
-use crate::input::{Entries, Entry};
+use crate::input::Entries;
 use crate::jobs::Ran;
-use crate::jobs::generate::{self, Batches, GenerateSummary, Variant};
+use crate::jobs::generate::{self, GenerateSummary, Variant};
+use crate::jobs::pipeline::Input;
 
 const EXAMPLES: &str = "Examples:
   plyforge generate openings.epd --depth 5 --output suite.epd
@@ -68,36 +69,23 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     let started = Instant::now();
     let mut console = Console::open("generate", &args.output, &args.files)?;
     let mut counter = Counter::open(&args.counting.config())?;
-    let (mut entries, mut batches) = (entries(args), Batches::new(args.depth));
-    let (mut records, mut errors, mut done) = (0, 0, 0.0);
+    let (mut records, mut errors) = (0, 0);
 
     console.follow(watch, "nodes");
-    loop {
-        let (batch, shares): (Vec<Entry>, Vec<Option<f64>>) = entries.by_ref().take(batches.size()).unzip();
-        let Some(share) = shares.last().map(|share| share.unwrap_or(done)) else { break };
-        watch.begin_step(done, share - done);
-        done = share;
-        let Ok(counted) = batches.count(batch, &mut counter, watch).map_err(|stop| console.stopped(&stop)) else {
-            break;
-        };
-        for entry in counted {
-            records += 1;
-            errors += u64::from(entry.content.is_err());
-            console.entry(&entry)?;
-        }
-    }
+    let outcome = generate::run(input(args), args.depth, &mut counter, watch, &mut |entry| {
+        records += 1;
+        errors += u64::from(entry.content.is_err());
+        console.entry(&entry)
+    });
+    console.conclude(outcome)?;
     let ran = Ran::since(started, counter.description());
     console.note(format_args!("{ran}, {} positions", records - errors));
     console.finish(&GenerateSummary { records, errors, ran })
 }
 
-/// Each position, with the share of the job that it completes.
-fn entries(args: &Args) -> Box<dyn Iterator<Item = (Entry, Option<f64>)>> {
-    let Some(wanted) = args.random else {
-        let mut entries = Entries::from_paths(&args.files, args.input.read_options());
-        return Box::new(std::iter::from_fn(move || Some((entries.next()?, entries.share_read()))));
-    };
-    let positions: Box<dyn Iterator<Item = _>> = match args.rare {
+fn input(args: &Args) -> Input {
+    let Some(wanted) = args.random else { return Entries::from_paths(&args.files, args.input.read_options()).into() };
+    let positions: Box<dyn Iterator<Item = _> + Send> = match args.rare {
         true => {
             Box::new(generate::rare_positions(args.seed, args.variant).map(|(theme, position)| (Some(theme), position)))
         }
@@ -105,7 +93,8 @@ fn entries(args: &Args) -> Box<dyn Iterator<Item = (Entry, Option<f64>)>> {
             generate::game_positions(args.seed, args.variant, args.plies).map(|position| (None, position.into())),
         ),
     };
-    Box::new((1..=wanted).zip(positions).map(move |(line, (id, position))| {
-        (generate::entry("random", line, id, position), Some(line as f64 / wanted as f64))
-    }))
+    Input::of_list(
+        (1..).zip(positions).map(|(line, (id, position))| generate::entry("random", line, id, position)),
+        wanted,
+    )
 }

@@ -7,14 +7,12 @@ use crate::cli::console::Console;
 use crate::cli::exit::Exit;
 use crate::cli::options::{InputArgs, OutputArgs};
 use crate::input::Entries;
-use crate::jobs::lint::LintSummary;
+use crate::jobs::lint::{self, LintSummary};
 use crate::report::output::Detail;
 
 const EXAMPLES: &str = "Examples:
   plyforge lint wac.epd perftsuite.epd.gz
   plyforge lint --normalize puzzles.csv --output puzzles.epd";
-
-const RECORDS_PER_TICK: u64 = 4096;
 
 /// Report what is irregular in files, or write them again as clean EPD
 #[derive(clap::Args)]
@@ -39,19 +37,13 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     let mut console = Console::open("lint", &args.output, &args.files)?;
     console.show(if args.all { Detail::Everything } else { Detail::Excerpts });
     console.follow(watch, "records");
-    let mut entries = Entries::from_paths(&args.files, args.input.read_options());
+    let input = Entries::from_paths(&args.files, args.input.read_options()).into();
     let mut summary = LintSummary { normalize: args.normalize, ..LintSummary::default() };
-    while let Some(entry) = entries.next() {
-        console.entry(&summary.check(entry))?;
-        if let Err(stop) = watch.check() {
-            console.stopped(&stop);
-            break;
-        }
-        if summary.records.is_multiple_of(RECORDS_PER_TICK) {
-            watch.begin_step(entries.share_read().unwrap_or(0.0), 0.0);
-            watch.advance(0.0, RECORDS_PER_TICK as f64);
-        }
-    }
+    let outcome = lint::run(input, args.normalize, watch, &mut |entry| {
+        summary.add(&entry);
+        console.entry(&entry)
+    });
+    console.conclude(outcome)?;
     if args.normalize {
         console.note(&summary);
     }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use clap::value_parser;
 
-use super::analyze::{PositionArgs, Positions};
+use super::analyze::PositionArgs;
 use crate::backend::Watch;
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;
@@ -53,7 +53,7 @@ fn parse_lengths(text: &str) -> Result<RangeInclusive<u32>, String> {
 pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     let started = Instant::now();
     let mut console = Console::open("mate", &args.output, &args.positions.files)?;
-    let Positions { entries, history, gauge } = args.positions.open(&args.input)?;
+    let (input, history) = args.positions.open(&args.input)?;
     let job = Job::open(&args.backend.config())?;
     let request = Request {
         max_moves: args.max_moves,
@@ -65,14 +65,11 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
 
     console.follow(watch, "positions");
     let mut tally = Tally::default();
-    let outcome = job.run(entries, &request, watch, |entry| {
-        tally.add(entry);
-        gauge.show(tally.records, watch);
-        console.entry(entry)
-    })?;
-    if let Err(stop) = outcome {
-        console.stopped(&stop);
-    } else if tally.skipped > 0 && tally.skipped + tally.errors == tally.records {
+    let outcome = job.run(input, &request, watch, &mut |entry| {
+        tally.add(&entry);
+        console.entry(&entry)
+    });
+    if console.conclude(outcome)? && tally.skipped > 0 && tally.skipped + tally.errors == tally.records {
         console.error(Exit::BadInput, "no record claims a mate of that length; change --claimed");
     }
     let ran = Ran::since(started, job.description());

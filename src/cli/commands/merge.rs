@@ -38,6 +38,7 @@ pub fn run(args: &Args, _: &Watch) -> anyhow::Result<Exit> {
 
 /// Gives the total, or every objection to one.
 pub fn report(Merged { total, summary }: Merged, mut console: Console) -> anyhow::Result<Exit> {
+    console.begin();
     for rejected in &summary.rejected {
         console.error(Exit::BadInput, format_args!("{rejected}; `plyforge work` sets it aside"));
     }

@@ -51,7 +51,9 @@ impl Command {
 
     pub fn run(&self, watch: &Watch) -> anyhow::Result<Exit> {
         match self {
+            Command::Perft(args @ perft::Args { checkpoint: Some(dir), .. }) => checkpoint::run(args, dir, watch),
             Command::Perft(args) => perft::run(args, watch),
+            Command::Verify(args) if args.engine.engine.common.engine.is_some() => verify_engine::run(args, watch),
             Command::Verify(args) => verify::run(args, watch),
             Command::Generate(args) => generate::run(args, watch),
             Command::Lint(args) => lint::run(args, watch),

@@ -39,7 +39,7 @@ pub struct Args {
     unique: bool,
     /// Keep the work in DIR, and resume from it
     #[arg(long, value_name = "DIR", conflicts_with_all = ["stats", "unique"])]
-    checkpoint: Option<PathBuf>,
+    pub checkpoint: Option<PathBuf>,
     #[command(flatten)]
     pub counting: CountingArgs,
     #[command(flatten)]
@@ -49,9 +49,6 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
-    if let Some(dir) = &args.checkpoint {
-        return super::checkpoint::run(args, dir, watch);
-    }
     let started = Instant::now();
     let mut console = Console::open("perft", &args.output, &[])?;
     let game = args.input.game(&args.position, args.moves.as_deref(), &console)?;

@@ -2,7 +2,6 @@
 
 use std::fmt;
 use std::num::NonZeroUsize;
-use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -109,13 +108,13 @@ impl Args {
 
 pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     let started = Instant::now();
-    // The output may be one of the earlier runs, so it is opened only when all else is ready.
     let request = args.request()?;
     let team = match Trouble::sort(args.team(watch))? {
         Ok(team) => team,
         Err(fault) => return report_failed_start(&fault),
     };
-    let mut console = Console::open("score", &args.output, &args.files)?;
+    let earlier = [args.resume.as_deref(), args.baseline.as_deref()];
+    let mut console = Console::open_after(&earlier, "score", &args.output, &args.files)?;
     team.warnings.iter().for_each(|warning| console.warn(warning));
     let (terms, description) = (team.terms.clone(), team.description.clone());
     let mut counter = OwnCounter::new(args.backend.config(), watch);
@@ -123,14 +122,12 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
 
     console.follow(watch, "records");
     let entries = Entries::from_paths(&args.files, args.input.read_options());
-    let outcome = score::run(entries, team, &mut counter, request, watch, |entry| {
-        tally.add(entry);
-        console.entry(entry).map_or_else(ControlFlow::Break, ControlFlow::Continue)
+    let outcome = score::run(entries.into(), team, &mut counter, request, watch, &mut |entry| {
+        tally.add(&entry);
+        console.entry(&entry)
     });
-    match outcome {
-        Ok(ControlFlow::Break(error)) => return Err(error.into()),
-        Ok(ControlFlow::Continue(())) => judge(&tally, args.min_score, &mut console),
-        Err(stop) => console.stopped(&stop),
+    if console.conclude(outcome)? {
+        judge(&tally, args.min_score, &mut console);
     }
     if args.resume.is_some() {
         console.note(format_args!("{} of {} results are from the earlier run", tally.resumed, tally.scored()));
@@ -141,7 +138,7 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     console.finish(&ScoreSummary::new(tally, terms, ran))
 }
 
-/// Leaves the output file alone, which may hold an earlier run.
+/// The output is not opened, so not even an empty file is made.
 fn report_failed_start(fault: &Fault) -> anyhow::Result<Exit> {
     let mut console = Console::open("score", &OutputArgs { format: Format::Text, output: None }, &[])?;
     console.error(Exit::Fails, fault);

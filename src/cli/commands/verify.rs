@@ -3,14 +3,15 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use super::verify_engine::{self, EngineCheckArgs};
+use super::engine_args::{PerftEngineArgs, parse_plies};
 use crate::backend::{Counter, Watch};
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;
 use crate::cli::options::{CountingArgs, InputArgs, OutputArgs, earlier_run, parse_depth};
 use crate::input::Entries;
 use crate::jobs::Ran;
-use crate::jobs::verify::{BUILT_IN_SUITE, Caps, Halt, Totals, Verifier, VerifySummary};
+use crate::jobs::pipeline::Halt;
+use crate::jobs::verify::{self, BUILT_IN_SUITE, Caps, Tally, Totals, VerifySummary};
 use crate::report::perft::rate_note;
 
 const EXAMPLES: &str = "Examples:
@@ -33,7 +34,7 @@ pub struct Args {
     max_nodes: Option<u128>,
     /// Stop at the first count that does not hold
     #[arg(long)]
-    pub fail_fast: bool,
+    fail_fast: bool,
     /// Keep what passed in this JSON output of an earlier run; it may be the --output file
     #[arg(long, value_name = "RUN.json")]
     pub resume: Option<PathBuf>,
@@ -47,9 +48,28 @@ pub struct Args {
     pub output: OutputArgs,
 }
 
+/// The options of `verify` that only matter with an engine.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Engine", mut_arg("jobs", |arg| arg.requires("engine")))]
+pub struct EngineCheckArgs {
+    #[command(flatten)]
+    pub engine: PerftEngineArgs,
+    /// Check records that have no counts against ours, to this depth [default: 3]
+    #[arg(long, short, value_name = "N", value_parser = parse_plies, requires = "engine")]
+    pub depth: Option<u8>,
+}
+
 impl Args {
     pub fn caps(&self) -> Caps {
         Caps { max_depth: self.max_depth, max_nodes: self.max_nodes }
+    }
+
+    pub fn console(&self) -> anyhow::Result<Console> {
+        Console::open_after(&[self.resume.as_deref()], "verify", &self.output, &self.files)
+    }
+
+    pub fn go_on(&self, tally: &Tally) -> Result<(), Halt> {
+        if self.fail_fast && tally.failed > 0 { Err(Halt::FailedFast) } else { Ok(()) }
     }
 }
 
@@ -63,12 +83,9 @@ pub fn parse_nodes(text: &str) -> Result<u128, String> {
 }
 
 pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
-    if args.engine.is_requested() {
-        return verify_engine::run(args, watch);
-    }
     let started = Instant::now();
     let earlier = earlier_run(args.resume.as_deref())?;
-    let mut console = Console::open("verify", &args.output, &args.files)?;
+    let mut console = args.console()?;
     let mut counter = Counter::open(&args.counting.config())?;
     let entries = if args.files.is_empty() {
         let (name, text) = BUILT_IN_SUITE;
@@ -79,16 +96,13 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     };
 
     console.follow(watch, "nodes");
-    let mut verifier =
-        Verifier { caps: args.caps(), fail_fast: args.fail_fast, earlier, ..Verifier::new(&mut counter, watch) };
-    let outcome = verifier.run(entries, |entry| console.entry(&entry));
-    let totals = verifier.totals;
-    match outcome {
-        Ok(()) if totals.tally.checked_nothing() => console.error(Exit::BadInput, nothing_checked(&totals)),
-        Ok(()) => {}
-        Err(Halt::Stopped(stop)) => console.stopped(&stop),
-        Err(Halt::Output(error)) => return Err(error.into()),
-        Err(halt @ Halt::FailedFast) => console.note(halt),
+    let mut totals = Totals::default();
+    let outcome = verify::run(entries.into(), args.caps(), earlier, &mut counter, watch, &mut |entry| {
+        totals.add(&entry);
+        console.entry(&entry).and(args.go_on(&totals.tally))
+    });
+    if console.conclude(outcome)? && totals.tally.checked_nothing() {
+        console.error(Exit::BadInput, nothing_checked(&totals));
     }
     let ran = Ran::since(started, counter.description());
     console.note(rate_note(&ran, totals.nodes.0, counter.merges()));

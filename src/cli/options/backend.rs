@@ -29,16 +29,8 @@ pub struct BackendArgs {
 
 impl BackendArgs {
     pub fn config(&self) -> Config {
-        // Naming an adapter is asking for it.
-        let wants_gpu = self.backend == BackendChoice::Auto && self.adapter.is_some();
-        Config {
-            backend: if wants_gpu { BackendChoice::Gpu } else { self.backend },
-            adapter: self.adapter.clone(),
-            threads: self.threads,
-            memory: self.memory,
-            cross_check: self.cross_check,
-            ..Config::default()
-        }
+        let BackendArgs { backend, adapter, threads, memory, cross_check } = self.clone();
+        Config { backend, adapter, threads, memory, cross_check, ..Config::default() }.following_adapter()
     }
 }
 

@@ -3,30 +3,19 @@
 mod backend;
 mod input;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Context;
 pub use backend::{BackendArgs, CountingArgs};
 pub use input::InputArgs;
 
+pub use super::console::OutputArgs;
 use crate::chess::MAX_DEPTH;
 use crate::jobs::resume::Earlier;
-use crate::report::output::Format;
 
-#[derive(clap::Args, Clone, Debug)]
-#[command(next_help_heading = "Output")]
-pub struct OutputArgs {
-    /// The form of the results
-    #[arg(long, value_enum, default_value_t)]
-    pub format: Format,
-    /// Write the results to FILE instead of standard output
-    #[arg(long, short, value_name = "FILE")]
-    pub output: Option<PathBuf>,
-}
-
-/// The run that `--resume` names. It may be the output file, so it is read before that is opened.
-pub fn earlier_run<T: serde::de::DeserializeOwned>(path: Option<&Path>) -> anyhow::Result<Earlier<T>> {
-    let load = |path: &Path| Earlier::load(path).with_context(|| format!("cannot resume from {}", path.display()));
+/// The run that `--resume` names.
+pub fn earlier_run(path: Option<&Path>) -> anyhow::Result<Earlier> {
+    let load = |path: &Path| Earlier::open(path).with_context(|| format!("cannot resume from {}", path.display()));
     Ok(path.map(load).transpose()?.unwrap_or_default())
 }
 

@@ -5,13 +5,11 @@ mod engine;
 mod group;
 mod launch;
 mod lines;
-mod pool;
 
 pub use child::{Deadline, Process};
 pub use engine::Engine;
 pub use group::kill_all;
 pub use launch::{CommandLine, EngineOption, Launch};
 pub use lines::LineBuffer;
-pub use pool::in_order;
 
 pub use crate::diagnosis::{Fault, FaultKind, Trouble};

@@ -1,12 +1,10 @@
 //! `analyze`: facts about each position.
 
-use std::io;
-use std::sync::mpsc;
-
 use serde::Serialize;
 
 use super::Ran;
-use crate::backend::{Stop, Watch};
+use super::pipeline::{self, Batching, Done, Emit, Halt, Input};
+use crate::backend::Watch;
 use crate::chess::{CastlingMode, Position, Status};
 use crate::input::Entry;
 use crate::notation::uci::{self, CastlingStyle};
@@ -74,55 +72,22 @@ pub struct AnalyzeSummary {
     pub ran: Ran,
 }
 
-/// Gives `emit` each result in order. Reading takes as long as writing, so with more than one
-/// thread it runs a batch ahead.
-pub fn run(
-    mut entries: impl Iterator<Item = Entry> + Send,
-    request: &Request,
-    finder: &Finder,
-    watch: &Watch,
-    mut emit: impl FnMut(&Entry<Analysis>) -> io::Result<()>,
-) -> io::Result<Result<(), Stop>> {
-    let mut batches = std::iter::from_fn(|| {
-        let batch: Vec<Entry> = entries.by_ref().take(BATCH).take_while(|_| !watch.is_interrupted()).collect();
-        (!batch.is_empty()).then_some(batch)
-    });
-    let mut emit_all = |batches: &mut dyn Iterator<Item = Result<Vec<Entry<Analysis>>, Stop>>| {
-        for batch in batches {
-            match batch {
-                Ok(batch) => batch.iter().try_for_each(&mut emit)?,
-                Err(stop) => return Ok(Err(stop)),
-            }
-        }
-        Ok(watch.check())
+pub fn run(input: Input, request: &Request, finder: &Finder, watch: &Watch, emit: Emit<Analysis>) -> Result<(), Halt> {
+    let analyse = |(): &mut (), positions: Vec<Position>, _: &Watch, done: Done<_>| {
+        let describe = |(&position, facts): (&Position, Facts)| {
+            let count_earlier =
+                |history: &Vec<Position>| history.iter().filter(|earlier| earlier.repeats(&position)).count();
+            let moves = request.list_moves.then(|| move_names(&position, request));
+            Ok(Analysis {
+                position,
+                facts,
+                moves,
+                occurrences: request.history.as_ref().map(|history| 1 + count_earlier(history)),
+            })
+        };
+        positions.iter().zip(finder.facts(&positions)?).map(describe).try_for_each(done)
     };
-    let mut analysed = batches.by_ref().map(|batch| analyse(batch, request, finder));
-    if finder.threads() == 1 {
-        return emit_all(&mut analysed);
-    }
-    std::thread::scope(|scope| {
-        let (sender, receiver) = mpsc::sync_channel(2);
-        std::thread::Builder::new().spawn_scoped(scope, move || analysed.all(|batch| sender.send(batch).is_ok()))?;
-        emit_all(&mut receiver.into_iter())
-    })
-}
-
-fn analyse(batch: Vec<Entry>, request: &Request, finder: &Finder) -> Result<Vec<Entry<Analysis>>, Stop> {
-    let readable = batch.iter().filter_map(|entry| entry.content.as_ref().ok());
-    let facts = finder.facts(&readable.map(|record| record.position).collect::<Vec<_>>())?;
-    let mut next = 0;
-    let mut describe = |position: Position| {
-        next += 1;
-        let count_earlier =
-            |history: &Vec<Position>| history.iter().filter(|earlier| earlier.repeats(&position)).count();
-        Analysis {
-            position,
-            facts: facts[next - 1],
-            moves: request.list_moves.then(|| move_names(&position, request)),
-            occurrences: request.history.as_ref().map(|history| 1 + count_earlier(history)),
-        }
-    };
-    Ok(batch.into_iter().map(|entry| entry.map(|record| describe(record.position))).collect())
+    pipeline::run(input.map(|_, record| record.position), Batching::Records(BATCH), vec![()], watch, analyse, emit)
 }
 
 fn move_names(position: &Position, request: &Request) -> Vec<String> {

@@ -4,8 +4,9 @@ use serde::Serialize;
 
 pub use crate::diagnosis::rare::{Variant, rare_positions};
 
+use super::pipeline::{self, Batching, Done, Emit, Halt, Input};
 use super::{Count, Ran};
-use crate::backend::{Counter, Stop, Tree, Watch};
+use crate::backend::{Counter, Tree, Watch};
 use crate::chess::random::{self, Rng};
 use crate::chess::{Position, Square};
 use crate::diagnosis::StatedPosition;
@@ -13,8 +14,6 @@ use crate::input::{Claims, Entry, Record, Source};
 
 /// Random games are cut off after a number of plies below this.
 const GAME_LENGTH: usize = 160;
-/// Trees that are counted together: enough to fill a GPU, few enough that results keep coming.
-const BATCH: usize = 1024;
 
 /// Positions that random games reach after `plies`, or after a random number of them. A game that
 /// ends sooner gives its last position with a move to play.
@@ -61,41 +60,27 @@ pub struct GenerateSummary {
     pub ran: Ran,
 }
 
-/// Counts records in batches that grow for as long as they are quick.
-pub struct Batches {
-    depth: u8,
-    size: usize,
-}
-
-impl Batches {
-    pub fn new(depth: u8) -> Batches {
-        Batches { depth, size: 1 }
-    }
-
-    /// How many records the next batch should hold.
-    pub fn size(&self) -> usize {
-        self.size
-    }
-
-    pub fn count(
-        &mut self,
-        batch: Vec<Entry>,
-        counter: &mut Counter,
-        watch: &Watch,
-    ) -> Result<Vec<Entry<Generated>>, Stop> {
-        watch.check()?;
-        let started = std::time::Instant::now();
-        let records = batch.iter().filter_map(|entry| entry.content.as_ref().ok());
-        let trees: Vec<Tree> = records.map(|record| Tree::of(&record.position, self.depth)).collect();
-        let mut counted = if trees.is_empty() { Vec::new() } else { counter.count(&trees, watch)? }.into_iter();
-        if started.elapsed().as_secs_f64() < 0.5 {
-            self.size = BATCH.min(self.size * 2);
-        }
-        let mut with_counts = |record: Record| {
-            let by_ply = (0..).zip(counted.next().unwrap_or_default()).skip(1);
-            let counts = by_ply.map(|(depth, nodes)| DepthCount { depth, nodes: Count(nodes) }).collect();
-            Generated { position: record.position, stated_en_passant: record.claims.stated_en_passant, counts }
-        };
-        Ok(batch.into_iter().map(|entry| entry.map(&mut with_counts)).collect())
-    }
+/// Counts each position at every depth up to `depth`.
+pub fn run(input: Input, depth: u8, counter: &mut Counter, watch: &Watch, emit: Emit<Generated>) -> Result<(), Halt> {
+    let input = input.map(move |_, Record { position, claims }| {
+        (
+            Tree::of(&position, depth),
+            Generated { position, stated_en_passant: claims.stated_en_passant, counts: Vec::new() },
+        )
+    });
+    let count = |counter: &mut &mut Counter, tasks: Vec<(Tree, Generated)>, watch: &Watch, done: Done<_>| {
+        let (trees, records): (Vec<_>, Vec<_>) = tasks.into_iter().unzip();
+        records.into_iter().zip(counter.count(&trees, watch)?).try_for_each(|(record, by_ply)| {
+            let counts = (0..).zip(by_ply).skip(1).map(|(depth, nodes)| DepthCount { depth, nodes: Count(nodes) });
+            done(Ok(Generated { counts: counts.collect(), ..record }))
+        })
+    };
+    pipeline::run(
+        input,
+        Batching::Nodes(|(tree, _): &(Tree, _)| tree.estimated_nodes()),
+        vec![counter],
+        watch,
+        count,
+        emit,
+    )
 }

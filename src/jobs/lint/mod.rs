@@ -2,6 +2,8 @@
 
 use serde::Serialize;
 
+use super::pipeline::{self, Batching, Done, Emit, Halt, Input};
+use crate::backend::Watch;
 use crate::input::{Entry, write_epd};
 
 /// A record that could be read.
@@ -24,16 +26,19 @@ pub struct LintSummary {
 }
 
 impl LintSummary {
-    /// Counts `entry`, and gives its result.
-    pub fn check(&mut self, entry: Entry) -> Entry<LintResult> {
+    pub fn add(&mut self, entry: &Entry<LintResult>) {
         self.records += u64::from(entry.source.line.is_some());
         self.errors += u64::from(entry.content.is_err());
         self.warnings += entry.source.warnings.len() as u64;
-        let Entry { source, content } = entry;
-        let content = content.map(|record| LintResult {
-            status: "ok",
-            epd: self.normalize.then(|| write_epd(&record.position, source.id.as_deref(), &record.claims)),
-        });
-        Entry { source, content }
     }
+}
+
+/// Reading is all the work there is.
+pub fn run(input: Input, normalize: bool, watch: &Watch, emit: Emit<LintResult>) -> Result<(), Halt> {
+    let input = input.map(move |source, record| LintResult {
+        status: "ok",
+        epd: normalize.then(|| write_epd(&record.position, source.id.as_deref(), &record.claims)),
+    });
+    let pass = |(): &mut (), results: Vec<_>, _: &Watch, done: Done<_>| results.into_iter().map(Ok).try_for_each(done);
+    pipeline::run(input, Batching::Records(1024), vec![()], watch, pass, emit)
 }

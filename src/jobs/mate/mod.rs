@@ -5,16 +5,15 @@ mod device;
 mod host;
 mod result;
 
-use std::io;
-use std::ops::{ControlFlow, RangeInclusive};
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 pub use result::{Claim, MateResult, MateSummary, Tally};
 
+use super::pipeline::{self, Batching, Done, Emit, Halt, Input};
 use crate::backend::{BackendChoice, Config, Description, Stop, Watch};
 use crate::chess::{CastlingMode, Position};
-use crate::engine::process::in_order;
-use crate::input::{Entry, Record};
+use crate::input::Record;
 use crate::notation::uci::CastlingStyle;
 use crate::search::mate::{Checker, Inquiry};
 
@@ -88,30 +87,14 @@ impl Job {
         self.checker.checked()
     }
 
-    /// Gives `emit` each result in order.
-    pub fn run(
-        &self,
-        mut entries: impl Iterator<Item = Entry>,
-        request: &Request,
-        watch: &Watch,
-        mut emit: impl FnMut(&Entry<MateResult>) -> io::Result<()>,
-    ) -> io::Result<Result<(), Stop>> {
+    pub fn run(&self, input: Input, request: &Request, watch: &Watch, emit: Emit<MateResult>) -> Result<(), Halt> {
         let (workers, batch_size) = self.solver.workers_and_batch(request.max_moves);
-        let batches = std::iter::from_fn(|| {
-            Some(entries.by_ref().take(batch_size).collect::<Vec<_>>()).filter(|batch| !batch.is_empty())
-        });
-        let work = |(): &mut (), batch, halt: &Watch| self.solve(batch, request, halt);
-        let emit_all =
-            |batch: Vec<_>| batch.iter().try_for_each(&mut emit).map_or_else(ControlFlow::Break, ControlFlow::Continue);
-        match in_order(vec![(); workers], batches, watch, work, emit_all) {
-            Ok(ControlFlow::Break(error)) => Err(error),
-            outcome => Ok(outcome.map(drop)),
-        }
+        let work = |(): &mut (), batch, watch: &Watch, done: Done<_>| self.solve(batch, request, watch, done);
+        pipeline::run(input, Batching::Records(batch_size), vec![(); workers], watch, work, emit)
     }
 
-    fn solve(&self, batch: Vec<Entry>, request: &Request, watch: &Watch) -> Result<Vec<Entry<MateResult>>, Stop> {
-        let selected =
-            batch.iter().filter_map(|entry| entry.content.as_ref().ok()).filter(|record| request.selects(record));
+    fn solve(&self, batch: Vec<Record>, request: &Request, watch: &Watch, done: Done<MateResult>) -> Result<(), Halt> {
+        let selected = batch.iter().filter(|record| request.selects(record));
         let pose = |record: &Record| Problem {
             inquiry: Inquiry::new(record.position, request.max_moves),
             spent: Duration::ZERO,
@@ -120,7 +103,7 @@ impl Job {
         self.solver.solve(&mut problems, request.movetime, &self.checker, watch)?;
 
         let mut problems = problems.into_iter();
-        let mut conclude = |record: Record| {
+        let conclude = |record: Record| {
             let problem = if request.selects(&record) { problems.next() } else { None };
             MateResult {
                 style: CastlingStyle::of(&request.root.unwrap_or(record.position), request.castling),
@@ -130,6 +113,6 @@ impl Job {
                 record,
             }
         };
-        Ok(batch.into_iter().map(|entry| entry.map(&mut conclude)).collect())
+        batch.into_iter().map(conclude).map(Ok).try_for_each(done)
     }
 }

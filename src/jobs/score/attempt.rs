@@ -5,31 +5,29 @@ use super::judge::Question;
 use super::players::Player;
 use super::results::{Effort, PuzzleFindings, written};
 use super::task::Task;
-use crate::backend::{Stop, Watch};
+use crate::backend::Watch;
 use crate::engine::process::Trouble;
-use crate::input::Entry;
 use crate::jobs::Count;
+use crate::jobs::pipeline::{Done, Halt};
 use crate::jobs::verify::CheckedCount;
 use crate::notation::uci::{self, CastlingStyle};
 use crate::search::play::Thought;
 
-pub fn play_batch(
-    player: &mut dyn Player,
-    mut batch: Vec<Entry<Task>>,
-    watch: &Watch,
-) -> Result<Vec<Entry<Task>>, Stop> {
-    let tasks = batch.iter_mut().filter_map(|entry| entry.content.as_mut().ok());
-    let tasks: Vec<&mut Task> = tasks.filter(|task| !task.scored.resumed).collect();
-    let questions = tasks.iter().flat_map(|task| Question::all(&task.position, &task.claims));
+pub fn play_batch(player: &mut dyn Player, tasks: Vec<Task>, watch: &Watch, done: Done<Task>) -> Result<(), Halt> {
+    let open = tasks.iter().filter(|task| !task.scored.resumed);
+    let questions = open.flat_map(|task| Question::all(&task.position, &task.claims));
     player.prepare(&questions.map(|question| question.position).collect::<Vec<_>>(), watch)?;
-    for task in tasks {
-        if let Err(fault) = Trouble::sort(task.play(player, watch))? {
+    for mut task in tasks {
+        if !task.scored.resumed
+            && let Err(fault) = Trouble::sort(task.play(player, watch))?
+        {
             let max_points = Question::all(&task.position, &task.claims).first().map_or(1, Question::max_points);
             task.scored.grade(false, 0, max_points);
             task.scored.fault = Some(fault);
         }
+        done(Ok(task))?;
     }
-    Ok(batch)
+    Ok(())
 }
 
 impl Task {
@@ -61,13 +59,8 @@ impl Task {
 
     /// `nodes` follows the order of the claimed counts.
     pub(super) fn record_counts(&mut self, nodes: Vec<u128>) {
-        let counts = self.claims.counts.iter().zip(nodes);
-        let checked = counts.map(|(count, nodes)| CheckedCount {
-            depth: count.depth,
-            expected: Count(count.nodes),
-            nodes: Count(nodes),
-        });
-        self.scored.counts = checked.collect();
+        self.scored.counts =
+            self.claims.counts.iter().zip(nodes).map(|(count, nodes)| CheckedCount::new(count, nodes)).collect();
         let holds = self.scored.counts.iter().all(CheckedCount::holds);
         self.scored.grade(holds, holds.into(), 1);
     }

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::{Change, Expected, Scored, Status};
 use crate::chess::Position;
-use crate::jobs::resume::Earlier;
+use crate::jobs::resume::read_objects;
 use crate::notation::fen;
 
 #[derive(Deserialize)]
@@ -24,10 +24,11 @@ pub struct Baseline(HashMap<(String, Expected), Change>);
 
 impl Baseline {
     pub fn load(path: &Path) -> io::Result<Baseline> {
-        // A missing file is an empty run to `Earlier`, but nobody means to compare with that.
-        path.metadata()?;
-        let rows = Earlier::<Row>::load(path)?.into_results().filter(|row| row.outcome.status != Status::Skipped);
-        let baseline = Baseline(rows.map(|row| ((row.fen, row.expected), row.outcome)).collect());
+        let mut baseline = Baseline(HashMap::new());
+        read_objects(path, |_, line| {
+            let row = serde_json::from_slice::<Row>(line).ok().filter(|row| row.outcome.status != Status::Skipped);
+            baseline.0.extend(row.map(|row| ((row.fen, row.expected), row.outcome)));
+        })?;
         if baseline.0.is_empty() {
             return Err(io::Error::other("it holds no result of `plyforge score --format json`"));
         }

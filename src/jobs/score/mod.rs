@@ -9,20 +9,18 @@ mod results;
 mod tally;
 mod task;
 
-use std::ops::ControlFlow;
-
 pub use baseline::Baseline;
 pub use counting::OwnCounter;
 pub use players::Team;
 pub use results::{Change, Expected, MateFindings, Scored, Status, Terms};
 pub use tally::{ScoreSummary, Tally};
 
+use super::pipeline::{self, Batching, Done, Emit, Halt, Input};
 use super::resume::Earlier;
 use super::verify::Caps;
-use crate::backend::{Stop, Watch};
+use crate::backend::Watch;
 use crate::chess::CastlingMode;
-use crate::engine::process::in_order;
-use crate::input::{Entries, Entry};
+use crate::input::Entry;
 use players::Player;
 use task::Task;
 
@@ -31,49 +29,30 @@ pub struct Request {
     pub castling: CastlingMode,
     /// Which counts of perft records are checked.
     pub caps: Caps,
-    pub resume: Earlier<Scored>,
+    pub resume: Earlier,
     pub baseline: Option<Baseline>,
 }
 
-/// Gives `emit` the result for each entry, in order, until it breaks.
-pub fn run<B>(
-    mut entries: Entries,
+pub fn run(
+    input: Input,
     team: Team,
     counter: &mut OwnCounter,
     request: Request,
     watch: &Watch,
-    mut emit: impl FnMut(&Entry<Scored>) -> ControlFlow<B>,
-) -> Result<ControlFlow<B>, Stop> {
+    emit: Emit<Scored>,
+) -> Result<(), Halt> {
     let Request { castling, caps, mut resume, baseline } = request;
     let Team { players, terms, batch_size, .. } = team;
-    let batches = std::iter::from_fn(|| {
-        let assign = |entry: Entry| {
-            let earlier = resume.take(&entry.source);
-            entry.map(|record| Task::new(record, castling, &caps, &terms, earlier))
-        };
-        let batch: Vec<_> = entries.by_ref().take(batch_size).map(assign).collect();
-        (!batch.is_empty()).then(|| (batch, entries.share_read()))
-    });
-    let work = |player: &mut Box<dyn Player>, (batch, share), halt: &Watch| {
-        Ok((attempt::play_batch(player.as_mut(), batch, halt)?, share))
+    let tasks =
+        input.map(move |source, record| Task::new(record, castling, &caps, &terms).resumed(source, &mut resume));
+    let work = |player: &mut Box<dyn Player>, tasks, watch: &Watch, done: Done<_>| {
+        attempt::play_batch(player.as_mut(), tasks, watch, done)
     };
-
-    let outcome = in_order(players, batches, watch, work, |(batch, share): (Vec<Entry<Task>>, Option<f64>)| {
-        watch.begin_step(share.unwrap_or_default(), 0.0);
-        for mut entry in batch {
-            if let Ok(task) = &mut entry.content {
-                if let Err(stop) = counter.complete(task) {
-                    return ControlFlow::Break(Err(stop));
-                }
-                task.scored.change = baseline.as_ref().and_then(|run| run.compare(&task.position, &task.scored));
-            }
-            watch.advance(0.0, 1.0);
-            emit(&entry.map(|task| task.scored)).map_break(Ok)?;
+    pipeline::run(tasks, Batching::Records(batch_size), players, watch, work, &mut |mut entry: Entry<Task>| {
+        if let Ok(task) = &mut entry.content {
+            counter.complete(task)?;
+            task.scored.change = baseline.as_ref().and_then(|run| run.compare(&task.position, &task.scored));
         }
-        ControlFlow::Continue(())
-    });
-    match outcome? {
-        ControlFlow::Break(reason) => reason.map(ControlFlow::Break),
-        ControlFlow::Continue(()) => Ok(ControlFlow::Continue(())),
-    }
+        emit(entry.map(|task| task.scored))
+    })
 }

@@ -2,7 +2,8 @@
 
 use super::{Expected, Scored, Status, Terms};
 use crate::chess::{CastlingMode, Position};
-use crate::input::{Claims, Record};
+use crate::input::{Claims, Record, Source};
+use crate::jobs::resume::Earlier;
 use crate::jobs::verify::Caps;
 use crate::notation::uci::CastlingStyle;
 
@@ -16,7 +17,7 @@ pub struct Task {
 }
 
 impl Task {
-    pub fn new(record: Record, castling: CastlingMode, caps: &Caps, terms: &Terms, earlier: Option<Scored>) -> Task {
+    pub fn new(record: Record, castling: CastlingMode, caps: &Caps, terms: &Terms) -> Task {
         let Record { position, mut claims } = record;
         let had_counts = !claims.counts.is_empty();
         claims.counts.retain(|count| caps.admit(count));
@@ -24,19 +25,18 @@ impl Task {
         claims.mate = claims.mate.filter(|&moves| moves != 0);
         let style = CastlingStyle::of(&position, castling);
         let expected = Expected::of(&claims, style);
-        let answers_the_same = |earlier: &Scored| {
-            earlier.terms == *terms
-                && earlier.expected == expected
-                && earlier.status != Status::Skipped
-                && earlier.fault.is_none()
+        let is_capped = had_counts && claims.counts.is_empty();
+        let reason =
+            if is_capped { "the caps leave none of its counts" } else { "it has no move, mate or count to score" };
+        Task { position, claims, style, scored: Scored::skipped(terms.clone(), expected, reason) }
+    }
+
+    pub fn resumed(self, source: &Source, earlier: &mut Earlier) -> Task {
+        let answers_the_same = |saved: &Scored| {
+            let is_same = saved.terms == self.scored.terms && saved.expected == self.scored.expected;
+            is_same && saved.status != Status::Skipped && saved.fault.is_none()
         };
-        let scored = match earlier.filter(answers_the_same) {
-            Some(earlier) => Scored { resumed: true, ..earlier },
-            None if had_counts && claims.counts.is_empty() => {
-                Scored::skipped(terms.clone(), expected, "the caps leave none of its counts")
-            }
-            None => Scored::skipped(terms.clone(), expected, "it has no move, mate or count to score"),
-        };
-        Task { position, claims, style, scored }
+        let saved = earlier.find(source, answers_the_same).map(|saved| Scored { resumed: true, ..saved });
+        Task { scored: saved.unwrap_or(self.scored), ..self }
     }
 }

@@ -1,29 +1,20 @@
 //! Checking the counts of perft suites.
 
-mod feed;
 mod results;
-
-use std::io;
-use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
+use super::pipeline::{self, Batching, Done, Emit, Halt, Input};
 use super::resume::Earlier;
 use super::{Count, Ran};
 use crate::backend::{Counter, Counts, Stop, Tree, Watch};
 use crate::chess::Position;
-use crate::input::{Entries, Entry};
+use crate::input::{Entry, ExpectedCount};
 use crate::notation::Diagnostic;
-use feed::{Feed, Task};
 pub use results::{Caps, CheckedCount, Status, Tally};
 
 /// Our own suite of well-known positions and edge cases.
 pub const BUILT_IN_SUITE: (&str, &str) = ("standard.epd", include_str!("../../../suites/standard.epd"));
-
-/// Batches are sized to take about this long: little is lost to Ctrl-C, and a device stays full.
-const BATCH_SECONDS: f64 = 0.5;
-const FIRST_BATCH_NODES: f64 = 1e7;
-const MAX_BATCH_GROWTH: f64 = 16.0;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Verified {
@@ -32,11 +23,16 @@ pub struct Verified {
     /// The second backend that recounted the shallowest failed count, and got what we got.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub confirmed_by: Option<String>,
+    #[serde(skip)]
+    pub is_resumed: bool,
+    /// How many counts the caps left out.
+    #[serde(skip)]
+    left_out: usize,
 }
 
 /// A record of an earlier run.
 #[derive(Deserialize)]
-pub struct Saved {
+struct Saved {
     status: Status,
     counts: Vec<CheckedCount>,
     /// Present when an engine did the counting, whose pass is not ours.
@@ -64,134 +60,92 @@ pub struct Totals {
     pub nodes: Count,
 }
 
-/// Why a run ended before its input did.
-#[derive(Debug, thiserror::Error)]
-pub enum Halt {
-    #[error(transparent)]
-    Stopped(#[from] Stop),
-    #[error("stopped at the first failure (--fail-fast)")]
-    FailedFast,
-    #[error(transparent)]
-    Output(#[from] io::Error),
+impl Totals {
+    pub fn add(&mut self, entry: &Entry<Verified>) {
+        self.tally.add(entry.content.as_ref().ok().map(|verified| verified.status));
+        let Ok(verified) = &entry.content else { return };
+        self.counts_checked += verified.counts.len() as u64;
+        self.counts_skipped += verified.left_out as u64;
+        self.resumed += u64::from(verified.is_resumed);
+        let counted = verified.counts.last().filter(|_| !verified.is_resumed);
+        self.nodes.0 = self.nodes.0.saturating_add(counted.map_or(0, |count| count.nodes.0));
+    }
 }
 
-pub struct Verifier<'a> {
-    pub counter: &'a mut Counter,
-    pub watch: &'a Watch,
-    pub caps: Caps,
-    pub fail_fast: bool,
-    pub earlier: Earlier<Saved>,
-    pub totals: Totals,
+/// The counts of one record that are to be checked.
+struct Task {
+    position: Position,
+    wanted: Vec<ExpectedCount>,
+    left_out: usize,
+    is_resumed: bool,
 }
 
-impl<'a> Verifier<'a> {
-    /// One that checks every count afresh.
-    pub fn new(counter: &'a mut Counter, watch: &'a Watch) -> Verifier<'a> {
-        Verifier {
-            counter,
-            watch,
-            caps: Caps::default(),
-            fail_fast: false,
-            earlier: Earlier::default(),
-            totals: Totals::default(),
-        }
+impl Task {
+    /// One traversal to the deepest count gives all the others too.
+    fn deepest(&self) -> Option<&ExpectedCount> {
+        self.wanted.last().filter(|_| !self.is_resumed)
     }
+}
 
-    /// Hands `emit` the result for each record, in order.
-    pub fn run(
-        &mut self,
-        entries: Entries,
-        mut emit: impl FnMut(Entry<Verified>) -> io::Result<()>,
-    ) -> Result<(), Halt> {
-        let mut feed = Feed::start(entries, self.caps)?;
-        let mut batch_nodes = FIRST_BATCH_NODES;
-        while let Some(batch) = feed.next_batch(batch_nodes, self.watch)? {
-            let started = Instant::now();
-            let resumed: Vec<Option<Verified>> = batch.iter().map(|entry| self.resume(entry)).collect();
-            let open = batch.iter().zip(&resumed).filter(|(_, resumed)| resumed.is_none());
-            let open: Vec<&Task> = open.filter_map(|(entry, _)| entry.content.as_ref().ok()).collect();
-            let nodes: f64 = open.iter().map(|task| task.cost()).sum();
-            let mut counted = self.count(open.iter().filter_map(|task| task.tree()).collect())?.into_iter();
-            let fitting = nodes * BATCH_SECONDS / started.elapsed().as_secs_f64().max(1e-6);
-            batch_nodes = fitting.min(batch_nodes.max(nodes) * MAX_BATCH_GROWTH).max(batch_nodes / 2.0);
-
-            for (Entry { source, content }, resumed) in batch.into_iter().zip(resumed) {
-                let content = content.and_then(|task| self.judge(&task, resumed, &mut counted));
-                let mut entry = Entry { source, content };
-                let status = entry.content.as_ref().ok().map(|verified| verified.status);
-                if let (Ok(verified), Some(position)) = (&mut entry.content, &entry.source.position) {
-                    self.confirm_failure(position, verified)?;
-                }
-                self.totals.tally.add(status);
-                emit(entry)?;
-                if self.fail_fast && status == Some(Status::Fail) {
-                    return Err(Halt::FailedFast);
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// An earlier pass, if it was of the very counts that are wanted now.
-    fn resume(&mut self, entry: &Entry<Task>) -> Option<Verified> {
-        let (earlier, task) = (self.earlier.take(&entry.source)?, entry.content.as_ref().ok()?);
-        let wanted = task.wanted.iter().map(|count| (count.depth, count.nodes));
-        let is_same = earlier.counts.iter().map(|count| (count.depth, count.expected.0)).eq(wanted);
-        let has_passed = earlier.status == Status::Pass && earlier.counts.iter().all(CheckedCount::holds);
-        let is_usable = is_same && has_passed && earlier.engine.is_none();
-        is_usable.then_some(Verified { status: Status::Pass, counts: earlier.counts, confirmed_by: None })
-    }
-
-    /// None stands for a count that passes 2^128, which must not stop the other records.
-    fn count(&mut self, trees: Vec<Tree>) -> Result<Vec<Option<Counts>>, Stop> {
-        match self.counter.count(&trees, self.watch) {
-            Ok(counts) => Ok(counts.into_iter().map(Some).collect()),
-            Err(Stop::Overflow) if trees.len() == 1 => Ok(vec![None]),
-            Err(Stop::Overflow) => {
-                Ok(trees.into_iter().map(|tree| self.count(vec![tree])).collect::<Result<Vec<_>, _>>()?.concat())
-            }
-            Err(stop) => Err(stop),
-        }
-    }
-
-    fn judge(
-        &mut self,
-        task: &Task,
-        resumed: Option<Verified>,
-        counted: &mut impl Iterator<Item = Option<Counts>>,
-    ) -> Result<Verified, Diagnostic> {
-        self.totals.counts_skipped += task.left_out as u64;
-        if task.wanted.is_empty() {
-            return Ok(Verified { status: Status::Skipped, counts: Vec::new(), confirmed_by: None });
-        }
-        let verified = if let Some(resumed) = resumed {
-            self.totals.resumed += 1;
-            resumed
-        } else {
-            let nodes = counted.next().flatten().ok_or_else(|| Diagnostic::new("overflow", Stop::Overflow))?;
-            self.totals.nodes.0 = self.totals.nodes.0.saturating_add(nodes.last().copied().unwrap_or_default());
-            let counts = task.wanted.iter().map(|wanted| CheckedCount {
-                depth: wanted.depth,
-                expected: Count(wanted.nodes),
-                nodes: Count(nodes[usize::from(wanted.depth)]),
-            });
-            let counts: Vec<CheckedCount> = counts.collect();
-            let status = if counts.iter().all(CheckedCount::holds) { Status::Pass } else { Status::Fail };
-            Verified { status, counts, confirmed_by: None }
+pub fn run(
+    input: Input,
+    caps: Caps,
+    mut earlier: Earlier,
+    counter: &mut Counter,
+    watch: &Watch,
+    emit: Emit<Verified>,
+) -> Result<(), Halt> {
+    let tasks = input.map(move |source, record| {
+        let (mut wanted, position) = (record.claims.counts, record.position);
+        let left_out = wanted.extract_if(.., |count| !caps.admit(count)).count();
+        let has_passed = |saved: &Saved| {
+            let passes = wanted.iter().map(|count| CheckedCount::new(count, count.nodes));
+            saved.status == Status::Pass && saved.engine.is_none() && saved.counts.iter().copied().eq(passes)
         };
-        self.totals.counts_checked += verified.counts.len() as u64;
-        Ok(verified)
-    }
+        Task { is_resumed: earlier.find(source, has_passed).is_some(), position, wanted, left_out }
+    });
+    let nodes = |task: &Task| task.deepest().map_or(0.0, |count| count.nodes as f64);
+    let work = |counter: &mut &mut Counter, tasks, watch: &Watch, done: Done<_>| check(counter, tasks, watch, done);
+    pipeline::run(tasks, Batching::Nodes(nodes), vec![counter], watch, work, emit)
+}
 
-    /// Before the suite is blamed, another backend must get what we got.
-    fn confirm_failure(&mut self, position: &Position, verified: &mut Verified) -> Result<(), Stop> {
-        if let Some(failed) = verified.counts.iter().find(|count| !count.holds()) {
-            verified.confirmed_by = match self.counter.confirm(position, failed.depth, failed.nodes.0, self.watch) {
-                // The failure is a result all the same, and the next batch sees the interruption.
-                Err(Stop::Interrupted) => None,
-                confirmed => confirmed?.map(str::to_owned),
-            };
+fn check(counter: &mut Counter, tasks: Vec<Task>, watch: &Watch, done: Done<Verified>) -> Result<(), Halt> {
+    let trees = Vec::from_iter(tasks.iter().filter_map(|task| Some(Tree::of(&task.position, task.deepest()?.depth))));
+    let mut counted = count(counter, &trees, watch)?.into_iter();
+    for task in tasks {
+        let by_ply = task.deepest().and_then(|_| counted.next());
+        if by_ply == Some(None) {
+            done(Err(Diagnostic::new("overflow", Stop::Overflow)))?;
+            continue;
         }
-        Ok(())
+        let by_ply = by_ply.flatten();
+        let nodes =
+            |wanted: &ExpectedCount| by_ply.as_ref().map_or(wanted.nodes, |nodes| nodes[usize::from(wanted.depth)]);
+        let counts = Vec::from_iter(task.wanted.iter().map(|wanted| CheckedCount::new(wanted, nodes(wanted))));
+        let (status, confirmed_by) = match counts.iter().find(|count| !count.holds()) {
+            None if counts.is_empty() => (Status::Skipped, None),
+            None => (Status::Pass, None),
+            // Before the suite is blamed, another backend must get what we got.
+            Some(failed) => match counter.confirm(&task.position, failed.depth, failed.nodes.0, watch) {
+                // The failure is a result all the same, and the next batch sees the interruption.
+                Err(Stop::Interrupted) => (Status::Fail, None),
+                confirmed => (Status::Fail, confirmed?.map(str::to_owned)),
+            },
+        };
+        done(Ok(Verified { status, counts, confirmed_by, is_resumed: task.is_resumed, left_out: task.left_out }))?;
+    }
+    Ok(())
+}
+
+/// One answer for each tree. None stands for a count that passes 2^128, which must not stop the other records.
+fn count(counter: &mut Counter, trees: &[Tree], watch: &Watch) -> Result<Vec<Option<Counts>>, Stop> {
+    match if trees.is_empty() { Ok(Vec::new()) } else { counter.count(trees, watch) } {
+        Ok(counts) if counts.len() == trees.len() => Ok(counts.into_iter().map(Some).collect()),
+        Ok(_) => Err(Stop::Device("the backend left a tree uncounted".to_owned())),
+        Err(Stop::Overflow) if trees.len() == 1 => Ok(vec![None]),
+        Err(Stop::Overflow) => {
+            Ok(trees.chunks(1).map(|tree| count(counter, tree, watch)).collect::<Result<Vec<_>, _>>()?.concat())
+        }
+        Err(stop) => Err(stop),
     }
 }

@@ -44,6 +44,10 @@ pub struct CheckedCount {
 }
 
 impl CheckedCount {
+    pub fn new(expected: &ExpectedCount, nodes: u128) -> CheckedCount {
+        CheckedCount { depth: expected.depth, expected: Count(expected.nodes), nodes: Count(nodes) }
+    }
+
     pub fn holds(&self) -> bool {
         self.expected == self.nodes
     }

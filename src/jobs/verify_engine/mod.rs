@@ -4,7 +4,6 @@ mod built_in;
 mod check;
 mod results;
 
-use std::ops::ControlFlow;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -13,12 +12,11 @@ pub use check::Case;
 pub use results::{CheckSummary, Checked, EngineCheck, Totals};
 
 use super::bisect::{Budget, Oracle};
+use super::pipeline::{self, Batching, Done, Emit, Halt, Input};
 use super::resume::Earlier;
-use super::verify::Caps;
-use crate::backend::{Stop, Watch};
+use super::verify::{Caps, Status};
+use crate::backend::Watch;
 use crate::engine::perft::Client;
-use crate::engine::process::in_order;
-use crate::input::Entry;
 use check::Checker;
 
 const SHRINKING_TIME: Duration = Duration::from_secs(2);
@@ -32,18 +30,17 @@ pub struct Request {
     pub jobs: usize,
     /// Whether to skip the rest once failures have cost much time, as hangs do.
     pub may_cut_short: bool,
-    pub earlier: Earlier<Checked>,
+    pub earlier: Earlier,
 }
 
-/// Gives each result to `emit` in order. A case comes with the share of the job that it completes.
-pub fn run<B>(
-    cases: impl Iterator<Item = (Entry<Case>, Option<f64>)>,
+pub fn run(
+    cases: Input<Case>,
     request: Request,
     client: Client,
     oracle: &Oracle,
     watch: &Watch,
-    mut emit: impl FnMut(Entry<EngineCheck>) -> ControlFlow<B>,
-) -> Result<ControlFlow<B>, Stop> {
+    emit: Emit<EngineCheck>,
+) -> Result<(), Halt> {
     let Request { caps, jobs, may_cut_short, mut earlier } = request;
     let checker = Checker { oracle, caps, budget: Budget::new(SHRINKING_TIME), engine: identity(&client) };
     let patience = Patience { started: Instant::now(), lost_to_faults: Mutex::default() };
@@ -57,19 +54,15 @@ pub fn run<B>(
 
     let mut clients: Vec<Client> = (1..jobs).map(|_| client.twin()).collect();
     clients.insert(0, client);
-    let tasks = cases.map(|(entry, share)| (earlier.take(&entry.source), entry, share));
-    let work = |client: &mut Client, (earlier, entry, share): (_, Entry<Case>, _), halt: &Watch| {
-        let content = match entry.content {
-            Ok(case) => Ok(check(&case, earlier, client, halt)?),
-            Err(error) => Err(error),
-        };
-        Ok((Entry { source: entry.source, content }, share))
+    let engine = checker.engine.clone();
+    let tasks = cases.map(move |source, case| {
+        let has_passed = |saved: &Checked| saved.status == Status::Pass && saved.engine == engine;
+        (case, earlier.find(source, has_passed))
+    });
+    let work = |client: &mut Client, tasks: Vec<(Case, _)>, watch: &Watch, done: Done<_>| {
+        tasks.into_iter().try_for_each(|(case, earlier)| done(Ok(check(&case, earlier, client, watch)?)))
     };
-    in_order(clients, tasks, watch, work, |(entry, share): (_, Option<f64>)| {
-        watch.begin_step(share.unwrap_or(0.0), 0.0);
-        watch.advance(0.0, 1.0);
-        emit(entry)
-    })
+    pipeline::run(tasks, Batching::Records(1), clients, watch, work, emit)
 }
 
 struct Patience {

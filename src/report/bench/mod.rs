@@ -8,7 +8,7 @@ use std::io::{self, Write};
 
 pub use chart::svg;
 
-use super::output::{Destination, Format, Writer, with_prefix};
+use super::output::{Destination, Extent, Format, Writer, with_prefix};
 use super::{Report, Summary, Verdict};
 use crate::input::Source;
 use crate::jobs::bench::{BenchSummary, Measurement, Subject};
@@ -57,14 +57,12 @@ impl Summary for BenchSummary {
 }
 
 /// Writes what `--format json` gives.
-pub fn save(summary: &BenchSummary, is_complete: bool, file: File) -> io::Result<()> {
-    let destination = Destination { out: Box::new(file), is_terminal: false, has_colour: false };
+pub fn save(summary: &BenchSummary, extent: Extent, file: &File) -> io::Result<()> {
+    let destination =
+        Destination { out: Box::new(file.try_clone()?), is_terminal: false, has_colour: false, old: None };
     let mut writer = Writer::new("bench", Format::Json, destination)?;
-    for measurement in &summary.measurements {
-        writer.stage(None, Ok(measurement))?;
-        writer.send()?;
-    }
-    writer.finish(summary, is_complete)
+    summary.measurements.iter().try_for_each(|measurement| writer.stage(None, Ok(measurement)))?;
+    writer.finish(summary, extent).map(drop)
 }
 
 /// One measurement in a line, for while the others run.

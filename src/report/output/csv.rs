@@ -5,7 +5,7 @@ use std::io;
 
 use serde_json::Value;
 
-use super::printable;
+use super::text::printable;
 use crate::input::Source;
 use crate::notation::{Diagnostic, fen};
 use crate::report::Report;

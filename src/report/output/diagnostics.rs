@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
-use super::{counted, printable};
+use super::text::{counted, printable};
 use crate::input::Source;
 use crate::notation::{Diagnostic, Excerpt};
 

@@ -2,18 +2,52 @@
 
 use std::io::{self, Write};
 
-use serde::Serialize;
-use serde_json::{Map, Value};
+use serde::{Serialize, Serializer};
 
-use super::text::steers;
+use super::text::is_terminal_control;
 use crate::input::Source;
 use crate::jobs::resume::FORMAT_VERSION;
 use crate::notation::{Diagnostic, fen};
 
 #[derive(Serialize)]
+struct Line<'a, T> {
+    r#type: &'static str,
+    format_version: u32,
+    #[serde(flatten)]
+    source: Option<SourceFields<'a>>,
+    #[serde(flatten)]
+    content: T,
+}
+
+#[derive(Serialize)]
+struct SourceFields<'a> {
+    file: &'a str,
+    line: Option<u64>,
+    id: Option<&'a str>,
+    fen: Option<String>,
+    #[serde(serialize_with = "messages")]
+    warnings: &'a [Diagnostic],
+}
+
+#[derive(Serialize)]
 struct Unreadable<'a> {
     status: &'static str,
     message: &'a str,
+}
+
+/// A command's summary, and how its run ended.
+#[derive(Serialize)]
+pub struct Ending<'a, S> {
+    #[serde(flatten)]
+    pub summary: &'a S,
+    pub complete: bool,
+    /// The stored results that stand in the file besides this run's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kept: Option<u64>,
+}
+
+fn messages<S: Serializer>(warnings: &[Diagnostic], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(warnings.iter().map(|warning| &warning.message))
 }
 
 /// The fields of `content` must not repeat those of `source`.
@@ -22,67 +56,46 @@ pub fn record(
     content: Result<&impl Serialize, &Diagnostic>,
     out: &mut Vec<u8>,
 ) -> io::Result<()> {
-    let start = out.len();
-    out.extend_from_slice(br#"{"type":"record""#);
-    field(br#","format_version":"#, &FORMAT_VERSION, out)?;
-    if let Some(source) = source {
-        source_fields(source, out)?;
-    }
+    let source = source.map(|Source { file, line, id, position, warnings, .. }| SourceFields {
+        file,
+        line: *line,
+        id: id.as_deref(),
+        fen: position.as_ref().map(fen::write),
+        warnings,
+    });
     match content {
-        Ok(report) => close_with(report, start, out),
-        Err(error) => close_with(&Unreadable { status: "error", message: &error.message }, start, out),
+        Ok(report) => write("record", source, report, out),
+        Err(error) => write("record", source, Unreadable { status: "error", message: &error.message }, out),
     }
 }
 
-pub fn summary(summary: &impl Serialize, is_complete: bool, out: &mut Vec<u8>) -> io::Result<()> {
-    let start = out.len();
-    write!(out, r#"{{"type":"summary","format_version":{FORMAT_VERSION}"#)?;
-    close_with(&summary_fields(summary, is_complete)?, start, out)
+pub fn summary(ending: &Ending<impl Serialize>) -> io::Result<Vec<u8>> {
+    let mut out = Vec::new();
+    write("summary", None, ending, &mut out).map(|()| out)
 }
 
-/// A summary that itself says it is not complete keeps its word.
-pub fn summary_fields(summary: &impl Serialize, is_complete: bool) -> io::Result<Map<String, Value>> {
-    let mut fields = serde_json::to_value(summary)?.as_object().cloned().unwrap_or_default();
-    let is_complete = is_complete && fields.get("complete") != Some(&Value::Bool(false));
-    fields.insert("complete".to_owned(), is_complete.into());
-    Ok(fields)
+fn write(
+    r#type: &'static str,
+    source: Option<SourceFields>,
+    content: impl Serialize,
+    out: &mut Vec<u8>,
+) -> io::Result<()> {
+    let line = Line { r#type, format_version: FORMAT_VERSION, source, content };
+    line.serialize(&mut serde_json::Serializer::with_formatter(&mut *out, TerminalSafe))?;
+    out.write_all(b"\n")
 }
 
-fn source_fields(source: &Source, out: &mut Vec<u8>) -> io::Result<()> {
-    field(br#","file":"#, &*source.file, out)?;
-    field(br#","line":"#, &source.line, out)?;
-    field(br#","id":"#, &source.id, out)?;
-    match &source.position {
-        Some(position) => {
-            out.extend_from_slice(br#","fen":""#);
-            fen::append(position, out);
-            out.push(b'"');
+/// JSON allows DEL and the controls beyond ASCII as they are, but terminals obey them.
+struct TerminalSafe;
+
+impl serde_json::ser::Formatter for TerminalSafe {
+    #[inline]
+    fn write_string_fragment<W: Write + ?Sized>(&mut self, out: &mut W, text: &str) -> io::Result<()> {
+        if text.bytes().fold(0, u8::max) < 0x7f {
+            return out.write_all(text.as_bytes());
         }
-        None => out.extend_from_slice(br#","fen":null"#),
+        text.chars().try_for_each(|c| {
+            if is_terminal_control(c) { write!(out, "\\u{:04x}", u32::from(c)) } else { write!(out, "{c}") }
+        })
     }
-    let warnings: Vec<&str> = source.warnings.iter().map(|warning| warning.message.as_str()).collect();
-    field(br#","warnings":"#, &warnings, out)
-}
-
-fn field(name: &[u8], value: &(impl Serialize + ?Sized), out: &mut Vec<u8>) -> io::Result<()> {
-    out.extend_from_slice(name);
-    Ok(serde_json::to_writer(out, value)?)
-}
-
-/// Ends the object that began at `start` with the fields of `object`, by making its `{` a comma.
-fn close_with(object: &impl Serialize, start: usize, out: &mut Vec<u8>) -> io::Result<()> {
-    let brace = out.len();
-    serde_json::to_writer(&mut *out, object)?;
-    match out[brace..] {
-        [b'{', b'"', ..] => out[brace] = b',',
-        _ => drop(out.splice(brace.., *b"}")),
-    }
-    // JSON allows DEL and the controls beyond ASCII as they are, but terminals obey them.
-    if out[start..].iter().fold(0, |highest, &byte| highest.max(byte)) >= 0x7f {
-        for c in String::from_utf8_lossy(&out.split_off(start)).chars() {
-            if steers(c) { write!(out, "\\u{:04x}", u32::from(c))? } else { write!(out, "{c}")? }
-        }
-    }
-    out.push(b'\n');
-    Ok(())
 }

@@ -1,115 +1,119 @@
 //! JUnit XML. The totals come first in it, so the cases wait in a temporary file.
 
-use std::fmt::Write as _;
 use std::fs::File;
-use std::io::{self, BufWriter, Cursor, Read, Seek, Write};
+use std::io::{self, BufWriter, Seek, Write};
 use std::time::Instant;
 
-use serde_json::{Map, Value};
+use quick_xml::Writer;
+use quick_xml::events::BytesText;
+use serde_json::Value;
 
 use super::csv::cell;
-use super::printable;
+use super::text::printable;
 use crate::input::Source;
 use crate::notation::{Diagnostic, fen};
 use crate::report::{Report, Verdict};
 
 pub struct Junit {
     command: &'static str,
-    cases: BufWriter<File>,
-    run_errors: Vec<String>,
+    cases: Writer<BufWriter<File>>,
+    /// Errors of the run as a whole, which must not leave the report green.
+    pub run_errors: Vec<String>,
     started: Instant,
-    tests: u64,
-    failures: u64,
-    errors: u64,
-    skipped: u64,
+    totals: [(&'static str, u64); 4],
 }
+
+/// An element of a case: its tag, its message if it has one, and its text.
+type Child<'a> = (&'static str, Option<&'a str>, String);
 
 impl Junit {
     pub fn new(command: &'static str) -> io::Result<Junit> {
         let explain = |error| io::Error::other(format!("cannot make a temporary file for the JUnit cases: {error}"));
-        let cases = BufWriter::new(tempfile::tempfile().map_err(explain)?);
-        let (run_errors, started) = (Vec::new(), Instant::now());
-        Ok(Junit { command, cases, run_errors, started, tests: 0, failures: 0, errors: 0, skipped: 0 })
+        let cases = Writer::new_with_indent(BufWriter::new(tempfile::tempfile().map_err(explain)?), b' ', 2);
+        let totals = ["tests", "failures", "errors", "skipped"].map(|name| (name, 0));
+        Ok(Junit { command, cases, run_errors: Vec::new(), started: Instant::now(), totals })
     }
 
     pub fn record<R: Report>(&mut self, source: Option<&Source>, content: Result<&R, &Diagnostic>) -> io::Result<()> {
-        let (mut body, mut output) = (String::new(), Vec::new());
-        match content.map(|report| (report, report.verdict())) {
-            Err(error) => body = self.error(&error.message),
-            Ok((_, Verdict::Skipped(reason))) => {
-                self.skipped += 1;
-                body = format!("      <skipped message=\"{}\"/>\n", escape(&reason));
+        let mut bytes = Vec::new();
+        content.map_or(Ok(()), |report| report.write_text(source, &mut bytes))?;
+        let text = anstream::adapter::strip_str(&String::from_utf8_lossy(&bytes)).to_string();
+        let mut output = Vec::from_iter(source.and_then(|source| source.position.as_ref()).map(fen::write));
+        let verdict = content.map(Report::verdict);
+        let outcome = match &verdict {
+            Err(error) => ("error", Some(error.message.as_str()), String::new()),
+            Ok(Verdict::Skipped(reason)) => ("skipped", Some(reason.as_str()), String::new()),
+            Ok(Verdict::Fails(reason) | Verdict::Misses(reason)) => ("failure", Some(reason.as_str()), text),
+            Ok(Verdict::Holds) => {
+                output.push(text);
+                Child::default()
             }
-            Ok((report, Verdict::Fails(reason) | Verdict::Misses(reason))) => {
-                self.failures += 1;
-                let details = text_of(report, source)?;
-                body = format!("      <failure message=\"{}\">{details}</failure>\n", escape(&reason));
-            }
-            Ok((report, Verdict::Holds)) => output.push(text_of(report, source)?),
-        }
-        let mut warnings = Vec::new();
-        if let Some(source) = source {
-            output.splice(..0, source.position.as_ref().map(fen::write));
-            warnings.extend(source.warnings.iter().map(|warning| escape(&warning.message)));
-        }
-        for (tag, lines) in [("system-out", output), ("system-err", warnings)] {
-            let text = lines.join("\n");
-            if !text.is_empty() {
-                let _ = writeln!(body, "      <{tag}>{}</{tag}>", text.trim_end());
-            }
-        }
+        };
+        let warnings = source.iter().flat_map(|source| &source.warnings).map(|warning| printable(&warning.message));
+        let children = [
+            outcome,
+            ("system-out", None, output.join("\n")),
+            ("system-err", None, Vec::from_iter(warnings).join("\n")),
+        ];
         match source {
-            Some(source) => self.case(&source.file, &source.label(), &body),
-            None => self.case(self.command, &format!("{} {}", self.command, self.tests + 1), &body),
+            Some(source) => self.case(&source.file, &source.label(), &children),
+            None => self.case(self.command, &format!("{} {}", self.command, self.totals[0].1 + 1), &children),
         }
-    }
-
-    pub fn run_error(&mut self, message: &str) {
-        self.run_errors.push(message.to_owned());
     }
 
     /// The whole report; the summary's fields are its properties.
-    pub fn document(&mut self, summary: &Map<String, Value>) -> io::Result<impl Read + use<>> {
+    pub fn write_document(&mut self, summary: &Value, out: impl Write) -> io::Result<()> {
         for message in std::mem::take(&mut self.run_errors) {
-            let body = self.error(&message);
-            self.case(self.command, "the run", &body)?;
+            self.case(self.command, "the run", &[("error", Some(&message), String::new())])?;
         }
-        self.cases.rewind()?;
-        let Junit { command, tests, failures, errors, skipped, .. } = *self;
-        let seconds = self.started.elapsed().as_secs_f64();
-        let totals = format!(
-            r#"name="plyforge {command}" tests="{tests}" failures="{failures}" errors="{errors}" skipped="{skipped}" time="{seconds:.3}""#
-        );
-        let mut head = format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {totals}>\n");
-        let _ = writeln!(head, "  <testsuite {totals}>\n    <properties>");
-        for (name, value) in summary {
-            let _ = writeln!(head, r#"      <property name="{}" value="{}"/>"#, escape(name), escape(&cell(value)));
+        let mut totals = vec![("name", format!("plyforge {}", self.command))];
+        totals.extend(self.totals.map(|(name, count)| (name, count.to_string())));
+        totals.push(("time", format!("{:.3}", self.started.elapsed().as_secs_f64())));
+        let totals = || totals.iter().map(|(name, value)| (*name, value.as_str()));
+        let mut xml = Writer::new_with_indent(out, b' ', 2);
+        xml.write_event(quick_xml::events::Event::Decl(quick_xml::events::BytesDecl::new("1.0", Some("UTF-8"), None)))?;
+        let properties = |xml: &mut Writer<_>| {
+            summary.as_object().into_iter().flatten().try_for_each(|(name, value)| {
+                let value = cell(value);
+                let attributes = [("name", name.as_str()), ("value", &*printable(&value))];
+                xml.create_element("property").with_attributes(attributes).write_empty().map(drop)
+            })
+        };
+        let suite = |xml: &mut Writer<_>| {
+            xml.create_element("properties").write_inner_content(properties)?;
+            self.cases.get_mut().rewind()?;
+            io::copy(self.cases.get_mut().get_mut(), xml.get_mut()).map(drop)
+        };
+        let suites = |xml: &mut Writer<_>| {
+            xml.create_element("testsuite").with_attributes(totals()).write_inner_content(suite).map(drop)
+        };
+        xml.create_element("testsuites").with_attributes(totals()).write_inner_content(suites)?;
+        writeln!(xml.get_mut())
+    }
+
+    /// XML has no way to write most control characters, so they are spelt out.
+    fn case(&mut self, class: &str, name: &str, children: &[Child]) -> io::Result<()> {
+        for (total, count) in &mut self.totals {
+            *count += u64::from(*total == "tests" || children[0].1.is_some() && total.starts_with(children[0].0));
         }
-        head.push_str("    </properties>\n");
-        Ok(Cursor::new(head).chain(self.cases.get_ref().try_clone()?).chain(&b"  </testsuite>\n</testsuites>\n"[..]))
+        let case = self.cases.create_element("testcase");
+        let case = case.with_attributes([("classname", &*printable(class)), ("name", &*printable(name))]);
+        let write_children = |xml: &mut Writer<_>| {
+            for (tag, message, text) in
+                children.iter().filter(|(_, message, text)| message.is_some() || !text.is_empty())
+            {
+                let (message, text) =
+                    (message.map(printable), Vec::from_iter(text.trim_end().lines().map(printable)).join("\n"));
+                let element =
+                    xml.create_element(*tag).with_attributes(message.as_deref().map(|message| ("message", message)));
+                if text.is_empty() {
+                    element.write_empty()
+                } else {
+                    element.write_text_content(BytesText::new(&text))
+                }?;
+            }
+            Ok(())
+        };
+        case.write_inner_content(write_children).map(drop)
     }
-
-    fn error(&mut self, message: &str) -> String {
-        self.errors += 1;
-        format!("      <error message=\"{}\"/>\n", escape(message))
-    }
-
-    fn case(&mut self, class: &str, name: &str, body: &str) -> io::Result<()> {
-        self.tests += 1;
-        let (class, name) = (escape(class), escape(name));
-        writeln!(self.cases, "    <testcase classname=\"{class}\" name=\"{name}\">\n{body}    </testcase>")
-    }
-}
-
-/// What the text format says of `report`, escaped.
-fn text_of(report: &impl Report, source: Option<&Source>) -> io::Result<String> {
-    let mut bytes = Vec::new();
-    report.write_text(source, &mut bytes)?;
-    let plain = anstream::adapter::strip_str(&String::from_utf8_lossy(&bytes)).to_string();
-    Ok(plain.lines().map(escape).collect::<Vec<_>>().join("\n"))
-}
-
-/// XML has no way to write most control characters, so they are spelt out.
-fn escape(text: &str) -> String {
-    printable(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }

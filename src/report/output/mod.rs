@@ -1,6 +1,7 @@
 //! Writing any command's results in the chosen format.
 
 mod csv;
+mod destination;
 mod diagnostics;
 mod json;
 mod junit;
@@ -8,7 +9,7 @@ mod sink;
 mod text;
 mod writer;
 
+pub use destination::{Destination, cannot_write, is_same_file};
 pub use diagnostics::{Detail, Diagnostics};
-pub use sink::Destination;
 pub use text::{counted, printable, with_prefix};
-pub use writer::{Format, Writer};
+pub use writer::{Extent, Format, Writer};

@@ -1,5 +1,6 @@
 //! Buffered output that never holds a result for long.
 
+use std::borrow::Borrow;
 use std::io::{self, Write};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -10,13 +11,6 @@ const CAPACITY: usize = 1 << 16;
 const SLOW: Duration = Duration::from_millis(2);
 /// How long the last results of a burst may wait.
 const TICK: Duration = Duration::from_millis(100);
-
-/// Where results go.
-pub struct Destination {
-    pub out: Box<dyn Write + Send>,
-    pub is_terminal: bool,
-    pub has_colour: bool,
-}
 
 /// It writes whole results only, so a run that is killed leaves whole lines.
 pub struct Sink {
@@ -47,8 +41,10 @@ impl Sink {
         let is_ticking = !is_terminal && std::thread::Builder::new().spawn(tick).is_ok();
         Sink { shared, ticker: is_ticking.then_some(ticker) }
     }
+}
 
-    pub fn put(&self, bytes: &[u8]) -> io::Result<()> {
+impl Write for &Sink {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let mut buffer = lock(&self.shared);
         buffer.pending.extend_from_slice(bytes);
         if self.ticker.is_none()
@@ -57,10 +53,10 @@ impl Sink {
         {
             buffer.flush();
         }
-        buffer.status()
+        buffer.status().map(|()| bytes.len())
     }
 
-    pub fn flush(&self) -> io::Result<()> {
+    fn flush(&mut self) -> io::Result<()> {
         let mut buffer = lock(&self.shared);
         buffer.flush();
         buffer.status()
@@ -83,9 +79,12 @@ impl Buffer {
     }
 
     fn status(&self) -> io::Result<()> {
-        let again = |error: &io::Error| io::Error::new(error.kind(), format!("cannot write the results: {error}"));
-        self.failure.as_ref().map(again).map_or(Ok(()), Err)
+        self.failure.as_ref().map(unwritable).map_or(Ok(()), Err)
     }
+}
+
+pub fn unwritable(error: impl Borrow<io::Error>) -> io::Error {
+    io::Error::new(error.borrow().kind(), format!("cannot write the results: {}", error.borrow()))
 }
 
 fn lock(shared: &Mutex<Buffer>) -> MutexGuard<'_, Buffer> {

@@ -1,12 +1,14 @@
 //! One run's results, in one format.
 
-use std::io::{self, Read};
+use std::io::{self, Write};
 
 use super::csv::Csv;
-use super::json;
+use super::destination::{Destination, OldContent};
+use super::json::{self, Ending};
 use super::junit::Junit;
-use super::sink::{Destination, Sink};
+use super::sink::{Sink, unwritable};
 use crate::input::Source;
+use crate::jobs::resume::Kept;
 use crate::notation::Diagnostic;
 use crate::report::{Report, Summary};
 
@@ -26,28 +28,55 @@ enum Encoder {
     Junit(Junit),
 }
 
+/// How much of its input a run went through.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    Whole,
+    /// It stopped where it was told to.
+    FailedFast,
+    /// An interrupt or a fault ended it.
+    Stopped,
+}
+
 /// Results are first staged, and then sent, so that the caller can clear the terminal in between.
 pub struct Writer {
     encoder: Encoder,
     staged: Vec<u8>,
+    /// Whether losing what is staged would lose work.
+    is_new: bool,
     sink: Sink,
     is_terminal: bool,
+    old: Option<OldContent>,
+    has_begun: bool,
 }
 
 impl Writer {
     pub fn new(command: &'static str, format: Format, destination: Destination) -> io::Result<Writer> {
-        let Destination { out, is_terminal, has_colour } = destination;
+        let Destination { out, is_terminal, has_colour, old } = destination;
         let encoder = match format {
             Format::Text => Encoder::Text { has_colour },
             Format::Json => Encoder::Json,
             Format::Csv => Encoder::Csv(Csv::default()),
             Format::Junit => Encoder::Junit(Junit::new(command)?),
         };
-        Ok(Writer { encoder, staged: Vec::new(), sink: Sink::new(out, is_terminal), is_terminal })
+        let sink = Sink::new(out, is_terminal);
+        Ok(Writer { encoder, staged: Vec::new(), is_new: false, sink, is_terminal, old, has_begun: false })
+    }
+
+    /// Says that the run is under way. Until then, a file that holds something is left as it is.
+    pub fn begin(&mut self) {
+        self.has_begun = true;
+    }
+
+    /// Whether the output still holds what it held, and will unless the run begins.
+    pub fn spares_old_content(&self) -> bool {
+        self.old.is_some() && !self.has_begun
     }
 
     /// `source` is none for a result that comes from no file.
     pub fn stage<R: Report>(&mut self, source: Option<&Source>, content: Result<&R, &Diagnostic>) -> io::Result<()> {
+        self.has_begun |= content.is_ok() || source.is_some_and(|source| source.line.is_some());
+        self.is_new = content.is_ok_and(Report::is_new);
         let out = &mut self.staged;
         match &mut self.encoder {
             Encoder::Text { .. } => content.map_or(Ok(()), |report| report.write_text(source, out)),
@@ -63,42 +92,61 @@ impl Writer {
     }
 
     pub fn send(&mut self) -> io::Result<()> {
-        if self.staged.is_empty() {
+        if self.staged.is_empty() || self.spares_old_content() {
             return Ok(());
         }
         if matches!(self.encoder, Encoder::Text { has_colour: false }) && self.staged.contains(&0x1b) {
             self.staged = anstream::adapter::strip_bytes(&self.staged).into_vec();
         }
-        let sent = self.sink.put(&self.staged);
+        self.clear_old_content()?;
+        let is_wanted = match &mut self.old {
+            Some(OldContent::Updated(file, update)) => {
+                update.record(&self.staged, self.is_new, file).map_err(unwritable)?
+            }
+            _ => true,
+        };
+        let sent = if is_wanted { (&self.sink).write_all(&self.staged) } else { Ok(()) };
         self.staged.clear();
         sent
     }
 
     /// Writes out what was sent. A failure comes back from the next write.
     pub fn flush(&self) {
-        let _ = self.sink.flush();
+        let _ = (&self.sink).flush();
     }
 
-    /// An error of the run as a whole, which must not leave a JUnit report green.
+    /// An error of the run as a whole.
     pub fn run_error(&mut self, message: &str) {
         if let Encoder::Junit(junit) = &mut self.encoder {
-            junit.run_error(message);
+            junit.run_errors.push(message.to_owned());
         }
     }
 
-    pub fn finish(&mut self, summary: &impl Summary, is_complete: bool) -> io::Result<()> {
+    pub fn finish(&mut self, summary: &impl Summary, extent: Extent) -> io::Result<Kept> {
+        if self.spares_old_content() {
+            return Ok(Kept::default());
+        }
+        self.send().and_then(|()| self.clear_old_content())?;
+        let ending = Ending { summary, complete: extent != Extent::Stopped, kept: None };
+        if let Some(OldContent::Updated(file, update)) = self.old.take() {
+            (&self.sink).flush()?;
+            let last_line =
+                |kept: &Kept| json::summary(&Ending { kept: Some(kept.in_place).filter(|&kept| kept > 0), ..ending });
+            return update.finish(extent == Extent::Whole, &file, last_line).map_err(unwritable);
+        }
         match &mut self.encoder {
             Encoder::Text { .. } => summary.write_text(&mut self.staged)?,
-            Encoder::Json => json::summary(summary, is_complete, &mut self.staged)?,
+            Encoder::Json => self.staged = json::summary(&ending)?,
             Encoder::Csv(_) => {}
-            Encoder::Junit(junit) => {
-                let mut document = junit.document(&json::summary_fields(summary, is_complete)?)?;
-                while document.by_ref().take(1 << 16).read_to_end(&mut self.staged)? > 0 {
-                    self.sink.put(&std::mem::take(&mut self.staged))?;
-                }
-            }
+            Encoder::Junit(junit) => junit.write_document(&serde_json::to_value(ending)?, &self.sink)?,
         }
-        self.send()?;
-        self.sink.flush()
+        self.send().and_then(|()| (&self.sink).flush()).map(|()| Kept::default())
+    }
+
+    fn clear_old_content(&mut self) -> io::Result<()> {
+        match self.old.take_if(|old| matches!(old, OldContent::Replaced(_))) {
+            Some(OldContent::Replaced(file)) => file.set_len(0).map_err(unwritable),
+            _ => Ok(()),
+        }
     }
 }

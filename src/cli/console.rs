@@ -1,34 +1,66 @@
 //! Everything a command says: results, warnings, errors and progress, and the status they add up to.
 
-mod destination;
-
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+use anyhow::bail;
 
 use super::exit::Exit;
-use super::options::OutputArgs;
 use super::progress::Progress;
 use crate::backend::{Stop, Watch};
 use crate::input::{Entry, Source};
+use crate::jobs::pipeline::Halt;
 use crate::notation::Diagnostic;
-use crate::report::output::{Detail, Diagnostics, Writer, printable};
+use crate::report::output::{Destination, Detail, Diagnostics, Extent, Format, Writer, is_same_file, printable};
 use crate::report::{Report, Summary, Verdict};
+
+#[derive(clap::Args, Clone, Debug)]
+#[command(next_help_heading = "Output")]
+pub struct OutputArgs {
+    /// The form of the results
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+    /// Write the results to FILE instead of standard output
+    #[arg(long, short, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+}
 
 pub struct Console {
     writer: Writer,
     diagnostics: Diagnostics,
     progress: Progress,
     exit: Exit,
-    is_complete: bool,
+    extent: Extent,
 }
 
 impl Console {
     /// Opens the output before any work is done. It refuses to overwrite one of `inputs`.
     pub fn open(command: &'static str, args: &OutputArgs, inputs: &[PathBuf]) -> anyhow::Result<Console> {
-        let writer = Writer::new(command, args.format, destination::open(args.output.as_deref(), inputs)?)?;
+        Console::open_after(&[], command, args, inputs)
+    }
+
+    /// The same, where the output may be one of the `earlier` runs, which then loses no result.
+    pub fn open_after(
+        earlier: &[Option<&Path>],
+        command: &'static str,
+        args: &OutputArgs,
+        inputs: &[PathBuf],
+    ) -> anyhow::Result<Console> {
+        let is_earlier = |output: &&Path| earlier.iter().flatten().any(|run| is_same_file(output, run));
+        let destination = match args.output.as_deref().filter(is_earlier) {
+            Some(run) if args.format != Format::Json => {
+                bail!(
+                    "{} is the earlier run, and must stay JSON; add --format json, or choose another --output",
+                    run.display()
+                )
+            }
+            Some(run) => Destination::update(run, inputs)?,
+            None => Destination::open(args.output.as_deref(), inputs)?,
+        };
+        let writer = Writer::new(command, args.format, destination)?;
         let (diagnostics, progress) = (Diagnostics::default(), Progress::hidden());
-        Ok(Console { writer, diagnostics, progress, exit: Exit::Holds, is_complete: true })
+        Ok(Console { writer, diagnostics, progress, exit: Exit::Holds, extent: Extent::Whole })
     }
 
     /// Sets how much is shown of the warnings about records.
@@ -42,10 +74,10 @@ impl Console {
     }
 
     /// Writes the result for a record of a file, and shows its warnings or its error.
-    pub fn entry<R: Report>(&mut self, entry: &Entry<R>) -> io::Result<()> {
+    pub fn entry<R: Report>(&mut self, entry: &Entry<R>) -> Result<(), Halt> {
         let text = self.diagnostics.of_record(&entry.source, entry.content.as_ref().err());
         self.say(&text);
-        self.write(Some(&entry.source), entry.content.as_ref())
+        Ok(self.write(Some(&entry.source), entry.content.as_ref())?)
     }
 
     /// Writes a result that comes from no file.
@@ -72,8 +104,27 @@ impl Console {
 
     /// Says why the work ended early. The summary then has `"complete": false`.
     pub fn stopped(&mut self, stop: &Stop) {
-        self.is_complete = false;
+        self.extent = Extent::Stopped;
         self.error(Exit::of_stop(stop), stop);
+    }
+
+    /// Says why a run over records ended early, if it did. True if it went through all its input.
+    pub fn conclude(&mut self, outcome: Result<(), Halt>) -> io::Result<bool> {
+        match outcome {
+            Ok(()) => return Ok(true),
+            Err(Halt::Stopped(stop)) => self.stopped(&stop),
+            Err(Halt::Output(error)) => return Err(error),
+            Err(halt @ Halt::FailedFast) => {
+                self.extent = Extent::FailedFast;
+                self.note(halt);
+            }
+        }
+        Ok(false)
+    }
+
+    /// For a run whose summary is its result, even without a record.
+    pub fn begin(&mut self) {
+        self.writer.begin();
     }
 
     pub fn raise(&mut self, exit: Exit) {
@@ -85,7 +136,21 @@ impl Console {
         self.progress = Progress::hidden();
         let left_out = self.diagnostics.left_out();
         self.say(&left_out);
-        self.writer.finish(summary, self.is_complete)?;
+        if self.exit == Exit::Holds {
+            self.writer.begin();
+        } else if self.writer.spares_old_content() {
+            self.note("there is no result, so the output file is left as it was");
+        }
+        let kept = self.writer.finish(summary, self.extent)?;
+        if kept.in_place > 0 {
+            self.note(format_args!("stored results that this run did not reach stay in the output: {}", kept.in_place));
+        }
+        if let Some((count, path)) = kept.displaced {
+            let path = path.display();
+            self.note(format_args!(
+                "stored results for other claims or limits were moved to {path}, where --resume finds them: {count}"
+            ));
+        }
         Ok(self.exit)
     }
 

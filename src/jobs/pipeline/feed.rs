@@ -1,0 +1,129 @@
+//! Reading ahead of the work, and cutting the records into batches.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use crate::backend::Stop;
+use crate::input::{Entries, Entry, Source};
+
+/// How long a wait lasts before it looks for an interruption, or makes do with a short batch.
+pub const POLL_INTERVAL: Duration = Duration::from_millis(20);
+
+/// Records, each with the share of the input that it completes, if that is known.
+pub struct Input<T = crate::input::Record>(Box<dyn Iterator<Item = (Entry<T>, Option<f64>)> + Send>);
+
+impl From<Entries> for Input {
+    fn from(mut entries: Entries) -> Input {
+        Input(Box::new(std::iter::from_fn(move || Some((entries.next()?, entries.share_read())))))
+    }
+}
+
+impl<T: 'static> Input<T> {
+    /// The first `length` of `entries`, which come from no file.
+    pub fn of_list(entries: impl Iterator<Item = Entry<T>> + Send + 'static, length: u64) -> Input<T> {
+        Input(Box::new((1..=length).zip(entries).map(move |(done, entry)| (entry, Some(done as f64 / length as f64)))))
+    }
+
+    /// `prepare` runs on the reading thread.
+    pub fn map<U>(self, mut prepare: impl FnMut(&Source, T) -> U + Send + 'static) -> Input<U> {
+        Input(Box::new(self.0.map(move |(Entry { source, content }, share)| {
+            (Entry { content: content.map(|record| prepare(&source, record)), source }, share)
+        })))
+    }
+}
+
+pub struct Batch<T> {
+    pub entries: Vec<Entry<T>>,
+    pub cost: f64,
+    /// The shares of the whole job that come before this batch, and that it stands for.
+    pub step: (f64, f64),
+}
+
+struct Queue<T> {
+    entries: VecDeque<Entry<T>>,
+    cost_read: f64,
+    share_read: f64,
+    is_closed: bool,
+}
+
+pub struct Feed<T> {
+    queue: Arc<(Mutex<Queue<T>>, Condvar)>,
+    /// It is never joined: it may be waiting for standard input when the run ends.
+    reader: std::thread::JoinHandle<()>,
+    batch_records: usize,
+    /// What a record costs beyond the 1 that each does.
+    cost: fn(&T) -> f64,
+    cost_taken: f64,
+}
+
+impl<T: Send + 'static> Feed<T> {
+    pub fn start(input: Input<T>, batch_records: usize, cost: fn(&T) -> f64) -> Result<Feed<T>, Stop> {
+        let queue = Queue { entries: VecDeque::new(), cost_read: 0.0, share_read: 0.0, is_closed: false };
+        let queue = Arc::new((Mutex::new(queue), Condvar::new()));
+        let shared = queue.clone();
+        let read = move || {
+            let (queue, changed) = &*shared;
+            for (entry, share) in input.0 {
+                let is_full = |queue: &mut Queue<T>| queue.entries.len() >= 2 * batch_records && !queue.is_closed;
+                let mut queue = changed.wait_while(lock(queue), is_full).unwrap_or_else(PoisonError::into_inner);
+                if queue.is_closed {
+                    return;
+                }
+                queue.cost_read += 1.0 + entry.content.as_ref().map_or(0.0, cost);
+                queue.share_read = share.unwrap_or_default();
+                queue.entries.push_back(entry);
+                if queue.entries.len() == batch_records {
+                    changed.notify_all();
+                }
+            }
+            let mut queue = lock(queue);
+            (queue.is_closed, queue.share_read) = (true, 1.0);
+            changed.notify_all();
+        };
+        let reader = std::thread::Builder::new().spawn(read);
+        let reader = reader.map_err(|error| Stop::Usage(format!("cannot start a thread: {error}")))?;
+        Ok(Feed { queue, reader, batch_records, cost, cost_taken: 0.0 })
+    }
+
+    /// The next records, up to about `most_cost`; none at the end. While the input stalls the batch is empty.
+    pub fn next_batch(&mut self, most_cost: f64) -> Result<Option<Batch<T>>, Stop> {
+        let (queue, changed) = &*self.queue;
+        let is_short = |queue: &mut Queue<T>| queue.entries.len() < self.batch_records && !queue.is_closed;
+        let mut queue =
+            changed.wait_timeout_while(lock(queue), POLL_INTERVAL, is_short).unwrap_or_else(PoisonError::into_inner).0;
+        if queue.entries.is_empty() && queue.is_closed {
+            return Ok(None);
+        } else if queue.entries.is_empty() && self.reader.is_finished() {
+            return Err(Stop::Usage("the input broke off".to_owned()));
+        }
+        let (mut taken, mut cost) = (0, 0.0);
+        for next in queue
+            .entries
+            .iter()
+            .take(self.batch_records)
+            .map(|entry| 1.0 + entry.content.as_ref().map_or(0.0, self.cost))
+        {
+            if taken > 0 && cost + next > most_cost {
+                break;
+            }
+            (taken, cost) = (taken + 1, cost + next);
+        }
+        let share_of_cost = queue.share_read / queue.cost_read.max(1.0);
+        let step = (self.cost_taken * share_of_cost, cost * share_of_cost);
+        self.cost_taken += cost;
+        changed.notify_all();
+        Ok(Some(Batch { entries: queue.entries.drain(..taken).collect(), cost, step }))
+    }
+}
+
+impl<T> Drop for Feed<T> {
+    fn drop(&mut self) {
+        lock(&self.queue.0).is_closed = true;
+        self.queue.1.notify_all();
+    }
+}
+
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,211 @@
+//! No failure, signal, full disk or mistake destroys a stored result.
+
+use std::collections::BTreeSet;
+use std::fs;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::common::*;
+
+const KINGS: &str = "4k3/8/8/8/8/8/8/4K3 w - - 0 1";
+const IN_PLACE: &str = "--format json --output run.json --resume run.json";
+
+struct Folder(TempDir);
+
+impl Folder {
+    fn with_suite(suite: &str) -> Folder {
+        let folder = Folder(TempDir::new().unwrap());
+        folder.write("suite.epd", suite);
+        folder
+    }
+
+    fn run(&self, line: &str) -> Run {
+        Run::of(command(line).current_dir(&self.0))
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        fs::write(self.0.path().join(name), text).unwrap();
+    }
+
+    fn stored(&self) -> Run {
+        Run { status: 0, stdout: self.read("run.json"), stderr: String::new() }
+    }
+
+    /// The input lines that have a result in a whole line of the run.
+    fn lines_with_results(&self) -> BTreeSet<u64> {
+        let text = self.read("run.json");
+        let records = text.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+        let results =
+            records.filter(|record| ["pass", "solved", "failed"].iter().any(|status| record["status"] == *status));
+        results.map(|record| record["line"].as_u64().unwrap()).collect()
+    }
+}
+
+#[test]
+fn a_run_that_cannot_start_leaves_the_output_as_it_was() {
+    let folder = Folder::with_suite(&format!("{KINGS} ;D1 5\n"));
+    folder.run(&format!("verify suite.epd {IN_PLACE}")).exits(0);
+    let before = folder.read("run.json");
+    for line in [
+        &format!("verify sutie.epd {IN_PLACE}"),
+        &format!("verify suite.epd --adapter no-such-card {IN_PLACE}"),
+        &format!("verify suite.epd --engine ./no-such-engine {IN_PLACE}"),
+        &format!("score sutie.epd {IN_PLACE}"),
+        &format!("score suite.epd --engine ./no-such-engine {IN_PLACE}"),
+        "verify suite.epd --output run.json --resume ./run.json",
+        "score suite.epd --format csv --output run.json --resume run.json",
+        "verify sutie.epd --output run.json",
+        "lint sutie.epd --format junit --output run.json",
+        "mate sutie.epd --max-moves 1 --output run.json",
+        "analyze suite.epd --adapter no-such-card --output run.json",
+        "generate sutie.epd --depth 1 --output run.json",
+        "perft kiwipeet --depth 1 --output run.json",
+        "bisect --engine ./no-such-engine --depth 1 --output run.json",
+        "bench --save run.json --output missing/out.txt",
+    ] {
+        assert_ne!(folder.run(line).status, 0, "{line}");
+        assert_eq!(folder.read("run.json"), before, "{line}");
+    }
+    folder.run("perft --depth 1 --output run.json").exits(0);
+    assert_eq!(folder.read("run.json"), "Nodes searched: 20\n");
+}
+
+#[test]
+fn a_mistake_costs_no_result() {
+    let folder = Folder::with_suite(&format!("{KINGS} ;D1 5 ;D2 25\n{START} ;D1 20 ;D3 8902\n"));
+    folder.write("other.epd", &format!("{KINGS} ;D1 4\n{KINGS} ;D1 5\n"));
+    let right = format!("verify suite.epd {IN_PLACE}");
+    folder.run(&format!("{right} --max-depth 1")).exits(0);
+    assert!(!folder.run(&right).exits(0).stderr.contains("moved"), "deeper counts outdate the shallow ones");
+    for mistake in [
+        "verify other.epd",
+        "verify other.epd suite.epd --fail-fast",
+        "verify suite.epd --max-depth 1",
+        "verify suite.epd --max-depth 0",
+        "score suite.epd",
+    ] {
+        folder.run(&format!("{mistake} {IN_PLACE}"));
+        folder.run(&right).exits(0);
+        assert_eq!(folder.stored().summary()["resumed"], 2, "after {mistake}");
+        assert_eq!(folder.stored().records().iter().filter(|record| record["file"] == "suite.epd").count(), 2);
+    }
+
+    fs::remove_file(folder.0.path().join("run.json")).unwrap();
+    folder.run(&format!("{right} --max-depth 1")).exits(0);
+    folder.run(&right).exits(0);
+    assert_eq!(folder.stored().summary()["resumed"], 0, "removing the run starts afresh");
+}
+
+#[test]
+fn records_that_share_a_line_are_resumed() {
+    let record =
+        |fen: &str, depth: u8, nodes: u32| format!(r#"{{"fen": "{fen}", "depth": {depth}, "nodes": {nodes}}}"#);
+    let folder = Folder::with_suite(&format!(
+        "[{}]",
+        [record(KINGS, 1, 5), record(KINGS, 2, 25), record(START, 1, 20)].join(",")
+    ));
+    for resumed in [0, 3] {
+        folder.run(&format!("verify suite.epd {IN_PLACE}")).exits(0);
+        assert_eq!((folder.stored().records().len(), &folder.stored().summary()["resumed"]), (3, &resumed.into()));
+    }
+}
+
+#[test]
+fn no_output_replaces_a_file_of_a_plan() {
+    let folder = Folder::with_suite(KINGS);
+    folder.run("perft --depth 4 --checkpoint plan").exits(0);
+    let first = |name: &str| fs::read_dir(folder.0.path().join(name)).unwrap().next().unwrap().unwrap().path();
+    for file in [folder.0.path().join("plan/plan.json"), first("plan/units"), first("plan/results")] {
+        let before = fs::read(&file).unwrap();
+        for line in
+            ["merge plan --output", "work plan --output", "lint suite.epd --output", "bench --save", "bench --svg"]
+        {
+            folder.run(&format!("{line} {}", word(&file))).exits(2);
+            assert_eq!(fs::read(&file).unwrap(), before, "{line} {}", file.display());
+        }
+    }
+}
+
+#[cfg(unix)]
+mod signals {
+    use std::process::{Child, Command, Stdio};
+    use std::time::Duration;
+
+    use rustix::process::{Pid, Signal, kill_process};
+
+    use super::*;
+
+    fn spawn(folder: &Folder, line: &str) -> Child {
+        Command::new(BINARY).args(line.split(' ')).current_dir(&folder.0).stderr(Stdio::null()).spawn().unwrap()
+    }
+
+    fn end(mut child: Child, signal: Signal) {
+        kill_process(Pid::from_child(&child), signal).unwrap();
+        child.wait().unwrap();
+    }
+
+    #[test]
+    fn old_and_new_results_survive_a_signal_during_a_deep_record() {
+        let suite = format!("{START} ;D3 8902\n{START} ;D13 1981066775000396239\n{KINGS} ;D1 5\n{KINGS} ;D2 25\n");
+        for command in ["verify", "score"] {
+            for signal in [Signal::INT, Signal::TERM, Signal::KILL] {
+                let (folder, line) =
+                    (Folder::with_suite(&suite), format!("{command} suite.epd --memory 64M {IN_PLACE}"));
+                folder.run(&format!("{line} --max-nodes 100")).exits(0);
+                let child = spawn(&folder, &line);
+                while !folder.lines_with_results().contains(&1) {
+                    std::thread::sleep(Duration::from_millis(5));
+                }
+                assert!(folder.run(&line).exits(2).stderr.contains("another plyforge"));
+                end(child, signal);
+                assert_eq!(folder.lines_with_results(), [1, 3, 4].into());
+                folder.run(&format!("{line} --max-nodes 1e9")).exits(0);
+                assert_eq!((folder.stored().records().len(), &folder.stored().summary()["resumed"]), (4, &3.into()));
+            }
+        }
+    }
+
+    #[test]
+    fn runs_killed_at_random_moments_lose_nothing() {
+        const RECORDS: u64 = 600;
+        let record = |n: u64| [format!("{START} ;D3 8902\n"), format!("{KINGS} ;D2 25\n")][n as usize % 2].clone();
+        let mut random = plyforge_core::chess::random::Rng::new(12);
+        for command in ["verify --backend reference", "score", "score --baseline run.json"] {
+            let folder = Folder::with_suite(&(0..RECORDS).map(record).collect::<String>());
+            let line = format!("{command} suite.epd {IN_PLACE}");
+            folder.run(&format!("{} --max-depth 2", line.replace("--baseline run.json", ""))).exits(0);
+            let mut stored = folder.lines_with_results();
+            for round in 0..12 {
+                let child = spawn(&folder, &line);
+                std::thread::sleep(Duration::from_micros(random.below(15_000 * (round + 1)) as u64));
+                end(child, [Signal::KILL, Signal::KILL, Signal::INT][round % 3]);
+                let before = std::mem::replace(&mut stored, folder.lines_with_results());
+                assert!(stored.is_superset(&before), "{command} lost {:?}", before.difference(&stored));
+            }
+            folder.run(&line).exits(0);
+            assert_eq!(folder.stored().summary()["resumed"], stored.len());
+            assert!(folder.stored().records().iter().map(|record| record["line"].as_u64().unwrap()).eq(1..=RECORDS));
+        }
+    }
+
+    #[test]
+    fn a_full_disk_costs_no_result() {
+        let folder = Folder::with_suite(&format!("{START} ;D3 8902\n{KINGS} ;D2 25\n").repeat(100));
+        let line = format!("verify suite.epd {IN_PLACE}");
+        folder.run(&format!("{line} --max-depth 2")).exits(0);
+        let mut stored = folder.lines_with_results();
+        for blocks in [0, 20, 90, 100] {
+            let limited = format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" {line}");
+            Run::of(assert_cmd::Command::new("sh").args(["-c", &limited, BINARY]).current_dir(&folder.0)).exits(2);
+            let before = std::mem::replace(&mut stored, folder.lines_with_results());
+            assert!(stored.is_superset(&before), "with {blocks} blocks");
+        }
+        folder.run(&line).exits(0);
+        assert_eq!(folder.stored().records().len(), 200);
+    }
+}
