@@ -3,7 +3,8 @@
 use std::time::Instant;
 
 use super::Contender;
-use super::runner::{Lap, Runner};
+use super::results::Lap;
+use super::runner::Runner;
 use super::workload::{Size, Work};
 use crate::backend::{BackendChoice, Config, Counter, Profile, Stop, Tree, Watch};
 use crate::engine::process::Trouble;

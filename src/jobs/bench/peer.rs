@@ -3,8 +3,8 @@
 use std::str::FromStr;
 use std::time::{Duration, Instant};
 
-use super::Contender;
-use super::runner::{Lap, Runner};
+use super::results::{Contender, Lap, PEER_BACKEND};
+use super::runner::Runner;
 use super::workload::Work;
 use crate::backend::{Description, Stop, Watch};
 use crate::chess::Position;
@@ -12,7 +12,6 @@ use crate::engine::perft::{Client, Generator, Question, Wait, detect, parse_answ
 use crate::engine::process::{CommandLine, Deadline, Engine, FaultKind, Launch, Process, Trouble};
 use crate::notation::fen;
 
-pub const BACKEND: &str = "peer";
 const FEN: &str = "{fen}";
 const DEPTH: &str = "{depth}";
 
@@ -54,7 +53,7 @@ pub struct PeerRunner {
 impl PeerRunner {
     /// Starts the program once, to time that and to see that it counts.
     pub fn open(peer: &Peer, merges: bool, timeout: Duration, watch: &Watch) -> Result<PeerRunner, Stop> {
-        let on = Description { backend: BACKEND.to_owned(), device: peer.command.to_string(), software: false };
+        let on = Description { backend: PEER_BACKEND.to_owned(), device: peer.command.to_string(), software: false };
         let contender =
             Contender { name: peer.name.clone(), on, driver: None, startup_seconds: 0.0, compile_seconds: 0.0 };
         let launch = Launch { command: peer.command.clone(), options: Vec::new(), timeout: Some(timeout) };

@@ -4,10 +4,19 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::runner::Lap;
 use super::workload::{self, Size, Subject};
 use crate::backend::Description;
 use crate::jobs::Count;
+
+pub const PEER_BACKEND: &str = "peer";
+
+/// One run of one piece of work.
+pub struct Lap {
+    pub seconds: f64,
+    /// The count for each record.
+    pub nodes: Vec<u128>,
+    pub profile: Option<crate::backend::Profile>,
+}
 
 /// One of our backends with one kernel, or a peer.
 #[derive(Clone, Debug, Serialize)]
@@ -72,7 +81,7 @@ impl Measurement {
     }
 
     pub fn is_peer(&self) -> bool {
-        self.on.backend == super::peer::BACKEND
+        self.on.backend == PEER_BACKEND
     }
 
     /// How many times as fast as `other`, if both have a time.

@@ -1,18 +1,10 @@
 //! Whatever can be timed.
 
-use super::Contender;
+use super::results::{Contender, Lap};
 use super::workload::Work;
-use crate::backend::{Profile, Watch};
+use crate::backend::Watch;
 use crate::engine::process::{Fault, FaultKind, Trouble};
 use crate::notation::fen;
-
-/// One run of one piece of work.
-pub struct Lap {
-    pub seconds: f64,
-    /// The count for each record.
-    pub nodes: Vec<u128>,
-    pub profile: Option<Profile>,
-}
 
 pub trait Runner {
     /// What it is. Its start-up and compile times are known once it has run.

@@ -5,7 +5,8 @@ use std::num::NonZeroU16;
 use std::time::{Duration, Instant};
 
 use super::own::Own;
-use super::peer::{self, PeerRunner};
+use super::peer::PeerRunner;
+use super::results::PEER_BACKEND;
 use super::runner::Runner;
 use super::workload::{self, PARTS, Work};
 use super::{BenchSummary, Contender, Measurement, Peer, SavedRun, Size, Status, Subject, Timing};
@@ -76,7 +77,7 @@ impl<'a> Series<'a> {
         };
         let mut sizes: Vec<Option<Size>> = Vec::new();
         for runner in &mut self.runners {
-            let is_peer = runner.contender().on.backend == peer::BACKEND;
+            let is_peer = runner.contender().on.backend == PEER_BACKEND;
             let most = sizes.iter().flatten().copied().max().filter(|_| is_peer).unwrap_or(Size::Huge);
             sizes.push(match request.size.or(request.baseline.size_of(&runner.contender().name)) {
                 _ if is_bystander(runner.as_ref()) => None,
@@ -86,7 +87,7 @@ impl<'a> Series<'a> {
             runner.rest();
         }
         for (index, (runner, own)) in self.runners.iter().zip(&sizes).enumerate() {
-            let is_peer = runner.contender().on.backend == peer::BACKEND;
+            let is_peer = runner.contender().on.backend == PEER_BACKEND;
             let shared = sizes.iter().flatten().copied().filter(|&size| !is_peer && Some(size) < *own);
             let taken: BTreeSet<Size> = shared.chain([own.unwrap_or(Size::Tiny)]).collect();
             for part in PARTS.into_iter().filter(|&(subject, merged)| runner.can(merged) && request.wants(subject)) {
