@@ -4,6 +4,7 @@ use plyforge_core::{Error, Position};
 
 use crate::backend::{Counter, Watch};
 use crate::input::{Entries, Entry};
+use crate::jobs::Count;
 use crate::jobs::pipeline::Halt;
 use crate::jobs::resume::Earlier;
 use crate::jobs::verify::{self, Caps, Status, Verified};
@@ -36,6 +37,8 @@ pub struct Failure {
     pub expected: u128,
     /// Our count.
     pub nodes: u128,
+    /// The column that differs, such as `captures`, whose counts the two are; none where they are of nodes.
+    pub column: Option<String>,
 }
 
 /// A record, or a whole suite, that could not be read.
@@ -72,13 +75,19 @@ impl SuiteReport {
             Ok(verified) if verified.status == Status::Pass => self.passed += 1,
             Ok(verified) if verified.status == Status::Skipped => self.skipped += 1,
             Ok(verified) => {
-                self.failures.extend(verified.counts.iter().filter(|count| !count.holds()).map(|count| Failure {
+                let failure = |depth, expected: Count, nodes: Count, column| Failure {
                     line: source.line.unwrap_or(1),
                     position: source.position.map_or_else(Position::start, Position),
-                    depth: count.depth,
-                    expected: count.expected.0,
-                    nodes: count.nodes.0,
-                }))
+                    depth,
+                    expected: expected.0,
+                    nodes: nodes.0,
+                    column,
+                };
+                let counts = verified.counts.iter().filter(|count| !count.holds());
+                self.failures.extend(counts.map(|count| failure(count.depth, count.expected, count.nodes, None)));
+                let stats = verified.stats.into_iter().filter(|stat| !stat.holds());
+                self.failures
+                    .extend(stats.map(|stat| failure(stat.depth, stat.expected, stat.counted, Some(stat.column))));
             }
             Err(error) => self.unreadable.push(Unreadable { line: source.line, message: error.to_string() }),
         }

@@ -3,12 +3,15 @@
 use std::sync::Arc;
 
 use super::bytes::clean;
-use super::{Claims, Entry, ExpectedCount, Note, Record, Source};
+use super::game::Game;
+use super::record::{Claims, Entry, ExpectedCount, ExpectedStat, MoveStat, Note, Record, Source};
 use crate::chess::{CastlingMode, Move, Position};
 use crate::notation::{Diagnostic, Word, epd, fen, moves, number};
 
 /// A record keeps no more warnings than this, so that one line cannot fill the memory.
-const MAX_WARNINGS: usize = 32;
+pub const MAX_WARNINGS: usize = 32;
+/// No position has as many moves as this.
+pub const MOVE_BOUND: u128 = 300;
 
 pub type Outcome = Result<(), Diagnostic>;
 
@@ -19,8 +22,10 @@ pub struct Draft {
     pub position: Option<Position>,
     pub claims: Claims,
     pub warnings: Vec<Diagnostic>,
+    /// A game that starts at `position`. The options decide which of its positions become records.
+    pub game: Option<Box<Game>>,
     /// The first thing that could not be read.
-    error: Option<Diagnostic>,
+    pub error: Option<Diagnostic>,
 }
 
 /// `bm` and `am`, the two lists of alternative moves.
@@ -78,7 +83,9 @@ impl Draft {
     }
 
     pub fn warn(&mut self, warning: Diagnostic) {
-        if self.warnings.len() < MAX_WARNINGS {
+        let is_repeat =
+            warning.kind == "unchecked-field" && self.warnings.iter().any(|it| it.message == warning.message);
+        if self.warnings.len() < MAX_WARNINGS && !is_repeat {
             self.warnings.push(warning);
         }
     }
@@ -94,6 +101,46 @@ impl Draft {
     /// Makes the record one about a later position, of which nothing has been claimed yet.
     pub fn restart_at(&mut self, position: Position) {
         (self.position, self.claims) = (Some(position), Claims::default());
+    }
+
+    /// Makes the record one about the position at `ply` of `game`, which starts where the record stands.
+    pub fn go_to(&mut self, game: &Game, ply: usize) {
+        if ply > 0 {
+            (self.position, self.claims.stated_en_passant) = (Some(*game.at(ply)), None);
+        }
+        self.claims.occurrences = Some(game.occurrences(ply));
+    }
+
+    /// One of the records of a game whose every position is wanted.
+    pub fn of_ply(&self, game: &Game, ply: usize) -> Draft {
+        let id = Some(self.id.as_ref().map_or_else(|| format!("ply {ply}"), |id| format!("{id}, ply {ply}")));
+        let mut draft = Draft { line: self.line, id, position: self.position, ..Draft::default() };
+        draft.go_to(game, ply);
+        draft
+    }
+
+    /// Counts are about the end of a game, whichever positions are wanted of other games.
+    pub fn play_on_to_counts(&mut self) {
+        if let Some(game) = self.game.take_if(|_| !self.claims.counts.is_empty()) {
+            self.go_to(&game, game.plies());
+        }
+    }
+
+    /// Makes the record a puzzle that `game` solves. A solution that ends in mate claims that mate.
+    pub fn claim_solution(&mut self, game: &Game) {
+        let (claims, line) = (&mut self.claims, game.moves());
+        let is_mate = line.len() % 2 == 1 && game.at(line.len()).is_checkmate();
+        claims.mate = claims.mate.or(game.stated_mate).or(is_mate.then_some(line.len().div_ceil(2) as i32));
+        if let Some(&first) = line.first() {
+            (claims.line, claims.is_puzzle) = (line.to_vec(), true);
+            self.add_move(MoveOpcode::Best, first);
+        }
+    }
+
+    /// Takes the words of `list`, however it separates them.
+    pub fn themes(&mut self, list: &str) {
+        let words = list.split(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '-'));
+        self.claims.themes = words.filter(|word| !word.is_empty()).map(str::to_owned).collect();
     }
 
     /// The first name that a record is given stands.
@@ -113,8 +160,16 @@ impl Draft {
         !(best_moves.is_empty() && avoid_moves.is_empty() && line.is_empty() && mate.is_none())
     }
 
+    pub fn has_count(&self, depth: u8) -> bool {
+        self.claims.counts.iter().any(|count| count.depth == depth)
+    }
+
     pub fn count(&mut self, depth: u8, word: Word) -> Outcome {
         let (nodes, counts) = (number::count(word)?, &mut self.claims.counts);
+        if word.contains(' ') && nodes > MOVE_BOUND.saturating_pow(depth.into()) {
+            let message = format!("{word} is more than one number, or too many nodes for depth {depth}");
+            return Err(word.fault("count", message));
+        }
         match counts.binary_search_by_key(&depth, |count| count.depth) {
             Err(place) => counts.insert(place, ExpectedCount { depth, nodes }),
             Ok(place) if counts[place].nodes == nodes => {}
@@ -126,11 +181,31 @@ impl Draft {
         Ok(())
     }
 
-    /// `3`, `-3`, `#3`, `#-3`, `+M3` or `-M3`.
+    /// One of the Wiki's columns, for the count at `depth`.
+    pub fn stat(&mut self, depth: u8, stat: MoveStat, word: Word) -> Outcome {
+        let (moves, stats) = (number::count(word)?, &mut self.claims.stats);
+        match stats.binary_search_by_key(&(depth, stat), |known| (known.depth, known.stat)) {
+            Err(place) => stats.insert(place, ExpectedStat { depth, stat, moves }),
+            Ok(place) if stats[place].moves == moves => {}
+            Ok(place) => {
+                let message = format!("depth {depth} has both {} and {moves} {}", stats[place].moves, stat.name());
+                return Err(word.fault("count", message));
+            }
+        }
+        Ok(())
+    }
+
+    /// `3`, `-3`, `#3`, `#-3`, `+M3` or `-M3`. There may be spaces before the digits, but none among them.
     pub fn mate(&mut self, word: Word) -> Outcome {
-        let distance = word.replacen(['#', 'M', 'm'], "", 1).replace(' ', "").parse::<i16>();
-        let moves =
-            distance.map_err(|_| word.fault("mate", format!("{word} is not a number of moves to mate")))?.into();
+        let (sign, digits) = word.trimmed().until(|c| c.is_ascii_digit());
+        let distance = (sign.replacen(['#', 'M', 'm'], "", 1).replace(' ', "") + digits.text).parse::<i16>();
+        let cause = if digits.contains(char::is_whitespace) { "is not one number" } else { "is not a number" };
+        let moves = distance.map_err(|_| word.fault("mate", format!("{word} {cause} of moves to mate")))?;
+        self.claim_mate(moves.into(), word)
+    }
+
+    /// `word` is where the claim is made.
+    pub fn claim_mate(&mut self, moves: i32, word: Word) -> Outcome {
         match self.claims.mate.replace(moves) {
             Some(other) if other != moves => {
                 Err(word.fault("mate", format!("the record claims both mate in {other} and mate in {moves}")))

@@ -5,13 +5,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::Entry;
-use super::bytes::Stream;
+use super::bytes::{Archive, Stream, decompress};
 use super::file::{File, ReadOptions};
+use super::record::Entry;
 
 /// A stream of records. It is `Send`.
 pub struct Entries {
     waiting: std::vec::IntoIter<PathBuf>,
+    /// The zip that is being read, its name, and whether it has had a member.
+    archive: Option<(Archive, String, bool)>,
     current: Option<File>,
     options: ReadOptions,
     size: Option<u64>,
@@ -27,7 +29,14 @@ impl Entries {
             Err(_) => Some(0),
         };
         let size = paths.iter().map(size_of).sum();
-        Entries { waiting: Vec::from(paths).into_iter(), current: None, options, size, bytes_read: Arc::default() }
+        Entries {
+            waiting: Vec::from(paths).into_iter(),
+            archive: None,
+            current: None,
+            options,
+            size,
+            bytes_read: Arc::default(),
+        }
     }
 
     /// Reads `bytes` as a file called `name`.
@@ -46,7 +55,31 @@ impl Entries {
     fn begin(&mut self, name: &str, stream: io::Result<Stream>) {
         let counted =
             stream.map(|stream| Box::new(ByteCounter { stream, bytes_read: self.bytes_read.clone() }) as Stream);
-        self.current = Some(File::open(name, counted, self.options));
+        let stream = match counted.and_then(decompress) {
+            Ok((stream, true)) => match Archive::open(stream) {
+                Ok(archive) => return self.archive = Some((archive, name.to_owned(), false)),
+                Err(error) => Err(error),
+            },
+            stream => stream.map(|(stream, _)| stream),
+        };
+        self.current = Some(File::open(name, stream, self.options));
+    }
+
+    /// Begins the next member of an archive; a fault in the archive, or its being empty, is a file of its own.
+    fn begin_member(&mut self, mut archive: Archive, name: String, has_members: bool) {
+        self.current = match archive.next() {
+            Ok(Some((member, stream))) => {
+                let stream = decompress(Box::new(stream)).and_then(|(stream, is_zip)| match is_zip {
+                    true => Err(io::Error::other("it is a zip inside a zip; unpack the outer one")),
+                    false => Ok(stream),
+                });
+                let file = File::open(&format!("{name}/{member}"), stream, self.options);
+                self.archive = Some((archive, name, true));
+                Some(file)
+            }
+            Ok(None) => (!has_members).then(|| File::open(&name, Ok(Box::new(io::empty())), self.options)),
+            Err(error) => Some(File::open(&name, Err(error), self.options)),
+        };
     }
 }
 
@@ -59,6 +92,10 @@ impl Iterator for Entries {
                 return Some(entry);
             }
             self.current = None;
+            if let Some((archive, name, has_members)) = self.archive.take() {
+                self.begin_member(archive, name, has_members);
+                continue;
+            }
             let path = self.waiting.next()?;
             if is_standard_input(&path) {
                 self.begin("<stdin>", Ok(Box::new(io::stdin())));

@@ -5,6 +5,7 @@ mod dialects;
 mod draft;
 mod entries;
 mod file;
+mod game;
 mod points;
 mod record;
 #[cfg(test)]
@@ -13,5 +14,8 @@ mod write;
 
 pub use entries::Entries;
 pub use file::ReadOptions;
-pub use record::{Claims, Entry, ExpectedCount, Note, Record, Source};
+pub use game::PgnPositions;
+#[cfg(test)]
+pub use record::MoveStat;
+pub use record::{Claims, Entry, ExpectedCount, ExpectedStat, Record, Source};
 pub use write::write_epd;

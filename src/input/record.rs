@@ -60,11 +60,50 @@ pub struct ExpectedCount {
     pub nodes: u128,
 }
 
+/// A column of the Chess Programming Wiki's perft tables, in their order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum MoveStat {
+    Captures,
+    EnPassant,
+    Castles,
+    Promotions,
+    Checks,
+    DiscoveredChecks,
+    DoubleChecks,
+    Checkmates,
+}
+
+impl MoveStat {
+    /// As `perft --stats` has it.
+    pub fn name(self) -> &'static str {
+        match self {
+            MoveStat::Captures => "captures",
+            MoveStat::EnPassant => "en_passant",
+            MoveStat::Castles => "castles",
+            MoveStat::Promotions => "promotions",
+            MoveStat::Checks => "checks",
+            MoveStat::DiscoveredChecks => "discovered_checks",
+            MoveStat::DoubleChecks => "double_checks",
+            MoveStat::Checkmates => "checkmates",
+        }
+    }
+}
+
+/// How many of the moves that lead to the nodes at `depth` a suite expects to be of one kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ExpectedStat {
+    pub depth: u8,
+    pub stat: MoveStat,
+    pub moves: u128,
+}
+
 /// Everything that can be checked or scored about a position. All moves are legal.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Claims {
     /// In order of depth, none deeper than [`crate::chess::MAX_DEPTH`].
     pub counts: Vec<ExpectedCount>,
+    /// In order of depth and column. Each depth is that of one of the counts.
+    pub stats: Vec<ExpectedStat>,
     /// `bm`.
     pub best_moves: Vec<Move>,
     /// `am`.
@@ -77,9 +116,15 @@ pub struct Claims {
     pub points: Vec<(Move, u32)>,
     /// A puzzle: the solver must find all its moves in `line`, whose first is the best move.
     pub is_puzzle: bool,
+    /// How hard a puzzle is, as Lichess rates it.
+    pub rating: Option<u16>,
+    /// What a puzzle is about, such as `fork`; one word each.
+    pub themes: Vec<String>,
     /// The FEN's en passant square, where the position has dropped it only because no capture is legal.
     /// Engines go wrong on just these.
     pub stated_en_passant: Option<Square>,
+    /// How often the position has stood on the board, where its game is known.
+    pub occurrences: Option<u32>,
     /// What the record says besides, kept so that it can be written again.
     pub notes: Vec<Note>,
 }

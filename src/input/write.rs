@@ -1,6 +1,6 @@
 //! Records as clean EPD.
 
-use super::Claims;
+use super::record::Claims;
 use crate::chess::{Move, Position};
 use crate::notation::uci::{self, CastlingStyle};
 use crate::notation::{epd, fen, san};
@@ -8,10 +8,16 @@ use crate::notation::{epd, fen, san};
 /// One line, without its newline, that reads back to the same record. A record with counts takes the
 /// form that perft harnesses expect, `FEN ;D1 20 ;D2 400`; any other is standard EPD.
 pub fn write_epd(position: &Position, id: Option<&str>, claims: &Claims) -> String {
-    let mut operations: Vec<String> =
-        claims.counts.iter().map(|count| format!("D{} {}", count.depth, count.nodes)).collect();
+    let mut operations = Vec::new();
+    for count in &claims.counts {
+        operations.push(format!("D{} {}", count.depth, count.nodes));
+        let stats = claims.stats.iter().filter(|expected| expected.depth == count.depth);
+        operations.extend(stats.map(|expected| format!("{} {}", expected.stat.name(), expected.moves)));
+    }
     operations.extend(play(position, claims));
     operations.extend(id.map(|id| format!("id {}", epd::quote(id))));
+    operations.extend(claims.rating.map(|rating| format!("rating {rating}")));
+    operations.extend((!claims.themes.is_empty()).then(|| format!("themes \"{}\"", claims.themes.join(" "))));
     operations.extend(points(position, claims));
     operations.extend(claims.notes.iter().map(|note| match note.text.parse::<i64>() {
         _ if note.text.is_empty() && !note.opcode.starts_with('c') => note.opcode.to_owned(),

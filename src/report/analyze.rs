@@ -80,7 +80,7 @@ struct Fields<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     moves: Option<&'a [String]>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    occurrences: Option<usize>,
+    occurrences: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     threefold_repetition: Option<bool>,
 }

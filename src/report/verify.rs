@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use super::output::printable;
 use super::{ALARM, Report, Summary, Verdict};
 use crate::input::Source;
-use crate::jobs::verify::{CheckedCount, Status, Totals, Verified, VerifySummary};
+use crate::jobs::verify::{CheckedCount, CheckedStat, Status, Totals, Verified, VerifySummary};
 use crate::notation::fen;
 
 fn mismatch(count: &CheckedCount) -> String {
@@ -18,11 +18,13 @@ impl Verified {
     /// What is wrong, a line each, and then who else says so.
     fn complaints(&self) -> Vec<String> {
         let failed = || self.counts.iter().filter(|count| !count.holds());
-        let second_opinion = failed().next().map(|first| match &self.confirmed_by {
-            Some(name) => format!("a second backend ({name}) agrees with us at depth {}", first.depth),
+        let failed_stats = || self.stats.iter().filter(|stat| !stat.holds());
+        let first = failed().map(|count| count.depth).chain(failed_stats().map(|stat| stat.depth)).next();
+        let second_opinion = first.map(|depth| match &self.confirmed_by {
+            Some(name) => format!("a second backend ({name}) agrees with us at depth {depth}"),
             None => "no second backend has recounted this; to get one, run again with another --backend".to_owned(),
         });
-        failed().map(mismatch).chain(second_opinion).collect()
+        failed().map(mismatch).chain(failed_stats().map(ToString::to_string)).chain(second_opinion).collect()
     }
 }
 
@@ -48,15 +50,17 @@ impl Report for Verified {
         lines.into_iter().try_for_each(|line| writeln!(out, "  {line}"))
     }
 
-    /// One row, with the first count that fails, or else the deepest.
+    /// One row, with the first count that fails, or else the first column that does, or else the deepest count.
     fn rows(&self) -> Option<Vec<Vec<String>>> {
-        let shown = self.counts.iter().find(|count| !count.holds()).or(self.counts.last());
+        let of_count =
+            |count: &CheckedCount| [count.depth.to_string(), count.expected.to_string(), count.nodes.to_string()];
+        let of_stat = |CheckedStat { depth, column, expected, counted }: &CheckedStat| {
+            [depth.to_string(), format!("{expected} {column}"), format!("{counted} {column}")]
+        };
+        let failed = self.counts.iter().find(|count| !count.holds()).map(of_count);
+        let failed = failed.or_else(|| self.stats.iter().find(|stat| !stat.holds()).map(of_stat));
         let mut row = vec![self.status.name().to_owned()];
-        row.extend(
-            shown
-                .iter()
-                .flat_map(|count| [count.depth.to_string(), count.expected.to_string(), count.nodes.to_string()]),
-        );
+        row.extend(failed.or_else(|| self.counts.last().map(of_count)).into_iter().flatten());
         row.extend(self.confirmed_by.clone());
         row.resize(Self::COLUMNS.len(), String::new());
         Some(vec![row])
@@ -65,8 +69,11 @@ impl Report for Verified {
 
 impl Summary for VerifySummary {
     fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
-        let Totals { tally, counts_checked, counts_skipped, resumed, .. } = self.totals;
+        let Totals { tally, counts_checked, stats_checked, counts_skipped, resumed, .. } = self.totals;
         write!(out, "{tally}; {counts_checked} count{} checked", if counts_checked == 1 { "" } else { "s" })?;
+        if stats_checked > 0 {
+            write!(out, ", and {stats_checked} of captures, checks and the like")?;
+        }
         if counts_skipped > 0 {
             write!(out, ", {counts_skipped} left out by the caps")?;
         }

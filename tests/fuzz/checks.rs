@@ -8,19 +8,25 @@ const MOST_RECORDS: usize = 200;
 
 /// Every file gives an entry, every excerpt can be shown, and every record reads back from its clean form.
 pub fn file(bytes: &[u8]) {
-    let entries = read(bytes.to_vec());
+    file_with(bytes, ReadOptions::default());
+}
+
+pub fn file_with(bytes: &[u8], options: ReadOptions) {
+    let entries = read(bytes.to_vec(), options);
     assert!(!entries.is_empty());
     for Entry { source, content } in entries {
         source.warnings.iter().chain(content.as_ref().err()).for_each(excerpt);
-        let Ok(record) = content else { continue };
+        let Ok(mut record) = content else { continue };
+        // EPD says nothing of the game that led to a position.
+        record.claims.occurrences = None;
         let line = write_epd(&record.position, source.id.as_deref(), &record.claims);
-        let [again] = &read(line.clone().into())[..] else { panic!("not one record: {line}") };
+        let [again] = &read(line.clone().into(), ReadOptions::default())[..] else { panic!("not one record: {line}") };
         assert_eq!((&again.content, &again.source.id), (&Ok(record), &source.id), "{line}");
     }
 }
 
-fn read(bytes: Vec<u8>) -> Vec<Entry> {
-    Entries::from_bytes("fuzz", bytes, ReadOptions::default()).take(MOST_RECORDS).collect()
+fn read(bytes: Vec<u8>, options: ReadOptions) -> Vec<Entry> {
+    Entries::from_bytes("fuzz", bytes, options).take(MOST_RECORDS).collect()
 }
 
 fn excerpt(diagnostic: &Diagnostic) {

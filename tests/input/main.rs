@@ -1,5 +1,6 @@
 //! `lint`, and reading files through the binary.
 
+mod claims;
 #[path = "../common/mod.rs"]
 mod common;
 mod corpus;

@@ -9,8 +9,8 @@ use crate::backend::Watch;
 use crate::chess::Position;
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;
-use crate::cli::options::{BackendArgs, InputArgs, OutputArgs};
-use crate::input::{Claims, Entries, Entry, Record, Source};
+use crate::cli::options::{BackendArgs, FileArgs, OutputArgs};
+use crate::input::{Claims, Entries, Entry, ReadOptions, Record, Source};
 use crate::jobs::Ran;
 use crate::jobs::analyze::{self, AnalyzeSummary, Request, Tally};
 use crate::jobs::pipeline::Input;
@@ -34,7 +34,7 @@ pub struct Args {
     #[command(flatten)]
     backend: BackendArgs,
     #[command(flatten)]
-    input: InputArgs,
+    input: FileArgs,
     #[command(flatten)]
     output: OutputArgs,
 }
@@ -51,20 +51,22 @@ pub struct PositionArgs {
 }
 
 impl PositionArgs {
-    /// The records and, for one position, those that came before it.
-    pub fn open(&self, input: &InputArgs) -> anyhow::Result<(Input, Option<Vec<Position>>)> {
+    /// The records and, for one position, where its game began.
+    pub fn open(&self, input: &FileArgs, options: ReadOptions) -> anyhow::Result<(Input, Option<Position>)> {
         let Some(text) = self.position() else {
             if self.moves.is_some() {
                 bail!("--moves needs one position, a FEN or a name, in place of files");
             }
-            return Ok((Entries::from_paths(&self.files, input.read_options()).into(), None));
+            return Ok((Entries::from_paths(&self.files, options).into(), None));
         };
         let game = input.quiet_game(&text, self.moves.as_deref())?;
+        let earlier = game.history.iter().filter(|earlier| earlier.repeats(&game.position)).count();
+        let claims = Claims { occurrences: Some(1 + earlier as u32), ..Claims::default() };
         let entry = Entry {
             source: Source { warnings: game.warnings, ..Source::unfiled("position", game.position) },
-            content: Ok(Record { position: game.position, claims: Claims::default() }),
+            content: Ok(Record { position: game.position, claims }),
         };
-        Ok((Input::of_list(std::iter::once(entry), 1), Some(game.history)))
+        Ok((Input::of_list(std::iter::once(entry), 1), game.history.first().copied()))
     }
 
     /// The operands as a position, unless they name files. A FEN may come without its quotes.
@@ -81,9 +83,9 @@ impl PositionArgs {
 pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     let started = Instant::now();
     let mut console = Console::open("analyze", &args.output, &args.positions.files)?;
-    let (input, history) = args.positions.open(&args.input)?;
+    let (input, root) = args.positions.open(&args.input, args.input.read_options())?;
     let finder = Finder::open(&args.backend.config())?;
-    let request = Request { list_moves: args.list_moves, castling: args.input.castling, history };
+    let request = Request { list_moves: args.list_moves, castling: args.input.castling, root };
 
     console.follow(watch, "positions");
     let mut tally = Tally::default();

@@ -9,7 +9,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use crate::backend::{Counter, Watch};
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;
-use crate::cli::options::{CountingArgs, InputArgs, OutputArgs};
+use crate::cli::options::{CountingArgs, FileArgs, OutputArgs};
 use crate::input::Entries;
 use crate::jobs::Ran;
 use crate::jobs::generate::{self, GenerateSummary, Variant};
@@ -47,7 +47,7 @@ pub struct Args {
     #[command(flatten)]
     counting: CountingArgs,
     #[command(flatten)]
-    input: InputArgs,
+    input: FileArgs,
     #[command(flatten)]
     output: OutputArgs,
 }

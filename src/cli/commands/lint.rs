@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use crate::backend::Watch;
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;
-use crate::cli::options::{InputArgs, OutputArgs};
+use crate::cli::options::{FileArgs, OutputArgs};
 use crate::input::Entries;
 use crate::jobs::lint::{self, LintSummary};
 use crate::report::output::Detail;
@@ -28,7 +28,7 @@ pub struct Args {
     #[arg(long)]
     all: bool,
     #[command(flatten)]
-    input: InputArgs,
+    input: FileArgs,
     #[command(flatten)]
     output: OutputArgs,
 }

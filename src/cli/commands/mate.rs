@@ -9,7 +9,7 @@ use super::analyze::PositionArgs;
 use crate::backend::Watch;
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;
-use crate::cli::options::{BackendArgs, InputArgs, OutputArgs};
+use crate::cli::options::{BackendArgs, FileArgs, OutputArgs};
 use crate::jobs::Ran;
 use crate::jobs::mate::{Job, MateSummary, Request, Tally};
 use crate::search::mate::MAX_MOVES;
@@ -37,7 +37,7 @@ pub struct Args {
     #[command(flatten)]
     backend: BackendArgs,
     #[command(flatten)]
-    input: InputArgs,
+    input: FileArgs,
     #[command(flatten)]
     output: OutputArgs,
 }
@@ -53,14 +53,14 @@ fn parse_lengths(text: &str) -> Result<RangeInclusive<u32>, String> {
 pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     let started = Instant::now();
     let mut console = Console::open("mate", &args.output, &args.positions.files)?;
-    let (input, history) = args.positions.open(&args.input)?;
+    let (input, root) = args.positions.open(&args.input, args.input.puzzle_options())?;
     let job = Job::open(&args.backend.config())?;
     let request = Request {
         max_moves: args.max_moves,
         movetime: args.movetime.map(Duration::from_millis),
         claimed: args.claimed.clone(),
         castling: args.input.castling,
-        root: history.and_then(|history| history.first().copied()),
+        root,
     };
 
     console.follow(watch, "positions");

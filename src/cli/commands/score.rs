@@ -14,12 +14,12 @@ use crate::backend::{BackendChoice, Config, Stop, Watch};
 use crate::chess::MAX_DEPTH;
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;
-use crate::cli::options::{BackendArgs, InputArgs, OutputArgs, earlier_run, parse_depth};
+use crate::cli::options::{BackendArgs, FileArgs, OutputArgs, earlier_run, parse_depth};
 use crate::engine::process::{Fault, Trouble};
 use crate::input::Entries;
 use crate::jobs::Ran;
 use crate::jobs::score::{self, Baseline, OwnCounter, Request, ScoreSummary, Tally, Team};
-use crate::jobs::verify::Caps;
+use crate::jobs::verify::{Caps, refuse_wrong_stats};
 use crate::report::output::Format;
 use crate::search::play::Limits;
 
@@ -67,7 +67,7 @@ pub struct Args {
     #[command(flatten)]
     backend: BackendArgs,
     #[command(flatten)]
-    input: InputArgs,
+    input: FileArgs,
     #[command(flatten)]
     output: OutputArgs,
 }
@@ -121,8 +121,9 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     let mut tally = Tally::new(args.baseline.is_some());
 
     console.follow(watch, "records");
-    let entries = Entries::from_paths(&args.files, args.input.read_options());
-    let outcome = score::run(entries.into(), team, &mut counter, request, watch, &mut |entry| {
+    let entries = Entries::from_paths(&args.files, args.input.puzzle_options());
+    let input = refuse_wrong_stats(entries.into(), request.caps, args.backend.config(), watch);
+    let outcome = score::run(input, team, &mut counter, request, watch, &mut |entry| {
         tally.add(&entry);
         console.entry(&entry)
     });

@@ -7,7 +7,7 @@ use super::engine_args::{PerftEngineArgs, parse_plies};
 use crate::backend::{Counter, Watch};
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;
-use crate::cli::options::{CountingArgs, InputArgs, OutputArgs, earlier_run, parse_depth};
+use crate::cli::options::{CountingArgs, FileArgs, OutputArgs, earlier_run, parse_depth};
 use crate::input::Entries;
 use crate::jobs::Ran;
 use crate::jobs::pipeline::Halt;
@@ -43,7 +43,7 @@ pub struct Args {
     #[command(flatten)]
     pub counting: CountingArgs,
     #[command(flatten)]
-    pub input: InputArgs,
+    pub input: FileArgs,
     #[command(flatten)]
     pub output: OutputArgs,
 }

@@ -10,6 +10,7 @@ use crate::input::Entries;
 use crate::jobs::Ran;
 use crate::jobs::bisect::Oracle;
 use crate::jobs::pipeline::Input;
+use crate::jobs::verify::refuse_wrong_stats;
 use crate::jobs::verify_engine::{self, Case, CheckSummary, Request, Totals, built_in_suite};
 
 const DEFAULT_DEPTH: u8 = 3;
@@ -30,7 +31,7 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
 
     console.follow(watch, "records");
     let mut totals = Totals::default();
-    let cases = cases(args, dialect.knows_chess960);
+    let cases = cases(args, dialect.knows_chess960, watch);
     let outcome = verify_engine::run(cases, request, client, &oracle, watch, &mut |mut entry| {
         totals.add(&mut entry);
         console.entry(&entry).and(args.go_on(&totals.tally))
@@ -52,13 +53,14 @@ fn request(args: &Args) -> anyhow::Result<Request> {
     })
 }
 
-fn cases(args: &Args, with_chess960: bool) -> Input<Case> {
+fn cases(args: &Args, with_chess960: bool, watch: &Watch) -> Input<Case> {
     if args.files.is_empty() {
         let suite = built_in_suite(with_chess960, args.engine.depth);
         let length = suite.len() as u64;
         return Input::of_list(suite.into_iter(), length);
     }
     let depth = args.engine.depth.unwrap_or(DEFAULT_DEPTH);
-    Input::from(Entries::from_paths(&args.files, args.input.read_options()))
+    let entries = Entries::from_paths(&args.files, args.input.read_options());
+    refuse_wrong_stats(entries.into(), args.caps(), args.counting.config(), watch)
         .map(move |_, record| Case::of(record, depth))
 }

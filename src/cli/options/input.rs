@@ -5,7 +5,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use crate::chess::{CastlingMode, Position};
 use crate::cli::console::Console;
-use crate::input::ReadOptions;
+use crate::input::{PgnPositions, ReadOptions};
 use crate::notation::uci::CastlingStyle;
 use crate::notation::{fen, moves};
 
@@ -20,6 +20,36 @@ pub struct InputArgs {
     pub strict: bool,
 }
 
+/// The same, for a command that takes files.
+#[derive(clap::Args, Clone, Debug)]
+#[command(next_help_heading = "Input")]
+pub struct FileArgs {
+    #[command(flatten)]
+    positions: InputArgs,
+    /// Which positions of a game are read [default: the last; `score` and `mate` take a set-up position as a puzzle]
+    #[arg(long, value_name = "WHICH")]
+    pgn_positions: Option<PgnPositions>,
+}
+
+impl std::ops::Deref for FileArgs {
+    type Target = InputArgs;
+
+    fn deref(&self) -> &InputArgs {
+        &self.positions
+    }
+}
+
+impl FileArgs {
+    pub fn read_options(&self) -> ReadOptions {
+        ReadOptions { castling: self.castling, strict: self.strict, pgn_positions: self.pgn_positions, puzzles: false }
+    }
+
+    /// For the commands that solve puzzles.
+    pub fn puzzle_options(&self) -> ReadOptions {
+        ReadOptions { puzzles: true, ..self.read_options() }
+    }
+}
+
 /// A position from the command line, and the game that led to it.
 pub struct Game {
     /// The position after the last move.
@@ -31,10 +61,6 @@ pub struct Game {
 }
 
 impl InputArgs {
-    pub fn read_options(&self) -> ReadOptions {
-        ReadOptions { castling: self.castling, strict: self.strict }
-    }
-
     /// Reads POSITION and plays `--moves` in it. Warnings go to the console.
     pub fn game(&self, position: &str, moves: Option<&str>, console: &Console) -> anyhow::Result<Game> {
         self.quiet_game(position, moves).inspect(|game| game.warnings.iter().for_each(|warning| console.warn(warning)))

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use anyhow::Context;
 pub use backend::{BackendArgs, CountingArgs};
-pub use input::InputArgs;
+pub use input::{FileArgs, InputArgs};
 
 pub use super::console::OutputArgs;
 use crate::chess::MAX_DEPTH;

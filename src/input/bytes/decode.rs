@@ -3,17 +3,22 @@
 use std::borrow::Cow;
 use std::io::{self, BufReader, Cursor, Read};
 
+use bzip2::read::MultiBzDecoder;
 use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
+use lzma_rust2::XzReader;
 
 use super::zstd::Frames;
 
 pub type Stream = Box<dyn Read + Send>;
 
-/// The text that `raw` holds, in UTF-8 or a one-byte encoding.
-pub fn decode(raw: Stream) -> io::Result<Stream> {
-    let (head, stream) = peek(decompress(raw)?)?;
+/// The most memory for an xz dictionary of 128 MiB, which is also the largest zstd window.
+const MAX_XZ_KIB: u32 = 129 << 10;
+
+/// The text that `stream` holds, in UTF-8 or a one-byte encoding.
+pub fn decode(stream: Stream) -> io::Result<Stream> {
+    let (head, stream) = peek(stream)?;
     let unmarked = match head[..] {
         [1..=127, 0, 1..=127, 0] => Some(UTF_16LE),
         [0, 1..=127, 0, 1..=127] => Some(UTF_16BE),
@@ -23,17 +28,17 @@ pub fn decode(raw: Stream) -> io::Result<Stream> {
     Ok(Box::new(builder.encoding(unmarked).utf8_passthru(true).strip_bom(true).build(stream)))
 }
 
-fn decompress(raw: Stream) -> io::Result<Stream> {
+/// The bytes that `raw` holds, and whether those are a zip archive.
+pub fn decompress(raw: Stream) -> io::Result<(Stream, bool)> {
     let (head, stream) = peek(raw)?;
-    let refuse = |format| Err(io::Error::other(format!("{format} is not supported; unpack it, or use gzip or zstd")));
-    match head[..] {
-        [0x1f, 0x8b, ..] => Ok(Box::new(MultiGzDecoder::new(stream))),
-        [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => Ok(Box::new(Frames::new(BufReader::new(stream)))),
-        [b'P', b'K', 3, 4] => refuse("zip"),
-        [0xfd, b'7', b'z', b'X'] => refuse("xz"),
-        [b'B', b'Z', b'h', b'1'..=b'9'] => refuse("bzip2"),
-        _ => Ok(stream),
-    }
+    let (head, stream) = peek(match head[..] {
+        [0x1f, 0x8b, ..] => Box::new(MultiGzDecoder::new(stream)),
+        [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => Box::new(Frames::new(BufReader::new(stream))),
+        [0xfd, b'7', b'z', b'X'] => Box::new(XzReader::new_mem_limit(BufReader::new(stream), true, MAX_XZ_KIB)),
+        [b'B', b'Z', b'h', b'1'..=b'9'] => Box::new(MultiBzDecoder::new(stream)),
+        _ => stream,
+    })?;
+    Ok((stream, matches!(head[..], [b'P', b'K', 3, 4] | [b'P', b'K', 5, 6])))
 }
 
 /// The first four bytes, and the whole stream.

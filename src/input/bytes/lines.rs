@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader};
 
-use super::Stream;
+use super::decode::Stream;
 use crate::notation::{Diagnostic, Word};
 
 pub const MAX_LINE: usize = 1 << 20;
@@ -30,6 +30,8 @@ pub struct Lines {
     source: BufReader<Stream>,
     ahead: VecDeque<Line>,
     bytes: Vec<u8>,
+    /// The memory of a line that is done with.
+    spare: String,
     number: u64,
     after_return: bool,
     has_ended: bool,
@@ -38,11 +40,33 @@ pub struct Lines {
 impl Lines {
     pub fn new(stream: Stream) -> Lines {
         let source = BufReader::with_capacity(1 << 16, stream);
-        Lines { source, ahead: VecDeque::new(), bytes: Vec::new(), number: 0, after_return: false, has_ended: false }
+        Lines {
+            source,
+            ahead: VecDeque::new(),
+            bytes: Vec::new(),
+            spare: String::new(),
+            number: 0,
+            after_return: false,
+            has_ended: false,
+        }
     }
 
     pub fn put_back(&mut self, line: Line) {
         self.ahead.push_front(line);
+    }
+
+    /// Takes a line that is done with, so that the next needs no new memory.
+    pub fn recycle(&mut self, line: Line) {
+        self.spare = line.text;
+    }
+
+    /// The line that `index` others come before.
+    pub fn peek(&mut self, index: usize) -> Option<&Line> {
+        while self.ahead.len() <= index {
+            let line = self.read()?;
+            self.ahead.push_back(line);
+        }
+        self.ahead.get(index)
     }
 
     /// The lines that come next: the rest of the file, unless that is large.
@@ -65,7 +89,14 @@ impl Lines {
         self.number += 1;
         let fault = match self.fill() {
             Ok(0) if self.has_ended => return None,
-            Ok(..=MAX_LINE) => return Some(Line { number: self.number, text: text_of(&self.bytes), fault: None }),
+            Ok(..=MAX_LINE) => {
+                let mut line = Line { number: self.number, text: std::mem::take(&mut self.spare), fault: None };
+                set_text(&mut line.text, &self.bytes);
+                if line.text.trim_ascii_start().is_empty() {
+                    self.skip_blank_lines();
+                }
+                return Some(line);
+            }
             Ok(length) => {
                 let sequel = if length > MAX_SKIPPED { "; the rest of the file is not read" } else { "" };
                 Diagnostic::new("limit", format!("the line is longer than the limit of {} MiB{sequel}", MAX_LINE >> 20))
@@ -77,6 +108,20 @@ impl Lines {
             }
         };
         Some(Line { number: self.number, text: String::new(), fault: Some(Box::new(fault)) })
+    }
+
+    /// Makes one blank line stand for all that follow it in the buffer, since a small archive can hold billions.
+    fn skip_blank_lines(&mut self) {
+        let buffer = self.source.buffer();
+        let blank = &buffer[..buffer.len() - buffer.trim_ascii_start().len()];
+        let Some(last) = memchr::memrchr2(b'\n', b'\r', blank) else { return };
+        let blank = &blank[..=last];
+        let count = |wanted| memchr::memchr_iter(wanted, blank).count();
+        let (feeds, returns) = (count(b'\n'), count(b'\r'));
+        let pairs = if returns == 0 { 0 } else { blank.windows(2).filter(|pair| pair == b"\r\n").count() };
+        self.number += (feeds + returns - pairs - usize::from(self.after_return && blank[0] == b'\n')) as u64;
+        self.after_return = blank[last] == b'\r';
+        self.source.consume(last + 1);
     }
 
     /// Reads a line into `bytes`, if it fits, and gives its length.
@@ -120,16 +165,19 @@ impl Iterator for Lines {
     }
 }
 
-fn text_of(bytes: &[u8]) -> String {
+fn set_text(text: &mut String, bytes: &[u8]) {
     let is_padding = |c| matches!(c, ' ' | '\0' | '\x1a' | '\x0c');
     match std::str::from_utf8(bytes) {
-        Ok(text) if text.is_ascii() => text.trim_matches(is_padding).to_owned(),
-        _ => clean(&super::decode::text(bytes)).trim_matches(is_padding).to_owned(),
+        Ok(plain) if plain.is_ascii() => plain.trim_matches(is_padding).clone_into(text),
+        _ => clean(&super::decode::text(bytes)).trim_matches(is_padding).clone_into(text),
     }
 }
 
 /// `text` on one line, with plain spaces for all other kinds and without invisible marks.
 pub fn clean(text: &str) -> String {
+    if text.bytes().fold(true, |is_plain, byte| is_plain & (b' '..=b'~').contains(&byte)) {
+        return text.to_owned();
+    }
     let visible = text.chars().filter(|c| !matches!(c, '\u{feff}' | '\u{200b}'));
     visible.map(|c| if c.is_whitespace() && c != '\t' { ' ' } else { c }).collect()
 }

@@ -2,7 +2,9 @@
 
 mod decode;
 mod lines;
+mod zip;
 mod zstd;
 
-pub use decode::{Stream, decode, text};
+pub use decode::{Stream, decode, decompress, text};
 pub use lines::{Line, Lines, MAX_LINE, clean};
+pub use zip::Archive;

@@ -1,10 +1,12 @@
 //! A FEN and what follows it on its line: EPD operations, counts and free text.
 
+use super::column::Column;
 use super::evidence::{Context, Evidence};
 use super::tail::{Tail, split};
 use super::unlabelled;
 use crate::chess::{CastlingMode, Position};
 use crate::input::draft::{Draft, MoveOpcode, Outcome, is_mate_score};
+use crate::input::game::Game;
 use crate::input::points::PointComments;
 use crate::notation::epd::{self, Operation};
 use crate::notation::{Word, fen, moves, number};
@@ -37,11 +39,18 @@ fn read_tail(draft: &mut Draft, mut position: Position, mut text: Word, context:
     if let Some(rest) = text.skip_spaces().after_keyword("moves") {
         let list;
         (list, text) = rest.until(|c| c == ';');
-        let mut line = moves::read_line(position, list);
-        position = line.try_fold(position, |position, played| played.map(|played| position.after(played)))?;
+        let mut game = Game::from(position);
+        for word in moves::split(list) {
+            game.play(moves::read(game.end(), word)?);
+        }
+        position = *game.end();
         draft.restart_at(position);
+        draft.go_to(&game, game.plies());
     }
     let tail = Tail::of(text);
+    if unlabelled::is_training_row(draft, &position, &tail, context) {
+        return Ok(());
+    }
     let mut reader = OperationReader {
         draft,
         position,
@@ -49,6 +58,7 @@ fn read_tail(draft: &mut Draft, mut position: Position, mut text: Word, context:
         open: Some(MoveOpcode::Best),
         texts: vec![],
         empty: None,
+        depth: None,
     };
     let numbers = unlabelled::read(reader.draft, &position, &tail, context);
     // Every operation is read, so that a record keeps its id whatever comes before it.
@@ -81,13 +91,15 @@ struct OperationReader<'a, 'd> {
     texts: Vec<Word<'a>>,
     /// A list of moves that had none. It is harmless if another fills it, as in `bm bm e4`.
     empty: Option<(MoveOpcode, Word<'a>)>,
+    /// That of the count which a column of the Wiki's tables, such as `captures 34`, would belong to.
+    depth: Option<u8>,
 }
 
 impl<'a> OperationReader<'a, '_> {
     fn operation(&mut self, operation: Operation<'a>) -> Outcome {
         let open = self.open.take();
         match operation {
-            Operation::Count(claim) => self.draft.count(number::depth(claim.depth)?, claim.nodes),
+            Operation::Count(claim) => self.draft.count(*self.depth.insert(number::depth(claim.depth)?), claim.nodes),
             Operation::Named { opcode, operand, is_quoted } => {
                 if !is_quoted {
                     refuse_second_record(operand)?;
@@ -95,6 +107,12 @@ impl<'a> OperationReader<'a, '_> {
                 self.named(opcode, operand, is_quoted)
             }
             Operation::Text(text) => {
+                let (name, moves) = text.until(|c| c.is_ascii_digit());
+                if let Some(depth) = self.depth.filter(|_| !moves.is_empty() && !epd::is_comment(text))
+                    && let Column::Stat(stat) = Column::named(&name)
+                {
+                    return self.draft.stat(depth, stat, moves);
+                }
                 if text.chars().all(|c| c == '-') || open.is_some_and(|opcode| self.stray_moves(opcode, text)) {
                     self.open = open;
                 } else {
@@ -115,7 +133,9 @@ impl<'a> OperationReader<'a, '_> {
             "pv" => self.draft.variation(&self.position, operand),
             "id" => self.draft.name(&string(operand, is_quoted)),
             "puzzle" if operand.is_empty() => self.draft.claims.is_puzzle = true,
-            "puzzle" => self.draft.note("note", &format!("puzzle {}", operand.text)),
+            "rating" if operand.parse::<u16>().is_ok() => self.draft.claims.rating = operand.parse().ok(),
+            "themes" if is_quoted => self.draft.themes(&operand),
+            "puzzle" | "rating" | "themes" => self.draft.note("note", &format!("{opcode} {}", operand.text)),
             _ => {
                 self.comments.offer(opcode, operand);
                 self.draft.note(opcode, &string(operand, is_quoted));

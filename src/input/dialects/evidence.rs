@@ -14,6 +14,9 @@ pub struct Evidence {
     has_counts: bool,
     count_per_depth: u64,
     depth_then_count: u64,
+    score_and_result: u64,
+    /// Whether a score or a result was written as no count is, or the guess has had its warning.
+    pub is_surely_training: bool,
     /// Of the lines whose counts have no labels, how many more end in text than do not.
     rows_with_text: i64,
     has_looked_ahead: bool,
@@ -44,6 +47,11 @@ impl Evidence {
     fn vote(&mut self, layout: Option<Layout>) {
         self.count_per_depth += u64::from(layout == Some(Layout::CountPerDepth));
         self.depth_then_count += u64::from(layout == Some(Layout::DepthThenCount));
+        self.score_and_result += u64::from(layout == Some(Layout::ScoreAndResult));
+    }
+
+    fn votes(&self) -> [u64; 3] {
+        [self.count_per_depth, self.depth_then_count, self.score_and_result]
     }
 
     fn inspect(&mut self, line: &Line, castling: CastlingMode) {
@@ -51,7 +59,8 @@ impl Evidence {
         if let Ok((position, rest)) = tail::split(&mut Draft::default(), text, castling) {
             let tail = Tail::of(rest);
             self.row(&tail);
-            self.vote(Layout::shown_by(&position, &tail.numbers));
+            self.vote(Layout::shown_by(&position, &tail));
+            self.is_surely_training |= tail.score_and_result.is_some() && tail.numbers.len() != 2;
             self.has_counts |= tail.operations.iter().any(|found| matches!(found, Operation::Count(_)));
         }
     }
@@ -65,14 +74,15 @@ impl Context<'_> {
     /// The layout of most lines, among them this one, which shows `own`.
     pub fn layout(&mut self, own: Option<Layout>) -> Option<Layout> {
         // Once they have been looked at, the lines have had their votes.
-        if !self.evidence.has_looked_ahead || self.evidence.count_per_depth + self.evidence.depth_then_count == 0 {
+        if !self.evidence.has_looked_ahead || self.evidence.votes() == [0; 3] {
             self.evidence.vote(own);
         }
         self.look_ahead();
-        match self.evidence.count_per_depth.cmp(&self.evidence.depth_then_count) {
-            std::cmp::Ordering::Greater => Some(Layout::CountPerDepth),
-            std::cmp::Ordering::Less => Some(Layout::DepthThenCount),
-            std::cmp::Ordering::Equal => None,
+        match self.evidence.votes() {
+            [each, pairs, training] if training > each + pairs => Some(Layout::ScoreAndResult),
+            [each, pairs, _] if each > pairs => Some(Layout::CountPerDepth),
+            [each, pairs, _] if each < pairs => Some(Layout::DepthThenCount),
+            _ => None,
         }
     }
 

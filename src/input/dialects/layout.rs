@@ -1,22 +1,40 @@
 //! The meanings that numbers without labels can have.
 
+use super::tail::Tail;
 use crate::chess::Position;
+use crate::input::draft::MOVE_BOUND;
 use crate::notation::{Word, number};
 
-/// No position has as many replies as this to each of its moves.
-const REPLY_BOUND: u128 = 300;
 /// A first number up to this is more often a depth than a number of moves.
 const USUAL_DEPTH: u128 = 9;
+/// How far a line of forced moves is followed.
+const FORCED_PLIES: u32 = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Layout {
     CountPerDepth,
     DepthThenCount,
+    /// Training data, which has no counts.
+    ScoreAndResult,
 }
 
 impl Layout {
     /// The layout that one line shows beyond doubt, if any.
-    pub fn shown_by(position: &Position, numbers: &[Word]) -> Option<Layout> {
+    pub fn shown_by(position: &Position, tail: &Tail) -> Option<Layout> {
+        if tail.score_and_result.is_none() {
+            return Layout::of_counts(position, &tail.numbers);
+        }
+        match tail.numbers[..] {
+            // Either is true as a depth and its count, and common in training data.
+            [depth, nodes] if (depth.text, nodes.text) == ("0", "1") => None,
+            [_, nodes] if nodes.text == "0" && !position.has_legal_move() => None,
+            [_, _] => Layout::of_counts(position, &tail.numbers).or(Some(Layout::ScoreAndResult)),
+            _ => Some(Layout::ScoreAndResult),
+        }
+    }
+
+    /// The same, for numbers that are known to be counts.
+    pub fn of_counts(position: &Position, numbers: &[Word]) -> Option<Layout> {
         let moves = u128::from(position.count_legal_moves());
         let (first, second) = match *numbers {
             [] => return None,
@@ -24,14 +42,13 @@ impl Layout {
             [first, second] if !first.is_empty() => (number::count(first).ok()?, number::count(second).ok()?),
             _ => return Some(Layout::CountPerDepth),
         };
-        let replies = position.legal_moves().into_iter().map(|played| position.after(played).count_legal_moves());
-        let shallow = [1, moves, replies.map(u128::from).sum()];
+        let shallow = [1, moves, perft(position, 2)];
         let holds_as_depth = usize::try_from(first).ok().and_then(|depth| shallow.get(depth)) == Some(&second);
         match (holds_as_depth, [first, second] == shallow[1..]) {
             (true, true) => None,
             (false, true) => Some(Layout::CountPerDepth),
             (true, false) => Some(Layout::DepthThenCount),
-            (false, false) => (second > first.max(moves).saturating_mul(REPLY_BOUND)).then_some(Layout::DepthThenCount),
+            (false, false) => (second > first.max(moves).saturating_mul(MOVE_BOUND)).then_some(Layout::DepthThenCount),
         }
     }
 
@@ -46,6 +63,27 @@ impl Layout {
         match self {
             Layout::CountPerDepth => "the counts at depths 1 and 2",
             Layout::DepthThenCount => "a depth and its count",
+            Layout::ScoreAndResult => "a score and the result of a game, which claim nothing",
         }
+    }
+}
+
+/// Whether the counts that `nth` gives start at depth 0 or at depth 1; none if they do not tell.
+pub fn depth_of_first<'a>(position: &Position, nth: impl Fn(u32) -> Option<Word<'a>>) -> Option<u8> {
+    // The two differ at once, unless the moves are forced. So the tree is tiny.
+    for index in 0..FORCED_PLIES {
+        let (count, readings) = (number::count(nth(index)?).ok()?, [index, index + 1].map(|it| perft(position, it)));
+        if readings[0] != readings[1] {
+            return readings.iter().position(|&nodes| nodes == count).map(|first| first as u8);
+        }
+    }
+    None
+}
+
+fn perft(position: &Position, depth: u32) -> u128 {
+    match depth {
+        0 => 1,
+        1 => position.count_legal_moves().into(),
+        _ => position.legal_moves().into_iter().map(|played| perft(&position.after(played), depth - 1)).sum(),
     }
 }

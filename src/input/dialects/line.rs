@@ -30,6 +30,10 @@ impl<'a> LineKind<'a> {
         if text.chars().all(|c| c.is_whitespace() || matches!(c, ',' | ';' | '"')) {
             return LineKind::Blank;
         }
+        // The rule under the header of a Markdown table.
+        if text.contains('-') && text.contains('|') && text.chars().all(|c| " \t|-:+".contains(c)) {
+            return LineKind::Blank;
+        }
         if text.unquoted().starts_with(['#', '%']) || text.starts_with("//") || text.starts_with("```") {
             return LineKind::Comment;
         }

@@ -1,10 +1,12 @@
 //! Handing each line of a file to its dialect. No line is passed over unless it is blank, a comment or a heading.
 
 use super::evidence::{Context, Evidence};
+use super::json::Document;
 use super::line::{LineKind, resembles_record};
+use super::pgn::{self, Games};
 use super::table::Table;
-use super::{block, epd, json};
-use crate::chess::CastlingMode;
+use super::{block, epd, problem};
+use crate::chess::{CastlingMode, Position};
 use crate::input::bytes::{Line, Lines};
 use crate::input::draft::Draft;
 use crate::notation::{Diagnostic, Word, fen};
@@ -15,16 +17,45 @@ pub struct LineReader {
     lines: Lines,
     castling: CastlingMode,
     evidence: Evidence,
+    mode: Mode,
     table: Option<Table>,
     /// Warnings about the title, which the first record carries; none once that has come.
     titles: Option<Vec<Diagnostic>>,
-    has_given_up: bool,
+    /// That of the problem on the next line.
+    caption: Option<String>,
+    /// That of the line before, which a table of depths may be about.
+    last_position: Option<Position>,
+    /// Only then is the line after a FEN waited for, which may be slow to come from a pipe.
+    expects_solutions: bool,
+    is_markdown: bool,
+    is_known_as_text: bool,
+}
+
+/// Where the next record comes from.
+enum Mode {
+    Lines,
+    /// The rest of one line of JSON.
+    Json(Box<Document>),
+    /// The rest of the file is PGN.
+    Games(Box<Games>),
+    GivenUp,
 }
 
 impl LineReader {
     pub fn new(lines: Lines, castling: CastlingMode) -> LineReader {
-        let titles = Some(Vec::new());
-        LineReader { lines, castling, evidence: Evidence::default(), table: None, titles, has_given_up: false }
+        LineReader {
+            lines,
+            castling,
+            evidence: Evidence::default(),
+            mode: Mode::Lines,
+            table: None,
+            titles: Some(Vec::new()),
+            caption: None,
+            last_position: None,
+            expects_solutions: true,
+            is_markdown: false,
+            is_known_as_text: false,
+        }
     }
 
     fn read(&mut self, line: Line) -> Option<Draft> {
@@ -32,6 +63,9 @@ impl LineReader {
             return Some(Draft::failed(Some(line.number), *fault));
         }
         let kind = LineKind::of(line.word());
+        if !matches!(kind, LineKind::Blank) {
+            self.table.take_if(|table| table.ends_before(line.word()));
+        }
         match kind {
             LineKind::Blank => return None,
             LineKind::Comment if !self.table.as_ref().is_some_and(|table| table.has_inner_fen(line.word())) => {
@@ -45,35 +79,59 @@ impl LineReader {
             }
             _ => {}
         }
+        self.last_position = None;
         if let Some(table) = &self.table {
             return Some(table.read(line, &mut self.lines, self.castling));
         }
         match kind {
-            LineKind::Record { name, text } => Some(self.record(&line, name, text)),
-            LineKind::Json => json::read(line.text.trim(), line.number, self.castling),
-            LineKind::Unknown | LineKind::Counts(_) if self.takes_title(&line) => None,
+            LineKind::Record { name, text } => {
+                let draft = self.record(&line, name, text);
+                self.lines.recycle(line);
+                Some(draft)
+            }
+            _ if self.titles.is_some() && Document::starts(line.text.as_bytes()) => {
+                let message = "JSON cannot follow a comment or a title; remove the lines above this one";
+                Some(self.give_up(Draft::failed_in(&line.text, line.number, line.word().fault("json", message))))
+            }
+            LineKind::Json => {
+                self.mode =
+                    Mode::Json(Box::new(Document::new(line.text.trim().to_owned(), line.number, self.castling)));
+                None
+            }
+            LineKind::Counts(_) if self.takes_title(&line) => None,
             LineKind::Name(_) | LineKind::Position(_) | LineKind::Counts(_) => {
                 Some(block::read(line, &mut self.lines, self.castling))
             }
-            LineKind::Blank | LineKind::Comment | LineKind::Unknown => Some(self.unknown(&line)),
+            LineKind::Blank | LineKind::Comment | LineKind::Unknown => self.unknown(line),
         }
     }
 
+    #[inline]
     fn record(&mut self, line: &Line, name: Option<Word>, text: Word) -> Draft {
         let mut draft = Draft::at(line.number);
-        let mut context =
-            Context { castling: self.castling, evidence: &mut self.evidence, lines: Some(&mut self.lines) };
-        let outcome = epd::read(&mut draft, text, &mut context);
+        let (castling, evidence) = (self.castling, &mut self.evidence);
+        let outcome = epd::read(&mut draft, text, &mut Context { castling, evidence, lines: Some(&mut self.lines) });
         draft.take_outcome(outcome, &line.text, line.number);
         name.inspect(|name| draft.name(name));
         self.evidence.record(&draft);
+        self.last_position = draft.position;
+        if self.expects_solutions {
+            let caption = self.caption.take().inspect(|caption| draft.name(caption));
+            self.expects_solutions = (caption.is_some() || draft.claims.counts.is_empty() && !draft.is_tactical())
+                && problem::read_solution(&mut draft, caption.as_deref(), &mut self.lines, castling);
+        }
         draft
     }
 
     /// A header may come again where files were joined, but `id position` in a block is none.
     fn takes_header(&mut self, line: Word) -> bool {
-        let Some(table) = Table::headed_by(line) else { return false };
+        let Some(table) = Table::headed_by(line, self.last_position) else { return false };
+        // In a table of games, a player may be called San, and a place Fen.
+        if self.table.as_ref().is_some_and(|current| !current.may_give_way_to(&table)) {
+            return false;
+        }
         if table.has_several_columns() {
+            self.is_markdown |= table.is_markdown();
             self.table = Some(table);
             return true;
         }
@@ -82,7 +140,7 @@ impl LineReader {
 
     fn takes_title(&mut self, line: &Line) -> bool {
         let Some(titles) = self.titles.as_mut().filter(|titles| titles.len() < MAX_TITLE_LINES) else { return false };
-        if resembles_record(line.word()) || is_pgn(line) {
+        if resembles_record(line.word()) {
             return false;
         }
         let message = format!("line {} is taken for a title, and skipped: {}", line.number, line.word());
@@ -92,45 +150,94 @@ impl LineReader {
         true
     }
 
-    fn unknown(&mut self, line: &Line) -> Draft {
-        let text = line.word().trimmed();
-        let error = match fen::find_board(text) {
-            _ if self.titles.is_some() && is_pgn(line) => {
-                self.has_given_up = true;
-                text.fault("pgn", "this is PGN, which is not supported; convert it to FEN or EPD")
+    fn unknown(&mut self, line: Line) -> Option<Draft> {
+        if line.text.bytes().any(is_control) && self.is_binary(&line) {
+            return Some(self.binary());
+        }
+        if self.titles.is_some() && pgn::starts(line.word()) {
+            self.lines.put_back(line);
+            self.mode = Mode::Games(Box::new(Games::new(self.castling)));
+            return None;
+        }
+        self.caption = problem::take_caption(&line, &mut self.lines);
+        self.expects_solutions |= self.caption.is_some();
+        let is_prose = self.is_markdown && !line.text.contains('|') && !resembles_record(line.word());
+        if self.caption.is_some() || is_prose || self.takes_title(&line) {
+            return None;
+        }
+        if self.is_binary(&line) {
+            return Some(self.binary());
+        }
+        Some(Draft::failed_in(&line.text, line.number, self.explain(line.word().trimmed())))
+    }
+
+    fn explain(&self, text: Word) -> Diagnostic {
+        if let Some(board) = fen::find_board(text) {
+            let lead = text.before(board);
+            return lead
+                .fault("fen", format!("cannot read {lead} before the FEN; a table needs a header that names 'fen'"));
+        }
+        match fen::read(text, self.castling, &mut Vec::new()) {
+            Err(error) if error.span.as_ref().is_some_and(|span| text.text.contains('/') && !span.is_empty()) => error,
+            _ => text.fault("fen", format!("expected a FEN, found {text}")),
+        }
+    }
+
+    /// Whether the file, which has had no record before `first`, goes on with control characters and no record.
+    fn is_binary(&mut self, first: &Line) -> bool {
+        if self.titles.is_none() || std::mem::replace(&mut self.is_known_as_text, true) {
+            return false;
+        }
+        let (mut controls, mut length) = (0, 0);
+        for line in std::iter::once(first).chain(self.lines.look_ahead()) {
+            let is_record = matches!(LineKind::of(line.word()), LineKind::Record { .. } | LineKind::Position(_));
+            if is_record && !line.text.bytes().any(is_control) {
+                return false;
             }
-            Some(board) => {
-                let lead = text.before(board);
-                lead.fault("fen", format!("cannot read {lead} before the FEN; a table needs a header that names 'fen'"))
-            }
-            None => match fen::read(text, self.castling, &mut Vec::new()) {
-                Err(error) if error.span.as_ref().is_some_and(|span| text.text.contains('/') && !span.is_empty()) => {
-                    error
-                }
-                _ => text.fault("fen", format!("expected a FEN, found {text}")),
-            },
-        };
-        Draft::failed_in(&line.text, line.number, error)
+            controls += line.text.bytes().filter(|&byte| is_control(byte)).count();
+            length += line.text.len();
+        }
+        controls > 1 && controls > length / 100
+    }
+
+    fn binary(&mut self) -> Draft {
+        let message = "this is a binary file, such as a Polyglot book or a database; export it as PGN or EPD";
+        self.give_up(Draft::failed(None, Diagnostic::new("binary", message)))
+    }
+
+    fn give_up(&mut self, last: Draft) -> Draft {
+        (self.mode, self.titles) = (Mode::GivenUp, None);
+        last
     }
 }
 
-fn is_pgn(line: &Line) -> bool {
-    line.text.starts_with("[Event \"")
+fn is_control(byte: u8) -> bool {
+    byte < b' ' && !matches!(byte, b'\t' | 0x1b)
 }
 
 impl Iterator for LineReader {
     type Item = Draft;
 
     fn next(&mut self) -> Option<Draft> {
-        while !self.has_given_up {
-            let line = self.lines.next()?;
-            if let Some(mut draft) = self.read(line) {
+        loop {
+            let found = match &mut self.mode {
+                Mode::Lines => {
+                    let line = self.lines.next()?;
+                    self.read(line)
+                }
+                Mode::Json(line) => line.next().or_else(|| {
+                    self.mode = Mode::Lines;
+                    None
+                }),
+                Mode::Games(games) => Some(games.next(&mut self.lines)?),
+                Mode::GivenUp => return None,
+            };
+            if let Some(mut draft) = found {
                 if let Some(titles) = self.titles.take() {
                     draft.warnings.splice(..0, titles);
                 }
                 return Some(draft);
             }
         }
-        None
     }
 }

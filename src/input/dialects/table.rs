@@ -1,7 +1,8 @@
-//! CSV and TSV with a header that names a FEN column, and the Lichess puzzle table with or without its header.
+//! CSV, TSV and Markdown with a header, and the Lichess puzzle table with or without its header.
 
-use super::fields::{Column, Fields, Value};
-use crate::chess::CastlingMode;
+use super::column::{self, Column};
+use super::fields::{Field, Fields, Value};
+use crate::chess::{CastlingMode, Position};
 use crate::input::bytes::{Line, Lines, MAX_LINE};
 use crate::input::draft::{Draft, Outcome};
 use crate::notation::{Word, fen, moves};
@@ -14,16 +15,19 @@ const MAX_ROW_LINES: usize = 64;
 #[derive(PartialEq, Eq)]
 pub struct Table {
     separator: char,
+    names: Vec<String>,
     columns: Vec<Column>,
+    /// What the rows are about, in a table of depths that follows its FEN.
+    subject: Option<Position>,
 }
 
 impl Table {
-    /// The table that `line` is the header of.
-    pub fn headed_by(line: Word) -> Option<Table> {
+    /// The table that `line` is the header of. `above` is the position on the line before.
+    pub fn headed_by(line: Word, above: Option<Position>) -> Option<Table> {
         if fen::find_board(line).is_some() {
             return None;
         }
-        let tables = SEPARATORS.into_iter().filter_map(|separator| Table::with_header(line.text, separator));
+        let tables = SEPARATORS.into_iter().filter_map(|separator| Table::with_header(line.text, separator, above));
         tables.max_by_key(|table| table.columns.len())
     }
 
@@ -31,28 +35,50 @@ impl Table {
     pub fn of_puzzle(line: Word) -> Option<Table> {
         let [_, _, solution, rating, _, _, _, _, ..] = &cells(line.text, ',').0[..] else { return None };
         let is_solution = moves::split(solution.word()).next().is_some_and(moves::is_move);
-        Table::with_header(LICHESS_HEADER, ',').filter(|_| is_solution && rating.word().is_digits())
+        Table::with_header(LICHESS_HEADER, ',', None).filter(|_| is_solution && rating.word().is_digits())
     }
 
-    fn with_header(line: &str, separator: char) -> Option<Table> {
-        let names: Vec<String> = cells(line, separator).0.iter().map(|cell| cell.word().to_lowercase()).collect();
+    fn with_header(line: &str, separator: char, above: Option<Position>) -> Option<Table> {
+        let names: Vec<String> = cells(line, separator).0.iter().map(|cell| cell.word().text.to_owned()).collect();
         let mut columns: Vec<Column> = names.iter().map(|name| Column::named(name)).collect();
-        let place = |wanted: &str| names.iter().position(|name| name.replace(['_', ' '], "") == wanted);
-        if !columns.contains(&Column::Fen) {
-            columns[place("position").or(place("board"))?] = Column::Fen;
+        let place = |wanted: &str| names.iter().position(|name| column::plain(name) == wanted);
+        // In a table of games, `board` is a place in a team.
+        let board = place("board").filter(|_| place("white").is_none());
+        if let Some(fen) = place("position").or(board).filter(|_| !columns.contains(&Column::Fen)) {
+            columns[fen] = Column::Fen;
         }
-        if let (Some(moves), Some(_)) = (place("moves"), place("puzzleid").or(place("themes")).or(place("rating"))) {
-            columns[moves] = Column::Solution;
-        }
+        Column::settle_moves(&names, &mut columns);
         // Alone, `depth` is that of a search, and `count` how often a position was seen.
-        let has_counts = columns.contains(&Column::Nodes) || columns.contains(&Column::Expected);
+        let has_counts = columns.iter().any(|it| matches!(it, Column::Nodes | Column::Expected | Column::Stat(_)));
         let has_depth = columns.contains(&Column::Depth);
-        for lone in
-            [place("depth").filter(|_| !has_counts), place("count").filter(|_| !has_depth)].into_iter().flatten()
-        {
-            columns[lone] = Column::Other;
+        if let Some(depth) = place("depth").filter(|_| !has_counts) {
+            columns[depth] = Column::SearchDepth;
         }
-        Some(Table { separator, columns })
+        if let Some(count) = place("count").filter(|_| !has_depth) {
+            columns[count] = Column::Other;
+        }
+        let has_positions = columns.contains(&Column::Fen) || columns.contains(&Column::Moves);
+        let subject = above.filter(|_| !has_positions && has_counts && has_depth);
+        (has_positions || subject.is_some()).then_some(Table { separator, names, columns, subject })
+    }
+
+    pub fn is_markdown(&self) -> bool {
+        self.separator == '|' && self.names[0].is_empty()
+    }
+
+    /// Whether `line`, which is not blank, is clearly no row.
+    pub fn ends_before(&self, line: Word) -> bool {
+        self.is_markdown() && !line.contains('|')
+            || self.subject.is_some() && fen::find_board(line).is_some()
+            || self.subject.is_some() && !line.skip(|c| " \t|\"".contains(c)).starts_with_digit()
+    }
+
+    /// Whether a line that reads as the header `other` is one, rather than a row with such a word in it.
+    pub fn may_give_way_to(&self, other: &Table) -> bool {
+        let is_named = |column: &&Column| !matches!(column, Column::Other | Column::Unnamed | Column::Numbered(_));
+        self.columns.contains(&Column::Fen) && other.columns.contains(&Column::Fen)
+            || self == other
+            || other.columns.iter().filter(is_named).count() >= 2
     }
 
     /// A header of one name says nothing about the lines below it.
@@ -72,12 +98,24 @@ impl Table {
         self.columns.iter().position(|column| *column == Column::Fen).unwrap_or(0)
     }
 
+    /// That of the FEN, or of what stands for it. Columns before it may be numbers of rows.
+    fn first_place(&self) -> usize {
+        let moves = self.columns.iter().position(|column| *column == Column::Moves);
+        moves.filter(|_| !self.columns.contains(&Column::Fen)).unwrap_or(self.fen_place())
+    }
+
     /// Reads the row that starts with `line`.
     pub fn read(&self, mut line: Line, lines: &mut Lines, castling: CastlingMode) -> Draft {
         self.complete(&mut line, lines);
         let mut draft = Draft::at(line.number);
         let values = cells(&line.text, self.separator).0;
-        let outcome = Fields::new(self.columns.iter().zip(&values)).read(&mut draft, castling);
+        let named = self.names.iter().zip(&self.columns).zip(&values);
+        let fields = Fields::new(named.map(|((name, &column), value)| Field { name, column, value: value.word() }));
+        // A count after no moves is one of the start position.
+        let is_from_start = fields.has_counts() && !self.columns.contains(&Column::Fen);
+        draft.position = self.subject.or(is_from_start.then(Position::start));
+        let outcome = fields.read_play(&mut draft, fields.has_counts(), castling);
+        let outcome = outcome.and_then(|()| fields.read_counts(&mut draft, None));
         draft.take_outcome(outcome.and_then(|()| self.check_width(&values, line.word())), &line.text, line.number);
         draft
     }
@@ -98,12 +136,12 @@ impl Table {
 
     fn check_width(&self, values: &[Value], row: Word) -> Outcome {
         let is_headless = |place: usize| self.columns.get(place).is_none_or(|column| *column == Column::Unnamed);
-        let later = values.iter().map(Value::word).enumerate().skip(self.fen_place() + 1);
+        let later = values.iter().map(Value::word).enumerate().skip(self.first_place() + 1);
         let mut headless = later.filter(|&(place, _)| is_headless(place)).map(|(_, cell)| cell);
         if let Some(cell) = headless.find(|cell| cell.contains(|c: char| c.is_ascii_digit())) {
             return Err(cell.fault("table", format!("{cell} is in a column that the header does not name")));
         }
-        let place = self.columns.iter().position(|column| *column == Column::Solution);
+        let place = self.columns.iter().position(|column| *column == Column::LichessMoves);
         if place.is_some_and(|place| values.get(place).is_none_or(|moves| moves.word().is_empty())) {
             return Err(row.fault("puzzle", "the puzzle has no moves"));
         }
@@ -127,12 +165,15 @@ fn cells(row: &str, separator: char) -> (Vec<Value<'_>>, bool) {
                 None => is_open = true,
             }
         }
+        if separator == '|' {
+            cell = cell.part(cell.text.trim_matches([' ', '`', '*']));
+        }
         let text = if inside.is_some() { cell.replace("\"\"", "\"").into() } else { cell.text.into() };
         cells.push(Value { text, span: cell.span() });
         if is_open {
             // Until more lines close it, the quote is an ordinary character.
             let tail = after.text.split(separator).skip(1).map(|cell| after.part(cell));
-            cells.extend(tail.map(|cell| Value { text: cell.text.into(), span: cell.span() }));
+            cells.extend(tail.map(Value::of));
         }
         if is_open || after.is_empty() {
             return (cells, is_open);

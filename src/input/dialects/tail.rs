@@ -11,6 +11,8 @@ pub struct Tail<'a> {
     pub numbers: Vec<Word<'a>>,
     pub separator: char,
     pub operations: Vec<Operation<'a>>,
+    /// All of the text, if it may be a score and the result of a game, as in training data.
+    pub score_and_result: Option<Word<'a>>,
 }
 
 impl<'a> Tail<'a> {
@@ -19,6 +21,7 @@ impl<'a> Tail<'a> {
         let first = lead.skip(|c| c.is_whitespace() || c == ',');
         let separator = match lead.chars().next() {
             Some(c @ (',' | '\t')) if !epd::starts_operation(first) && !first.starts_with(';') => c,
+            Some('|') if lead.bytes().all(|byte| b"0123456789| ".contains(&byte)) && is_row(lead) => '|',
             _ => ';',
         };
         let cells = if separator == ';' { first } else { lead }.after(separator.encode_utf8(&mut [0]));
@@ -30,7 +33,7 @@ impl<'a> Tail<'a> {
         let mut numbers: Vec<Word> = operations.iter().map_while(as_number).collect();
         operations.drain(..numbers.len());
         while numbers.pop_if(|word| word.is_empty()).is_some() {}
-        Tail { numbers, separator, operations }
+        Tail { numbers, separator, operations, score_and_result: score_and_result(lead) }
     }
 
     /// The first free text that is no comment.
@@ -40,6 +43,22 @@ impl<'a> Tail<'a> {
             _ => None,
         })
     }
+}
+
+fn is_row(text: Word) -> bool {
+    text.split('|').filter(|cell| !cell.trim().is_empty()).count() >= 2
+}
+
+fn score_and_result(text: Word) -> Option<Word> {
+    const RESULTS: [&str; 13] =
+        ["0", "1", "2", "-1", "0.5", "0,5", "1.0", "0.0", "-1.0", "1-0", "0-1", "1/2-1/2", "1/2"];
+    let separator = text.chars().next().filter(|c| matches!(c, ',' | ';' | '\t' | '|'))?;
+    let cells = text.part(text.text[1..].trim_end_matches([separator, ' ']).trim_start());
+    let (score, result) = cells.until(|c| c == separator);
+    let score = score.unquoted().skip(|c| matches!(c, '+' | '-' | '#'));
+    let is_score =
+        score.starts_with_digit() && score.bytes().all(|byte| byte.is_ascii_digit() || b".,".contains(&byte));
+    (is_score && RESULTS.contains(&result.skip(|c| c == separator).unquoted().text)).then_some(cells)
 }
 
 /// The position that starts `text`, and the rest without the quotes that may enclose either.

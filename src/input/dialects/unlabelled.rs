@@ -7,6 +7,22 @@ use crate::chess::{MAX_DEPTH, Position};
 use crate::input::draft::{Draft, Outcome};
 use crate::notation::{Word, number};
 
+/// Takes `FEN,35,1` as a score and a result, if that is what most lines of the file have.
+pub fn is_training_row(draft: &mut Draft, position: &Position, tail: &Tail, context: &mut Context) -> bool {
+    let Some(text) = tail.score_and_result else { return false };
+    let layout = Layout::ScoreAndResult;
+    if context.layout(Layout::shown_by(position, tail)) != Some(layout) {
+        return false;
+    }
+    if !std::mem::replace(&mut context.evidence.is_surely_training, true) && tail.numbers.len() == 2 {
+        let message =
+            format!("each line's two numbers are read as {}; counts need labels such as ';D2 400'", layout.describe());
+        draft.warn(text.fault("guessed-layout", message));
+    }
+    draft.note("note", &text);
+    true
+}
+
 pub fn read(draft: &mut Draft, position: &Position, tail: &Tail, context: &mut Context) -> Outcome {
     if tail.numbers.is_empty() {
         return Ok(());
@@ -18,12 +34,12 @@ pub fn read(draft: &mut Draft, position: &Position, tail: &Tail, context: &mut C
     }
     context.evidence.row(tail);
     match tail.numbers[..] {
-        [only] if context.layout(Layout::shown_by(position, &[only])) == Some(Layout::DepthThenCount) => {
+        [only] if context.layout(Layout::of_counts(position, &[only])) == Some(Layout::DepthThenCount) => {
             Err(only.fault("count", "this file gives a depth and then a count, but this line has one number"))
         }
         [first, second] if !first.is_empty() => match pair_layout(draft, position, [first, second], context) {
             Layout::DepthThenCount => draft.count(number::depth(first)?, second),
-            Layout::CountPerDepth => count_per_depth(draft, tail),
+            _ => count_per_depth(draft, tail),
         },
         [_] => count_per_depth(draft, tail),
         _ => {
@@ -34,8 +50,12 @@ pub fn read(draft: &mut Draft, position: &Position, tail: &Tail, context: &mut C
 }
 
 fn pair_layout(draft: &mut Draft, position: &Position, pair: [Word; 2], context: &mut Context) -> Layout {
-    let own = Layout::shown_by(position, &pair);
+    let own = Layout::of_counts(position, &pair);
     let (layout, doubt) = match (context.layout(own), own) {
+        (Some(Layout::ScoreAndResult), own) => (
+            own.unwrap_or(Layout::likelier(position, pair[0])),
+            "these two numbers are unlike the scores and results in the file",
+        ),
         (Some(file), Some(own)) if file != own => (file, "these two numbers are unlike the others in the file"),
         (Some(file), _) => return file,
         (None, own) => (

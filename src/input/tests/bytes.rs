@@ -72,9 +72,21 @@ fn a_compressed_file_that_is_cut_short_or_damaged_is_an_error() {
 }
 
 #[test]
-fn other_archives_are_refused_by_name() {
-    let error = read_bytes(b"\xfd7zXZ\0".into()).remove(0).content.unwrap_err();
-    assert!(error.message.contains("xz is not supported"), "{error}");
+fn a_binary_file_is_one_error() {
+    let mut rng = crate::chess::random::Rng::new(5);
+    for _ in 0..50 {
+        let entries = (0..300).flat_map(|_| [rng.next_u64(), rng.next_u64() & 0xff00_ff0f]);
+        assert_eq!(outline(&read_bytes(entries.flat_map(u64::to_le_bytes).collect())), ["error binary at 0"]);
+    }
+    assert_reads("\x01\x02\x03\n@K", &["@K [title]"]);
+}
+
+#[test]
+fn lines_keep_their_numbers_after_many_blank_ones() {
+    for end in ["\n", "\r\n", "\r", " \t\r\n"] {
+        let entries = read(&format!("@S{}\t@K", end.repeat(100_001)));
+        assert_eq!(entries[1].source.line, Some(100_002), "{end:?}");
+    }
 }
 
 #[test]

@@ -118,3 +118,18 @@ fn it_says_so_where_they_cannot_be_told_apart() {
     assert_eq!(odd_one_out[2], "@S ;D20 400 [guessed-layout]");
     assert_reads("@S,20,400,8,902", &["@S ;D1 20 ;D2 400 ;D3 8 ;D4 902 [guessed-layout]"]);
 }
+
+#[test]
+fn numbers_are_not_joined_across_spaces() {
+    assert_reads("@S ;D1 20 400\n@S ;D2 400 100", &["error count at 1", "error count at 2"]);
+    assert_reads("@K dm 1 0 1\n@K ce +M1 0\n@K dm - 2", &["error mate at 1", "error mate at 2", "@K dm -2;"]);
+}
+
+#[test]
+fn training_rows_are_positions() {
+    assert_reads("@S,35,2\n@S,-35,0\n@S,0,1", &["@S note \"35,2\";", "@S note \"-35,0\";", "@S note \"0,1\";"]);
+    assert_reads("@S;0.35;1/2-1/2\n@S | 35 | 1", &["@S note \"0.35;1/2-1/2\";", "@S note \"35 | 1\";"]);
+    assert_reads("@S,35,1\n@S,4,0", &["@S note \"35,1\"; [guessed-layout]", "@S note \"4,0\";"]);
+    assert_reads("@S;5;4865609\n@S;6;119060324\n@K;3;1", &["@S ;D5 4865609", "@S ;D6 119060324", "@K ;D3 1"]);
+    assert_reads("@S|20|400", &["@S ;D1 20 ;D2 400"]);
+}

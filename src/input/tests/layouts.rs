@@ -40,6 +40,37 @@ fn tables() {
 }
 
 #[test]
+fn markdown_tables() {
+    let table = "| id | FEN | D1 | D2 |\n|:--|---|--:|--|\n| a | `@S` | 20 | **400** |\n";
+    assert_reads(&format!("# Suite\n\n{table}\nAnd then:\n\nid | fen | 1\n--- | --- | ---\nb | @K | 5"), &BOTH);
+    assert_reads(&format!("{table}startpo ;D1 20"), &[BOTH[0], "error fen at 4"]);
+}
+
+#[test]
+fn the_wikis_columns_are_claims() {
+    let clean = "@S ;D3 8902 ;captures 34 ;en_passant 0 ;discovered_checks 1";
+    for text in [
+        "fen,depth,nodes,Discovery Checks,E.p.,Captures,Checkmates\n@S,3,8902,1,0,34,-",
+        r#"{"fen": "@S", "depth": 3, "nodes": 8902, "stats": {"captures": 34, "ep": 0, "discovered_checks": "1"}}"#,
+        r#"{"fen": "@S", "results": {"3": {"nodes": 8902, "captures": 34, "enpassants": 0, "discoveredChecks": 1}}}"#,
+        clean,
+    ] {
+        assert_reads(text, &[clean]);
+    }
+    let pasted = "@S\n\nDepth \tNodes \tCaptures\n1 \t20 \t0\n3 \t8,902 \t34\n@K";
+    assert_reads(pasted, &["@S", "@S ;D1 20 ;captures 0", "@S ;D3 8902 ;captures 34", "@K"]);
+    assert_reads("fen,depth,nodes,checks\n@S,3,8902,12.5\n@S,3,,12", &["error count at 2", "error count at 3"]);
+}
+
+#[test]
+fn a_file_of_chess960_has_one_note() {
+    let (odd, usual) = ("r2k3r/8/8/8/8/8/8/4K3 b kq -\n", "@S\n");
+    let warnings = |text: String| read(&text).iter().map(|entry| entry.source.warnings.len()).sum::<usize>();
+    assert_eq!(warnings([usual, odd, odd, odd].concat().repeat(100)), 1);
+    assert_eq!(warnings([odd, usual, usual, usual].concat().repeat(100)), 200);
+}
+
+#[test]
 fn a_damaged_row_fails_alone() {
     for (row, error) in [
         ("@S,3,8,902", "error table at 2"),
@@ -58,7 +89,7 @@ fn a_damaged_row_fails_alone() {
 fn a_lichess_puzzle_starts_after_the_opponents_move() {
     let header = "PuzzleId,FEN,Moves,Rating,RatingDeviation,Popularity,NbPlays,Themes,GameUrl\n";
     let row = "p1,7k/8/6K1/8/8/8/8/R7 b - - 0 1,h8g8 a1a8,600,80,90,10,mate mateIn1,url\n";
-    let puzzle = "6k1/8/6K1/8/8/8/8/R7 w - - bm Ra8#; dm 1; pv Ra8#; puzzle; id \"p1\"; hmvc 1; fmvn 2;";
+    let puzzle = "6k1/8/6K1/8/8/8/8/R7 w - - bm Ra8#; dm 1; pv Ra8#; puzzle; id \"p1\"; rating 600; themes \"mate mateIn1\"; hmvc 1; fmvn 2;";
     assert_reads(&format!("{header}{row}{header}{row}"), &[puzzle, puzzle]);
     assert_reads(row, &[puzzle]);
     assert_reads(&format!("{header}{}", row.replace("a1a8", "a1b8")), &["error illegal-move at 2"]);
@@ -90,7 +121,7 @@ fn damaged_json() {
         (r#"{"fen": "@S", "depth": 1, "nodes": 2e1}"#, "count"),
         (r#"{"fen": "@S", "depth": 1, "nodes": 20, "nodes": 21}"#, "count"),
         (r#"{"fen": "@S", "depth": 1, "depth": 2, "nodes": 20}"#, "depth"),
-        (r#"{"fen": "@S", "counts": [20, 400]}"#, "count"),
+        (r#"{"fen": "@S", "counts": [20, -400]}"#, "count"),
         (r#"{"fen": "@S", "results": [{"depth": 1}]}"#, "count"),
         (r#"{"depth": 1, "nodes": 20}"#, "no-position"),
         ("7", "json"),
@@ -110,7 +141,7 @@ fn comments_are_silent_and_a_title_warns() {
     );
     assert_reads("FEN\n@S", &["@S"]);
     assert_reads("Only a title", &["error no-record at 0"]);
-    assert_reads("[Event \"?\"]\n\n1. e4 *", &["error pgn at 1"]);
+    assert_reads("1. e4 openings\n@S", &["@S [title]"]);
 }
 
 #[test]

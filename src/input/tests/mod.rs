@@ -1,7 +1,10 @@
 //! Each form of input, read through [`Entries`].
 
+mod archives;
 mod bytes;
 mod counts;
+mod games;
+mod json;
 mod layouts;
 mod operations;
 mod properties;

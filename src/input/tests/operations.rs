@@ -91,6 +91,7 @@ fn clocks_and_free_text() {
     assert_reads("@K hmvc 12; fmvn 13;\n@K 12 13", &["@K hmvc 12; fmvn 13;"; 2]);
     assert_reads("@K hmvc x", &["error clock at 1"]);
     assert_cleans(&[
+        ("; PV length: 4", "note \"PV length: 4\";"),
         ("; v=-467", "note \"v=-467\";"),
         ("bm e4; D45 Semi-Slav, 1972", "bm e4; note \"D45 Semi-Slav, 1972\";"),
     ]);

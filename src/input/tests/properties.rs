@@ -20,10 +20,16 @@ fn claims(position: &Position, rng: &mut Rng) -> Claims {
     let (best_moves, avoid_moves, scored) = (some(), some(), some());
     let mut claims = Claims { best_moves, avoid_moves, is_puzzle: rng.one_in(9), ..Claims::default() };
     claims.points = scored.into_iter().map(|played| (played, rng.below(101) as u32)).collect();
+    claims.rating = rng.one_in(3).then(|| rng.below(3000) as u16);
+    claims.themes = ["fork", "bm", "e4", "D1", "20"].into_iter().filter(|_| rng.one_in(4)).map(str::to_owned).collect();
     claims.mate = rng.one_in(3).then(|| rng.below(41) as i32 - 20);
     for depth in 0..=64 {
         let nodes = u128::from(rng.next_u64()) << rng.below(64);
-        claims.counts.extend(rng.one_in(60).then_some(ExpectedCount { depth, nodes }));
+        if rng.one_in(60) {
+            claims.counts.push(ExpectedCount { depth, nodes });
+            let stat = [MoveStat::EnPassant, MoveStat::DoubleChecks, MoveStat::Checkmates][rng.below(3)];
+            claims.stats.extend(rng.one_in(2).then_some(ExpectedStat { depth, stat, moves: nodes / 2 }));
+        }
     }
     let mut position = *position;
     while let Some(played) = rng.pick(&position.legal_moves()).filter(|_| !rng.one_in(3)) {
@@ -52,7 +58,9 @@ fn whatever_is_read_from_scraps_of_input_normalizes_to_itself() {
     for _ in 0..30_000 {
         let scraps = format!("{}{}", ["", "@S ", "@K;"][rng.below(3)], text(&mut rng, 20));
         for Entry { source, content } in read(&scraps) {
-            let Ok(record) = content else { continue };
+            let Ok(mut record) = content else { continue };
+            // EPD says nothing of the game that led to a position.
+            record.claims.occurrences = None;
             let line = write_epd(&record.position, source.id.as_deref(), &record.claims);
             let again = read_bytes(line.clone().into()).remove(0);
             assert_eq!((again.content, again.source.id), (Ok(record), source.id), "{scraps:?} as {line}");

@@ -15,8 +15,8 @@ const BATCH: usize = 2048;
 pub struct Request {
     pub list_moves: bool,
     pub castling: CastlingMode,
-    /// For a single position, those that came before it in its game.
-    pub history: Option<Vec<Position>>,
+    /// For a single position, where its game began.
+    pub root: Option<Position>,
 }
 
 #[derive(Clone, Debug)]
@@ -26,7 +26,7 @@ pub struct Analysis {
     /// The legal moves in UCI, sorted, if they were asked for.
     pub moves: Option<Vec<String>>,
     /// How often the position has stood on the board, if its game is known.
-    pub occurrences: Option<usize>,
+    pub occurrences: Option<u32>,
 }
 
 impl Analysis {
@@ -73,26 +73,20 @@ pub struct AnalyzeSummary {
 }
 
 pub fn run(input: Input, request: &Request, finder: &Finder, watch: &Watch, emit: Emit<Analysis>) -> Result<(), Halt> {
-    let analyse = |(): &mut (), positions: Vec<Position>, _: &Watch, done: Done<_>| {
-        let describe = |(&position, facts): (&Position, Facts)| {
-            let count_earlier =
-                |history: &Vec<Position>| history.iter().filter(|earlier| earlier.repeats(&position)).count();
+    let analyse = |(): &mut (), tasks: Vec<(Position, Option<u32>)>, _: &Watch, done: Done<_>| {
+        let describe = |(&(position, occurrences), facts): (&(Position, Option<u32>), Facts)| {
             let moves = request.list_moves.then(|| move_names(&position, request));
-            Ok(Analysis {
-                position,
-                facts,
-                moves,
-                occurrences: request.history.as_ref().map(|history| 1 + count_earlier(history)),
-            })
+            Ok(Analysis { position, facts, moves, occurrences })
         };
-        positions.iter().zip(finder.facts(&positions)?).map(describe).try_for_each(done)
+        let facts = finder.facts(&tasks.iter().map(|&(position, _)| position).collect::<Vec<_>>())?;
+        tasks.iter().zip(facts).map(describe).try_for_each(done)
     };
-    pipeline::run(input.map(|_, record| record.position), Batching::Records(BATCH), vec![()], watch, analyse, emit)
+    let tasks = input.map(|_, record| (record.position, record.claims.occurrences));
+    pipeline::run(tasks, Batching::Records(BATCH), vec![()], watch, analyse, emit)
 }
 
 fn move_names(position: &Position, request: &Request) -> Vec<String> {
-    let root = request.history.iter().flatten().next().unwrap_or(position);
-    let style = CastlingStyle::of(root, request.castling);
+    let style = CastlingStyle::of(request.root.as_ref().unwrap_or(position), request.castling);
     let mut names: Vec<String> = position.legal_moves().iter().map(|&played| uci::write(played, style)).collect();
     names.sort_unstable();
     names

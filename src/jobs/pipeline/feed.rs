@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use crate::backend::Stop;
 use crate::input::{Entries, Entry, Source};
+use crate::notation::Diagnostic;
 
 /// How long a wait lasts before it looks for an interruption, or makes do with a short batch.
 pub const POLL_INTERVAL: Duration = Duration::from_millis(20);
@@ -27,8 +28,13 @@ impl<T: 'static> Input<T> {
 
     /// `prepare` runs on the reading thread.
     pub fn map<U>(self, mut prepare: impl FnMut(&Source, T) -> U + Send + 'static) -> Input<U> {
+        self.try_map(move |source, record| Ok(prepare(source, record)))
+    }
+
+    /// The same, where an error fails that record alone.
+    pub fn try_map<U>(self, mut prepare: impl FnMut(&Source, T) -> Result<U, Diagnostic> + Send + 'static) -> Input<U> {
         Input(Box::new(self.0.map(move |(Entry { source, content }, share)| {
-            (Entry { content: content.map(|record| prepare(&source, record)), source }, share)
+            (Entry { content: content.and_then(|record| prepare(&source, record)), source }, share)
         })))
     }
 }

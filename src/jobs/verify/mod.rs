@@ -1,6 +1,7 @@
 //! Checking the counts of perft suites.
 
 mod results;
+mod stats;
 
 use serde::{Deserialize, Serialize};
 
@@ -9,9 +10,10 @@ use super::resume::Earlier;
 use super::{Count, Ran};
 use crate::backend::{Counter, Counts, Stop, Tree, Watch};
 use crate::chess::Position;
-use crate::input::{Entry, ExpectedCount};
+use crate::input::{Entry, ExpectedCount, ExpectedStat};
 use crate::notation::Diagnostic;
 pub use results::{Caps, CheckedCount, Status, Tally};
+pub use stats::{CheckedStat, refuse_wrong_stats};
 
 /// Our own suite of well-known positions and edge cases.
 pub const BUILT_IN_SUITE: (&str, &str) = ("standard.epd", include_str!("../../../suites/standard.epd"));
@@ -20,7 +22,9 @@ pub const BUILT_IN_SUITE: (&str, &str) = ("standard.epd", include_str!("../../..
 pub struct Verified {
     pub status: Status,
     pub counts: Vec<CheckedCount>,
-    /// The second backend that recounted the shallowest failed count, and got what we got.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub stats: Vec<CheckedStat>,
+    /// The second backend that recounted the shallowest failed count, or else column, and got what we got.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub confirmed_by: Option<String>,
     #[serde(skip)]
@@ -35,6 +39,8 @@ pub struct Verified {
 struct Saved {
     status: Status,
     counts: Vec<CheckedCount>,
+    #[serde(default)]
+    stats: Vec<CheckedStat>,
     /// Present when an engine did the counting, whose pass is not ours.
     engine: Option<serde::de::IgnoredAny>,
 }
@@ -52,7 +58,10 @@ pub struct Totals {
     #[serde(flatten)]
     pub tally: Tally,
     pub counts_checked: u64,
-    /// Those that the caps left out.
+    /// Captures, checks and the like, beside those counts.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub stats_checked: u64,
+    /// The counts that the caps left out.
     pub counts_skipped: u64,
     /// The records taken from an earlier run.
     pub resumed: u64,
@@ -60,11 +69,16 @@ pub struct Totals {
     pub nodes: Count,
 }
 
+fn is_zero(number: &u64) -> bool {
+    *number == 0
+}
+
 impl Totals {
     pub fn add(&mut self, entry: &Entry<Verified>) {
         self.tally.add(entry.content.as_ref().ok().map(|verified| verified.status));
         let Ok(verified) = &entry.content else { return };
         self.counts_checked += verified.counts.len() as u64;
+        self.stats_checked += verified.stats.len() as u64;
         self.counts_skipped += verified.left_out as u64;
         self.resumed += u64::from(verified.is_resumed);
         let counted = verified.counts.last().filter(|_| !verified.is_resumed);
@@ -76,6 +90,7 @@ impl Totals {
 struct Task {
     position: Position,
     wanted: Vec<ExpectedCount>,
+    stats: Vec<ExpectedStat>,
     left_out: usize,
     is_resumed: bool,
 }
@@ -96,17 +111,23 @@ pub fn run(
     emit: Emit<Verified>,
 ) -> Result<(), Halt> {
     let tasks = input.map(move |source, record| {
+        let stats = stats::wanted(&record.claims, &caps);
         let (mut wanted, position) = (record.claims.counts, record.position);
         let left_out = wanted.extract_if(.., |count| !caps.admit(count)).count();
         let has_passed = |saved: &Saved| {
             let passes = wanted.iter().map(|count| CheckedCount::new(count, count.nodes));
-            saved.status == Status::Pass && saved.engine.is_none() && saved.counts.iter().copied().eq(passes)
+            let is_same = saved.counts.iter().copied().eq(passes) && saved.stats == as_expected(&stats);
+            saved.status == Status::Pass && saved.engine.is_none() && is_same
         };
-        Task { is_resumed: earlier.find(source, has_passed).is_some(), position, wanted, left_out }
+        Task { is_resumed: earlier.find(source, has_passed).is_some(), position, wanted, stats, left_out }
     });
     let nodes = |task: &Task| task.deepest().map_or(0.0, |count| count.nodes as f64);
     let work = |counter: &mut &mut Counter, tasks, watch: &Watch, done: Done<_>| check(counter, tasks, watch, done);
     pipeline::run(tasks, Batching::Nodes(nodes), vec![counter], watch, work, emit)
+}
+
+fn as_expected(stats: &[ExpectedStat]) -> Vec<CheckedStat> {
+    stats.iter().map(|expected| CheckedStat::new(expected, expected.moves)).collect()
 }
 
 fn check(counter: &mut Counter, tasks: Vec<Task>, watch: &Watch, done: Done<Verified>) -> Result<(), Halt> {
@@ -122,9 +143,14 @@ fn check(counter: &mut Counter, tasks: Vec<Task>, watch: &Watch, done: Done<Veri
         let nodes =
             |wanted: &ExpectedCount| by_ply.as_ref().map_or(wanted.nodes, |nodes| nodes[usize::from(wanted.depth)]);
         let counts = Vec::from_iter(task.wanted.iter().map(|wanted| CheckedCount::new(wanted, nodes(wanted))));
+        let (stats, stats_confirmed_by) = match task.is_resumed || task.stats.is_empty() {
+            true => (as_expected(&task.stats), None),
+            false => stats::check(counter, &task.position, &task.stats, &watch.muted())?,
+        };
         let (status, confirmed_by) = match counts.iter().find(|count| !count.holds()) {
             None if counts.is_empty() => (Status::Skipped, None),
-            None => (Status::Pass, None),
+            None if stats.iter().all(CheckedStat::holds) => (Status::Pass, None),
+            None => (Status::Fail, stats_confirmed_by.map(str::to_owned)),
             // Before the suite is blamed, another backend must get what we got.
             Some(failed) => match counter.confirm(&task.position, failed.depth, failed.nodes.0, watch) {
                 // The failure is a result all the same, and the next batch sees the interruption.
@@ -132,7 +158,14 @@ fn check(counter: &mut Counter, tasks: Vec<Task>, watch: &Watch, done: Done<Veri
                 confirmed => (Status::Fail, confirmed?.map(str::to_owned)),
             },
         };
-        done(Ok(Verified { status, counts, confirmed_by, is_resumed: task.is_resumed, left_out: task.left_out }))?;
+        done(Ok(Verified {
+            status,
+            counts,
+            stats,
+            confirmed_by,
+            is_resumed: task.is_resumed,
+            left_out: task.left_out,
+        }))?;
     }
     Ok(())
 }

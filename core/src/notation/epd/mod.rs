@@ -11,9 +11,9 @@ use super::{Word, moves};
 /// Opcodes that are told from free text wherever they stand.
 const MEANINGFUL: [&str; 9] = ["bm", "am", "pv", "id", "dm", "ce", "hmvc", "fmvn", "c0"];
 /// Opcodes that are only known at the start of an operation.
-const OTHERS: [&str; 31] = [
+const OTHERS: [&str; 33] = [
     "acd", "acn", "acs", "c1", "c2", "c3", "c4", "c5", "c6", "c7", "c8", "c9", "eco", "fmvc", "nic", "noop", "note",
-    "pm", "puzzle", "rc", "sm", "sv", "v0", "v1", "v2", "v3", "v4", "v5", "v6", "v7", "v8",
+    "pm", "puzzle", "rating", "rc", "sm", "sv", "themes", "v0", "v1", "v2", "v3", "v4", "v5", "v6", "v7", "v8",
 ];
 
 #[derive(Clone, Copy, Debug)]
@@ -47,7 +47,10 @@ fn opcode(text: Word) -> Option<(&'static str, Word)> {
     // With no operand, `c4` is a move.
     let is_move = moves::is_move(word) && (operand.is_empty() || operand.starts_with([';', ',']));
     let is_whole = rest.is_empty() || rest.starts_with(|c: char| c.is_whitespace() || ";:\"#".contains(c));
-    (is_whole && !is_move).then_some((*opcode, operand))
+    // "PV length: 4" is a remark.
+    let first = operand.until(|c| !c.is_ascii_alphanumeric()).0;
+    let is_remark = *opcode == "pv" && first.len() > 3 && first.bytes().all(|byte| byte.is_ascii_alphabetic());
+    (is_whole && !is_move && !is_remark).then_some((*opcode, operand))
 }
 
 struct Scanner<'a> {

@@ -5,7 +5,7 @@ mod pattern;
 mod tests;
 mod words;
 
-pub use words::split;
+pub use words::{split, without_number};
 
 use super::{Diagnostic, Word, san};
 use crate::chess::{Move, Position};
@@ -31,8 +31,16 @@ pub fn read_line(mut position: Position, text: Word) -> impl Iterator<Item = Res
 
 /// The one legal move that `word` names in SAN, long algebraic or UCI. Marks count for nothing.
 pub fn read(position: &Position, word: Word) -> Result<Move, Diagnostic> {
+    let pattern = Pattern::read(&word);
+    pattern
+        .and_then(|pattern| pattern.find_quickly(position))
+        .map_or_else(|| find_among_all(position, word, pattern), Ok)
+}
+
+#[inline(never)]
+fn find_among_all(position: &Position, word: Word, pattern: Option<Pattern>) -> Result<Move, Diagnostic> {
     let legal = position.legal_moves();
-    let Some(pattern) = Pattern::read(&word) else {
+    let Some(pattern) = pattern else {
         let piece = pattern::piece_named(&word);
         let candidates = candidates(position, &legal, |played| Some(played.role) == piece);
         return Err(word.fault("illegal-move", format!("{word} is not a move; {candidates}")));

@@ -2,7 +2,7 @@
 
 use arrayvec::ArrayVec;
 
-use crate::chess::{Move, MoveKind, Role, Square, Wing};
+use crate::chess::{Bitboard, Move, MoveKind, Piece, Position, Role, Square, Wing, attacks};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Pattern {
@@ -21,8 +21,21 @@ pub struct PieceMove {
 }
 
 /// Signs of capture, check, promotion and merit, none of which is needed to tell moves apart.
+#[inline]
 pub fn is_mark(c: char) -> bool {
-    c.is_whitespace() || "+#!?=-/:().xX×–†‡±∓".contains(c)
+    const ASCII_MARKS: u128 = set_of(b"+#!?=-/:().xX \t\n\x0b\x0c\r");
+    if c.is_ascii() {
+        ASCII_MARKS >> u32::from(c) & 1 == 1
+    } else {
+        c.is_whitespace() || "×–†‡±∓⩲⩱∞□".contains(c)
+    }
+}
+
+const fn set_of(characters: &[u8]) -> u128 {
+    match characters {
+        [] => 0,
+        [first, rest @ ..] => 1 << *first | set_of(rest),
+    }
 }
 
 /// The piece whose capital letter starts `text`.
@@ -63,6 +76,38 @@ impl Pattern {
                 played.kind != MoveKind::Castle && played.to == written.to && written.fits(played)
             }
         }
+    }
+
+    /// The one legal move that matches, found by looking back from its target, which is several times as fast as
+    /// listing all moves. None leaves it open: castling, en passant and every fault need the list.
+    #[inline]
+    pub fn find_quickly(self, position: &Position) -> Option<Move> {
+        let Pattern::PieceMove(written @ PieceMove { to, .. }) = self else { return None };
+        let (board, us, target) = (position.board(), position.turn(), Bitboard::of(to));
+        let role = written.role.or_else(|| board.role_at(written.origin()?))?;
+        let kind = match written.promotion {
+            _ if board.by_color(us).contains(to) => return None,
+            None if role != Role::Pawn || !Bitboard::BACK_RANKS.contains(to) => MoveKind::Plain,
+            Some(new) if role == Role::Pawn && Bitboard::BACK_RANKS.contains(to) && Role::PROMOTIONS.contains(&new) => {
+                MoveKind::Promotion(new)
+            }
+            _ => return None,
+        };
+        let occupied = board.occupied();
+        let reach = if role == Role::Pawn && !occupied.contains(to) {
+            let behind = target.forward(!us);
+            behind | (behind & !occupied).forward(!us) & Bitboard::rank(us.rank(1))
+        } else {
+            attacks::of(Piece { color: !us, role }, to, occupied)
+        };
+        let named =
+            written.file.map_or(Bitboard::FULL, Bitboard::file) & written.rank.map_or(Bitboard::FULL, Bitboard::rank);
+        let king = if role == Role::King { to } else { position.king(us) };
+        let is_safe =
+            |&from: &Square| (board.attackers(king, !us, occupied ^ Bitboard::of(from) | target) & !target).is_empty();
+        let mut origins = (board.pieces(us, role) & reach & named).into_iter().filter(is_safe);
+        let from = origins.next()?;
+        origins.next().is_none().then_some(Move { from, to, role, kind })
     }
 
     /// Castling written as the king's move, to its own square or to the rook's.

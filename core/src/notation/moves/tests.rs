@@ -25,6 +25,26 @@ fn every_move_round_trips_in_san_and_uci() {
 }
 
 #[test]
+fn looking_back_from_the_target_finds_what_the_list_of_moves_does() {
+    let mut rng = random::Rng::new(6);
+    let mut found = 0;
+    for position in random::assorted(6).take(1500) {
+        for _ in 0..200 {
+            let [from, to] = [0; 2].map(|_| crate::chess::Square::new(rng.below(64) as u8).to_string());
+            let piece = ["", "", "", "K", "Q", "R", "B", "N"][rng.below(8)];
+            let origin = ["", "", &from[..1], &from[1..], &from][rng.below(5)];
+            let text = format!("{piece}{origin}{to}{}", ["", "", "", "", "=Q", "=K"][rng.below(6)]);
+            let pattern = Pattern::read(&text);
+            if let Some(played) = pattern.and_then(|pattern| pattern.find_quickly(&position)) {
+                assert_eq!(find_among_all(&position, Word::whole(&text), pattern), Ok(played), "{text} {position:?}");
+                found += 1;
+            }
+        }
+    }
+    assert!(found > 2000, "{found}");
+}
+
+#[test]
 fn spellings_of_one_move_are_one_move() {
     for (fen, expected, spellings) in [
         ("startpos", "g1f3", "Nf3|Ngf3|N1f3|Ng1f3|Ng1-f3|g1-f3|g1f3|G1F3|nf3|Nf3+|Nf3#|Nf3!?|Nf3 + |♘f3"),

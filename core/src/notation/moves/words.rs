@@ -21,7 +21,8 @@ pub fn split(text: Word) -> impl Iterator<Item = Word> {
 }
 
 /// Drops `12.`, `12...` or `...` from the front.
-fn without_number(word: Word) -> Word {
+#[inline]
+pub fn without_number(word: Word) -> Word {
     let rest = word.skip(|c| c.is_ascii_digit());
     if rest.starts_with(['.', '…']) { rest.skip(|c| matches!(c, '.' | '…')) } else { word }
 }

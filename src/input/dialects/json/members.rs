@@ -1,0 +1,77 @@
+//! The members of a JSON object, as the fields of a record.
+
+use super::cursor::{self, is_container};
+use crate::input::dialects::column::{self, Column};
+use crate::input::dialects::fields::{Field, Fields, Value};
+use crate::notation::{Diagnostic, Word};
+
+/// The most members of one record, and the most elements of one of its lists.
+pub const MAX_MEMBERS: usize = 4096;
+
+pub struct Member<'a> {
+    pub name: String,
+    pub column: Column,
+    /// The value as it is written.
+    pub raw: Word<'a>,
+    value: Value<'a>,
+}
+
+impl<'a> Member<'a> {
+    pub fn new(name: String, column: Column, raw: Word<'a>) -> Member<'a> {
+        let is_flat_list = raw.starts_with('[') && !cursor::inside(raw).contains(['[', '{']);
+        let column = match column {
+            Column::Nodes | Column::Expected | Column::Depth if is_container(raw) => Column::Results,
+            _ if column.is_count() || !is_container(raw) => column,
+            _ if is_flat_list && (column.holds_moves() || column == Column::Themes) => column,
+            _ => Column::Other,
+        };
+        // Numbers stay text, since counts pass what a float or a `u64` holds.
+        let value = match cursor::string(raw) {
+            Some(text) => Value { text: text.into(), span: cursor::inside(raw).span() },
+            None if is_flat_list && column.holds_moves() => Value::of(cursor::inside(raw)),
+            None if raw.text == "null" => Value::of(raw.cut(0).0),
+            None => Value::of(raw),
+        };
+        Member { name, column, raw, value }
+    }
+
+    pub fn field(&self) -> Field<'_> {
+        Field { name: &self.name, column: self.column, value: self.value.word() }
+    }
+
+    /// Whether the member is a claim, or was meant for one. A suite's `count` is how many records it has.
+    pub fn is_claim(&self) -> bool {
+        Column::named(&self.name).is_claim() && column::plain(&self.name) != "count" && !self.value.text.is_empty()
+    }
+}
+
+/// The members in order, with any that repeat: a map would drop all but one of two counts.
+/// Of an object beyond the limit, there is one more than [`MAX_MEMBERS`].
+pub fn members(object: Word) -> Vec<Member> {
+    let mut members = Vec::new();
+    for child in cursor::children(object).take(MAX_MEMBERS + 1) {
+        let name = child.key.and_then(cursor::string).unwrap_or_default();
+        let column = match name.as_str() {
+            "position" if child.value.starts_with('"') && child.value.contains('/') => Column::Fen,
+            name => Column::named(name),
+        };
+        members.push(Member::new(name, column, child.value));
+    }
+    // `verify` writes `{"column": "captures", "expected": "34"}`.
+    let named = members.iter().find(|member| member.name == "column").map(|member| Column::named(&member.raw));
+    if let Some(stat @ Column::Stat(_)) = named {
+        members.iter_mut().filter(|member| member.column == Column::Expected).for_each(|member| member.column = stat);
+    }
+    members
+}
+
+pub fn too_many(value: Word) -> Diagnostic {
+    value.fault("limit", format!("a list or an object of a record has more than the limit of {MAX_MEMBERS} values"))
+}
+
+/// All members but those that hold counts or other records inside them.
+pub fn fields<'a>(members: &'a [Member]) -> Fields<'a> {
+    let is_nested =
+        |member: &Member| is_container(member.raw) && (member.column.is_count() || cursor::holds_fen(member.raw));
+    Fields::new(members.iter().filter(|member| !is_nested(member)).map(Member::field))
+}
