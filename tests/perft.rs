@@ -111,6 +111,43 @@ fn mates_are_counted_apart_from_double_checks() {
     assert_eq!([&stats["captures"], &stats["en_passant"], &stats["discovered_checks"]], ["35043416", "73365", "19883"]);
 }
 
+#[test]
+fn a_level_beyond_memory_goes_to_disk_or_says_why_not() {
+    let folder = tempfile::tempdir().unwrap();
+    let (scratch, file) = (folder.path().join("scratch"), folder.path().join("file"));
+    std::fs::write(&file, "kept").unwrap();
+    let cases = [
+        (&scratch, "1G", Some("go to disk")),
+        (&scratch, "1K", Some("warning: the --scratch-limit")),
+        (&scratch, "0", None),
+        (&file, "1G", Some("warning: cannot write to the scratch folder")),
+    ];
+    for (dir, limit, told) in cases {
+        let options = format!("--memory 13M --threads 2 --scratch {} --scratch-limit {limit}", common::word(dir));
+        let run = plyforge(&format!("perft -d 5 --unique --backend cpu {options}")).exits(0);
+        assert_eq!(run.stdout, "Nodes searched: 4865609\nDistinct positions: 822518\n");
+        assert_eq!(run.stderr.lines().count(), 1 + usize::from(told.is_some()), "{run:?}");
+        assert!(run.stderr.contains(told.unwrap_or_default()), "{run:?}");
+    }
+    assert_eq!(std::fs::read_dir(scratch).unwrap().count(), 0);
+    assert_eq!(std::fs::read(file).unwrap(), b"kept");
+}
+
+#[test]
+fn a_killed_count_leaves_no_scratch_file() {
+    use std::io::BufRead;
+
+    let folder = tempfile::tempdir().unwrap();
+    let mut command = std::process::Command::new(common::BINARY);
+    command.args("perft -d 8 --backend cpu --threads 2 --memory 12M --scratch".split(' ')).arg(folder.path());
+    let mut doomed = command.stderr(std::process::Stdio::piped()).spawn().unwrap();
+    let told = std::io::BufReader::new(doomed.stderr.take().unwrap()).lines().next().unwrap().unwrap();
+    doomed.kill().unwrap();
+    doomed.wait().unwrap();
+    assert!(told.contains("go to disk"), "{told}");
+    assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 0);
+}
+
 /// The Grand Chess Tree splits checks and mates more finely.
 fn assert_grand_chess_tree(backend: &str, depths: [u64; 2]) {
     for (file, deepest) in ["perft/gct-p0-results.json", "perft/gct-p1-results.json"].into_iter().zip(depths) {

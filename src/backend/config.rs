@@ -1,6 +1,7 @@
 //! The choices that decide how trees are counted.
 
 use std::num::NonZeroUsize;
+use std::sync::Arc;
 
 use super::{Coverage, Sampler};
 
@@ -53,6 +54,7 @@ pub struct Config {
     pub threads: Option<NonZeroUsize>,
     /// The cap on working memory in bytes; each backend has its own default.
     pub memory: Option<u64>,
+    pub scratch: Arc<super::Scratch>,
     pub merge: bool,
     pub cross_check: CrossCheck,
 }
@@ -65,6 +67,7 @@ impl Default for Config {
             kernel: Kernel::default(),
             threads: None,
             memory: None,
+            scratch: Arc::default(),
             merge: true,
             cross_check: CrossCheck::default(),
         }
@@ -93,7 +96,8 @@ impl Config {
     }
 
     pub fn host(&self) -> super::HostConfig {
-        super::HostConfig { threads: self.thread_count(), memory: self.host_memory(), merge: self.merge }
+        let disk = (!self.scratch.is_off()).then(|| self.scratch.clone() as _);
+        super::HostConfig { threads: self.thread_count(), memory: self.host_memory(), merge: self.merge, disk }
     }
 
     /// The cap on the host's working memory: by default a quarter of what is free.

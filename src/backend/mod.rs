@@ -5,6 +5,7 @@ mod counter;
 #[cfg(feature = "gpu")]
 pub mod gpu;
 mod memory;
+mod scratch;
 
 pub use config::{BackendChoice, Config, CrossCheck, Kernel};
 pub use counter::Counter;
@@ -12,3 +13,4 @@ pub use counter::Counter;
 pub use counter::no_gpu_build;
 pub use memory::available_memory;
 pub use plyforge_core::backend::*;
+pub use scratch::{Scratch, ScratchEvent, free_space};

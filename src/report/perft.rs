@@ -6,12 +6,16 @@ use super::output::with_prefix;
 use super::{Report, Summary};
 use crate::input::Source;
 use crate::jobs::Ran;
-use crate::jobs::perft::{PerftResult, PerftSummary, named_stats};
+use crate::jobs::perft::{Divide, PerftResult, PerftSummary, named_stats};
 
 /// What ran and how fast. A merged count's rate is never passed off as raw speed.
 pub fn rate_note(ran: &Ran, nodes: u128, merged: bool) -> String {
     let kind = if merged { "with transpositions merged" } else { "raw" };
     format!("{ran}, {} nodes/s {kind}", with_prefix(nodes as f64 / ran.seconds.max(1e-9)))
+}
+
+fn write_divide(divide: &Divide, out: &mut dyn Write) -> io::Result<()> {
+    divide.iter().try_for_each(|(played, nodes)| writeln!(out, "{played}: {nodes}"))
 }
 
 impl Report for PerftResult {
@@ -33,7 +37,7 @@ impl Report for PerftResult {
 
     fn write_text(&self, _: Option<&Source>, out: &mut dyn Write) -> io::Result<()> {
         if let Some(divide) = &self.divide {
-            divide.iter().try_for_each(|(played, nodes)| writeln!(out, "{played}: {nodes}"))?;
+            write_divide(divide, out)?;
             writeln!(out)?;
         }
         writeln!(out, "Nodes searched: {}", self.nodes)?;
@@ -63,7 +67,7 @@ impl Report for PerftResult {
 }
 
 impl Summary for PerftSummary {
-    fn write_text(&self, _: &mut dyn Write) -> io::Result<()> {
-        Ok(())
+    fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
+        write_divide(&self.finished_moves, out)
     }
 }

@@ -38,6 +38,16 @@ fn workers_share_a_folder_and_count_each_unit_once() {
 }
 
 #[test]
+fn of_several_plans_made_at_once_one_stands_whole() {
+    let job = Job::empty();
+    let splits: Vec<Child> = (5..9).map(|units| start(&job, &format!("split -d 5 --units {units} --dir"))).collect();
+    let outputs = splits.into_iter().map(|split| split.wait_with_output().unwrap());
+    assert_eq!(outputs.filter(|output| output.status.success()).count(), 1);
+    job.run("work").exits(0);
+    assert!(job.run("merge").exits(0).stdout.ends_with(PERFT_5));
+}
+
+#[test]
 fn a_unit_that_another_worker_holds_is_left_to_it() {
     let job = Job::split("-d 5 --units 6");
     let _claim = hold(&job, 2);

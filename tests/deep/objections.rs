@@ -51,6 +51,11 @@ fn a_foreign_result_is_named_even_beside_a_full_set() {
     assert_eq!(job.run("merge --format json").summary()["rejected"][0]["flaw"], "foreign");
     job.run("work").exits(0);
     job.run("merge").exits(0);
+
+    fs::write(job.path("results/stray.json"), "{}").unwrap();
+    job.run("work").exits(0);
+    assert_eq!(fs::read(job.path("rejected/stray.json")).unwrap(), fs::read(&other.files("results")[0]).unwrap());
+    assert_eq!(job.files("rejected").len(), 2);
 }
 
 #[test]
@@ -107,9 +112,18 @@ fn a_damaged_unit_spares_the_others_and_split_restores_it() {
 #[test]
 fn a_folder_keeps_its_plan() {
     let job = Job::finished();
-    for other in ["split -d 6 --dir", "split -d 5 --units 7 --dir", "perft kiwipete -d 5 --checkpoint"] {
+    let stored = || job.files("units").iter().map(|unit| fs::read(unit).unwrap()).collect::<Vec<_>>();
+    let before = stored();
+    for other in [
+        "split -d 6 --dir",
+        "split -d 5 --no-divide --dir",
+        "split -d 5 --ply 3 --dir",
+        "split -d 5 --units 7 --dir",
+        "perft kiwipete -d 5 --checkpoint",
+    ] {
         assert!(job.run(other).exits(2).stderr.contains("holds another plan"), "{other}");
     }
+    assert_eq!(stored(), before);
     assert!(job.run("merge").exits(0).stdout.ends_with(PERFT_5));
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
 
-use crate::common::plyforge;
+use crate::common::{plyforge, word};
 use crate::{Job, PERFT_5, name, units};
 
 #[test]
@@ -40,6 +40,29 @@ fn a_plan_holds_each_distinct_position_once_and_is_the_same_on_any_machine() {
     assert_eq!((&record["ply"], &record["positions"], &record["units"]), (&4.into(), &72_078.into(), &30.into()));
     assert_eq!(record["paths"], "197281");
     assert_eq!(record["plan"], plan(3)[0]["plan"]);
+}
+
+/// The hashes are those of the first release's plans, whose lost units `split` must be able to restore.
+#[test]
+fn plans_keep_their_bytes_in_memory_and_through_the_disk() {
+    let cases = [
+        ("startpos -d 8 --ply 5 --units 9 --memory 14M --threads 2", "2b2bf6d1d0ea40f3", true),
+        ("kiwipete -d 6 --ply 3 --units 500", "2fdc470a42babcd1", false),
+        ("position3 -d 9 --no-divide", "03e4c2e12ac7ee81", false),
+    ];
+    for (question, hash, uses_disk) in cases {
+        let job = Job::empty();
+        let run = job.run(&format!("split {question} --scratch {} --dir", word(&job.path("scratch")))).exits(0);
+        assert!(run.stdout.contains(&format!("Plan: {hash}")), "{question}: {run:?}");
+        assert_eq!(run.stderr.contains("go to disk"), uses_disk, "{question}: {run:?}");
+    }
+}
+
+#[test]
+fn without_the_disk_a_plan_stops_at_the_ply_that_fits() {
+    let little = "split -d 8 --memory 11M --threads 2 --scratch-limit 0";
+    assert!(Job::empty().run(&format!("{little} --dir")).exits(0).stdout.starts_with("Ply 4: 72078 "));
+    assert!(Job::empty().run(&format!("{little} --ply 5 --dir")).exits(2).stderr.contains("lower --ply"));
 }
 
 #[test]

@@ -1,8 +1,10 @@
 //! What a count may use of the host.
 
 use std::num::NonZeroUsize;
+use std::sync::Arc;
 
 use super::Stop;
+use crate::frontier::Disk;
 
 #[derive(Clone, Debug)]
 pub struct HostConfig {
@@ -11,6 +13,8 @@ pub struct HostConfig {
     pub memory: u64,
     /// Whether transpositions are merged.
     pub merge: bool,
+    /// For the levels that do not fit in `memory`.
+    pub disk: Option<Arc<dyn Disk>>,
 }
 
 impl Default for HostConfig {
@@ -19,6 +23,7 @@ impl Default for HostConfig {
             threads: std::thread::available_parallelism().map_or(1, NonZeroUsize::get),
             memory: 1 << 30,
             merge: true,
+            disk: None,
         }
     }
 }

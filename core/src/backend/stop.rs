@@ -1,5 +1,7 @@
 //! Why work ended without a result.
 
+use crate::frontier::LevelError;
+
 /// The reasons for which a backend gives no answer.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Stop {
@@ -15,6 +17,15 @@ pub enum Stop {
     Device(String),
     #[error(transparent)]
     Disagreement(Box<Disagreement>),
+}
+
+impl From<LevelError> for Stop {
+    fn from(error: LevelError) -> Stop {
+        match error {
+            LevelError::Overflow => Stop::Overflow,
+            LevelError::Unreadable(_) => Stop::Device(error.to_string()),
+        }
+    }
 }
 
 /// The smallest position found on which a backend and the one that checks it differ.

@@ -8,12 +8,19 @@ use super::Stop;
 /// A handle that a job and whoever waits for it share. Clones see the same state.
 #[derive(Clone, Debug, Default)]
 pub struct Watch {
-    interrupted: Arc<AtomicBool>,
+    interrupted: Arc<Interruption>,
     progress: Arc<Mutex<Progress>>,
 }
 
 #[derive(Debug, Default)]
+struct Interruption {
+    is_set: AtomicBool,
+    parent: Option<Arc<Interruption>>,
+}
+
+#[derive(Debug, Default)]
 struct Progress {
+    stage: String,
     /// The share of the job that the present step stands for; all of it if no step was begun.
     step: Option<f64>,
     share: f64,
@@ -22,12 +29,13 @@ struct Progress {
 
 impl Watch {
     pub fn interrupt(&self) {
-        self.interrupted.store(true, Ordering::Relaxed);
+        self.interrupted.is_set.store(true, Ordering::Relaxed);
     }
 
     #[inline]
     pub fn is_interrupted(&self) -> bool {
-        self.interrupted.load(Ordering::Relaxed)
+        std::iter::successors(Some(&self.interrupted), |own| own.parent.as_ref())
+            .any(|own| own.is_set.load(Ordering::Relaxed))
     }
 
     /// Fails once the work has been interrupted.
@@ -39,6 +47,21 @@ impl Watch {
     /// A watch that is interrupted with this one, for side work whose progress is not shown.
     pub fn muted(&self) -> Watch {
         Watch { interrupted: self.interrupted.clone(), progress: Arc::default() }
+    }
+
+    /// A watch with this one's progress that is interrupted with it, and can be interrupted alone.
+    pub fn child(&self) -> Watch {
+        let interrupted = Interruption { is_set: false.into(), parent: Some(self.interrupted.clone()) };
+        Watch { interrupted: Arc::new(interrupted), progress: self.progress.clone() }
+    }
+
+    /// Says in a few words what is being done.
+    pub fn set_stage(&self, stage: impl Into<String>) {
+        self.lock().stage = stage.into();
+    }
+
+    pub fn stage(&self) -> String {
+        self.lock().stage.clone()
     }
 
     /// Says that the job is `done` of the way, and that the next step is `share` of it.

@@ -1,10 +1,34 @@
 //! Positions in bulk: the packed layout that host and device share, and merging transpositions.
+//!
+//! One ply is made from another like this. A thread takes a [`LevelPiece`] from a [`PieceQueue`],
+//! reads it as [`WeightedPositions`], numbers their [`Children`], and adds those to its [`Draft`].
+//! A full draft becomes a sorted run in the [`LevelBuilder`], which moves runs to a [`Disk`] when
+//! memory ends, and gives the next [`Level`].
 
+mod builder;
+mod children;
+mod disk;
 mod distinct;
+mod draft;
+mod error;
 mod level;
 mod packed;
+mod piece;
+mod queue;
+mod run;
+mod side;
 pub mod varint;
+mod weighted;
 
+pub use builder::{LevelBuilder, Room};
+pub use children::{Children, Generator};
+pub use disk::Disk;
 pub use distinct::Distinct;
-pub use level::{Level, LevelEntry, LevelPiece, Run};
+pub use draft::Draft;
+pub use error::LevelError;
+pub use level::{Level, LevelKind};
 pub use packed::Packed;
+pub use piece::LevelPiece;
+pub use queue::PieceQueue;
+pub use side::{Side, SideOrder};
+pub use weighted::{Paths, WeightedPositions};

@@ -23,12 +23,14 @@ pub fn run(args: &super::perft::Args, dir: &Path, watch: &Watch) -> anyhow::Resu
     // The plan keeps the divide even when it is not asked for, since `merge` may be run later.
     let (position, style) = (game.position, game.style);
     let request = split::Request { position, depth: args.depth, style, divide: true, units: None, ply: None };
+    console.follow(watch, "nodes");
     let plan = checkpoint::prepare(&request, &folder, &config, watch)?;
     if args.divide && plan.moves.is_none() && plan.depth > 0 {
         bail!("the plan in {} was made with --no-divide; drop --divide or choose another folder", dir.display());
     }
 
     let mut worker = Worker::new(&folder, &plan, Request::default(), &config)?;
+    // Anew, so that the time left is told from the counting alone.
     console.follow(watch, "nodes");
     while super::work::drive(&mut worker, &mut console, watch, |_, _| Ok(()))? && worker.return_to_busy_units() {
         std::thread::sleep(PAUSE);

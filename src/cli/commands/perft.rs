@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use crate::backend::{Counter, Watch};
+use crate::backend::{Counter, Stop, Watch};
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;
 use crate::cli::options::{CountingArgs, InputArgs, OutputArgs, parse_depth};
 use crate::jobs::Ran;
-use crate::jobs::perft::{self, PerftSummary, Request};
+use crate::jobs::perft::{self, Divide, PerftSummary, Request};
 use crate::report::perft::rate_note;
 
 const EXAMPLES: &str = "Examples:
@@ -63,7 +63,12 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     };
 
     console.follow(watch, "nodes");
-    let outcome = perft::run(&request, &mut counter, watch);
+    let mut finished_moves = Divide::new();
+    let outcome = perft::run(&request, &mut counter, watch, &mut finished_moves);
+    // After any other stop they cannot be trusted.
+    if !matches!(outcome, Err(Stop::Interrupted)) {
+        finished_moves.clear();
+    }
     let ran = Ran::since(started, counter.description());
     match outcome {
         Ok(mut result) => {
@@ -76,5 +81,5 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
             console.note(&ran);
         }
     }
-    console.finish(&PerftSummary { ran })
+    console.finish(&PerftSummary { finished_moves, ran })
 }

@@ -4,10 +4,10 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use crate::backend::Watch;
+use crate::backend::{Config, Watch};
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;
-use crate::cli::options::{BackendArgs, InputArgs, OutputArgs, parse_depth};
+use crate::cli::options::{BackendArgs, InputArgs, OutputArgs, ScratchArgs, parse_depth};
 use crate::jobs::deep::Folder;
 use crate::jobs::deep::split::{self, MAX_UNITS, Request, SplitSummary};
 
@@ -37,7 +37,7 @@ pub struct Args {
     /// About how many units to make [default: by the size of the job]
     #[arg(long, value_name = "N", value_parser = parse_units)]
     units: Option<NonZeroUsize>,
-    /// The ply of the units' positions [default: the deepest that pays and fits in --memory, or in 768M]
+    /// The ply of the units' positions [default: the deepest that pays and fits in memory and on disk]
     #[arg(long, value_name = "N", value_parser = parse_depth)]
     ply: Option<u8>,
     /// Keep no total for each first move, so that positions merge across them
@@ -45,6 +45,8 @@ pub struct Args {
     no_divide: bool,
     #[command(flatten)]
     backend: BackendArgs,
+    #[command(flatten)]
+    scratch: ScratchArgs,
     #[command(flatten)]
     input: InputArgs,
     #[command(flatten)]
@@ -63,7 +65,9 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     let game = args.input.game(&args.position, args.moves.as_deref(), &console)?;
     let Args { depth, units, ply, .. } = *args;
     let request = Request { position: game.position, depth, style: game.style, divide: !args.no_divide, units, ply };
-    match split::run(&request, &folder, &args.backend.config(), watch) {
+    let config = Config { scratch: args.scratch.scratch(), ..args.backend.config() };
+    console.follow(watch, "nodes");
+    match split::run(&request, &folder, &config, watch, 1.0) {
         Ok(mut result) => {
             result.warnings = game.warnings.iter().map(ToString::to_string).collect();
             console.record(&result)?;

@@ -40,6 +40,8 @@ impl BackendArgs {
 pub struct CountingArgs {
     #[command(flatten)]
     pub backend: BackendArgs,
+    #[command(flatten)]
+    pub scratch: super::ScratchArgs,
     /// Do not merge transpositions: raw move-generation speed
     #[arg(long)]
     pub no_merge: bool,
@@ -50,7 +52,7 @@ pub struct CountingArgs {
 
 impl CountingArgs {
     pub fn config(&self) -> Config {
-        Config { merge: !self.no_merge, kernel: self.kernel, ..self.backend.config() }
+        Config { merge: !self.no_merge, kernel: self.kernel, scratch: self.scratch.scratch(), ..self.backend.config() }
     }
 }
 

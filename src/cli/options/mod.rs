@@ -2,12 +2,14 @@
 
 mod backend;
 mod input;
+mod scratch;
 
 use std::path::Path;
 
 use anyhow::Context;
 pub use backend::{BackendArgs, CountingArgs};
 pub use input::{FileArgs, InputArgs};
+pub use scratch::ScratchArgs;
 
 pub use super::console::OutputArgs;
 use crate::chess::MAX_DEPTH;

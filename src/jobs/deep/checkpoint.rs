@@ -6,7 +6,7 @@ use crate::backend::{Config, Stop, Watch};
 
 /// The folder's plan for `request`, with the file of every unit that is still to be counted.
 pub fn prepare(request: &split::Request, folder: &Folder, config: &Config, watch: &Watch) -> Result<Plan, Stop> {
-    let mut request = *request;
+    let (mut request, _lock) = (*request, folder.lock_plan(watch)?);
     if let Some(plan) = request.existing_plan(folder)? {
         let ledger = Ledger::read(folder, &plan)?;
         if (0..plan.units.len()).all(|unit| ledger.is_done(unit) || folder.unit_bytes(&plan, unit).is_ok()) {
@@ -14,6 +14,7 @@ pub fn prepare(request: &split::Request, folder: &Folder, config: &Config, watch
         }
         request.divide = plan.moves.is_some();
     }
-    split::run(&request, folder, config, watch)?;
+    // The counting that follows takes far longer, so no time left can be told from this.
+    split::write(&request, folder, config, watch, 0.0)?;
     folder.plan()
 }

@@ -3,11 +3,14 @@
 use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use super::{Plan, Unit, UnitResult, sealed};
-use crate::backend::Stop;
+use crate::backend::{Stop, Watch};
 
 const PLAN: &str = "plan.json";
+/// Between tries at a lock that another process holds.
+const PAUSE: Duration = Duration::from_millis(50);
 
 pub struct Folder(pub PathBuf);
 
@@ -77,7 +80,11 @@ impl Folder {
     /// Moves a result out of the sum, and keeps it for whoever wants to know what went wrong.
     pub fn set_aside(&self, file: &Path) -> Result<(), Stop> {
         let rejected = self.0.join("rejected");
-        let target = rejected.join(file.file_name().unwrap_or_default());
+        let mut target = rejected.join(file.file_name().unwrap_or_default());
+        // An earlier one of this name may be all that is left of another plan's result.
+        while target.exists() {
+            target.as_mut_os_string().push("~");
+        }
         match fs::create_dir_all(&rejected).and_then(|()| fs::rename(file, target)) {
             Err(error) if error.kind() != ErrorKind::NotFound => Err(cannot("move", file)(error)),
             _ => Ok(()),
@@ -87,8 +94,24 @@ impl Folder {
     /// None while another worker holds the unit. Where files cannot be locked every claim is
     /// granted: a unit may then be counted twice, which costs only time.
     pub fn claim(&self, unit: usize) -> Option<Claim> {
+        self.try_lock(&format!("{unit:06}"))
+    }
+
+    /// Waits for the right to make the plan, so that two runs never mix their units.
+    pub fn lock_plan(&self, watch: &Watch) -> Result<Claim, Stop> {
+        loop {
+            watch.check()?;
+            if let Some(claim) = self.try_lock("plan") {
+                return Ok(claim);
+            }
+            watch.set_stage("waiting for another run's plan");
+            std::thread::sleep(PAUSE);
+        }
+    }
+
+    fn try_lock(&self, name: &str) -> Option<Claim> {
         let claims = self.0.join("claims");
-        let path = claims.join(format!("{unit:06}"));
+        let path = claims.join(name);
         let was_claimed_before = path.exists();
         let file = fs::create_dir_all(&claims).and_then(|()| File::options().append(true).create(true).open(path)).ok();
         match file.as_ref().map(File::try_lock) {

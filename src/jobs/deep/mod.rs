@@ -1,11 +1,12 @@
 //! A deep count as work units in a folder: planning them, counting them, and adding them up.
 
 pub mod checkpoint;
+mod cut;
 mod folder;
 mod ledger;
-mod level;
 pub mod merge;
 mod plan;
+mod ply;
 mod result;
 mod sealed;
 mod select;

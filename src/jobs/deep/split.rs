@@ -5,9 +5,10 @@ use std::num::NonZeroUsize;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::level::{Entry, PlanLevel};
-use super::{Folder, Plan, sealed, unit};
-use crate::backend::{Audit, Config, Counter, CrossCheck, Disagreement, Stop, Tree, Watch, add_weighted};
+use super::cut::{self, Cut};
+use super::ply::{Branches, MergedPly, Wishes};
+use super::{Folder, Plan, sealed};
+use crate::backend::{Config, Counter, CrossCheck, Disagreement, HostConfig, Stop, Watch, add_weighted, free_space};
 use crate::chess::Position;
 use crate::jobs::Count;
 use crate::notation::fen;
@@ -15,18 +16,10 @@ use crate::notation::uci::{self, CastlingStyle};
 
 pub const MAX_UNITS: usize = 100_000;
 
-/// The same on every machine, so that plans are. It allows ply 6 of the start position.
-const DEFAULT_MEMORY: u64 = 768 << 20;
-
-/// A level within this has fewer sides and weights than 32 bits can number.
-const MOST_MEMORY: u64 = u32::MAX as u64 * size_of::<Entry>() as u64;
-
-/// The backends merge nothing in the last two plies, and the ply before them within groups that
-/// units keep whole. So a plan at this distance from the leaves loses nothing, and no later one gains.
-const UNSHARED_PLIES: u8 = 3;
-
 /// They wait for the disk, which syncs many files about as fast as one.
 const WRITERS: usize = 16;
+/// Small plans are the same however little memory is allowed.
+const LEAST_WRITING_BYTES: u64 = 4 << 20;
 
 #[derive(Clone, Copy)]
 pub struct Request {
@@ -76,25 +69,94 @@ impl Request {
 }
 
 /// Writes the units, and the plan last. In a folder that has this plan, it restores the units.
-pub fn run(request: &Request, folder: &Folder, config: &Config, watch: &Watch) -> Result<SplitResult, Stop> {
+/// All that is `share` of the watch's job.
+pub fn run(
+    request: &Request,
+    folder: &Folder,
+    config: &Config,
+    watch: &Watch,
+    share: f64,
+) -> Result<SplitResult, Stop> {
+    let _lock = folder.lock_plan(watch)?;
+    write(request, folder, config, watch, share)
+}
+
+/// The same, for a caller that holds the folder's lock.
+pub(super) fn write(
+    request: &Request,
+    folder: &Folder,
+    config: &Config,
+    watch: &Watch,
+    share: f64,
+) -> Result<SplitResult, Stop> {
     let existing = request.existing_plan(folder)?;
-    let request = Request {
-        units: request.units.or(existing.as_ref().and_then(|plan| NonZeroUsize::new(plan.units.len()))),
+    let wishes = Wishes {
+        depth: request.depth,
         ply: request.ply.or(existing.as_ref().map(|plan| plan.ply)),
-        ..*request
+        units: request.units.or(existing.as_ref().and_then(|plan| NonZeroUsize::new(plan.units.len()))),
+        // The scratch file may take half of the same disk.
+        folder_bytes: free_space(&folder.0) / 4,
+        writing_bytes: (config.host_memory() / 4).max(LEAST_WRITING_BYTES),
     };
-    let (mut plan, files) = config.host().thread_pool()?.install(|| make_plan(&request, config, watch))?;
-    let text = plan.seal();
-    if let Some(existing) = existing.filter(|existing| existing.hash != plan.hash) {
-        return Err(occupied(folder, &existing));
+    let moves = request.moves();
+    let branches = Branches::of(&request.position, moves.is_some());
+    let merged = MergedPly::below(&branches, &wishes, config, watch, share)?;
+    let mut paths = 0;
+    merged.survey.paths.iter().try_for_each(|&branch| add_weighted(&mut paths, 1, branch))?;
+    if config.cross_check != CrossCheck::Off {
+        // The level is still held, so the recount has the memory that writing will.
+        let config = Config { merge: true, memory: config.memory.map(|memory| memory / 4), ..config.clone() };
+        check_weights(&branches, merged.ply - branches.ply, &merged.survey.paths, &config, watch)?;
     }
-    let writers = Config { threads: NonZeroUsize::new(WRITERS), ..config.clone() }.host().thread_pool()?;
-    let write = |(unit, bytes): (usize, &Vec<u8>)| watch.check().and_then(|()| folder.write_unit(unit, bytes));
-    writers.install(|| files.par_iter().enumerate().try_for_each(write))?;
-    folder.write_plan(&text)?;
-    let Plan { fen, depth, ply, positions, paths, hash, .. } = plan;
-    let bytes = files.iter().map(Vec::len).sum();
-    Ok(SplitResult { fen, depth, ply, positions, paths, units: files.len(), bytes, plan: hash, warnings: Vec::new() })
+
+    watch.begin_step(merged.done * share, (1.0 - merged.done) * share);
+    watch.set_stage("planning: writing units");
+    let units = write_units(&merged, &wishes, folder, existing.as_ref(), config.thread_count(), watch)?;
+    let (bytes, units) =
+        (units.iter().map(|(_, bytes)| bytes).sum(), units.into_iter().map(|(hash, _)| hash).collect());
+    let (fen, depth, ply, positions) =
+        (fen::write(&request.position), request.depth, merged.ply, merged.survey.positions());
+    let mut plan = Plan { fen, depth, ply, moves, positions, paths: Count(paths), units, hash: String::new() };
+    let text = plan.seal();
+    // Looked at again, for file systems whose locks do not reach other machines.
+    match folder.plan_if_any()? {
+        Some(existing) if existing.hash != plan.hash => return Err(occupied(folder, &existing)),
+        Some(_) => {}
+        None => folder.write_plan(&text)?,
+    }
+    let Plan { fen, paths, hash, units, .. } = plan;
+    Ok(SplitResult { fen, depth, ply, positions, paths, units: units.len(), bytes, plan: hash, warnings: Vec::new() })
+}
+
+/// The hash and the size of each unit. Of an `existing` plan, a unit is only ever replaced by itself.
+fn write_units(
+    merged: &MergedPly,
+    wishes: &Wishes,
+    folder: &Folder,
+    existing: Option<&Plan>,
+    threads: usize,
+    watch: &Watch,
+) -> Result<Vec<(String, usize)>, Stop> {
+    let units = wishes.units.map_or_else(|| merged.default_units(wishes), NonZeroUsize::get);
+    let write = |(unit, cut): (usize, Result<Cut, Stop>)| {
+        let cut = cut?;
+        let share = cut.positions() as f64 / merged.survey.positions() as f64;
+        let bytes = cut.file(watch)?;
+        let hash = sealed::hash(&bytes);
+        match existing {
+            Some(plan) if plan.units.get(unit) != Some(&hash) => return Err(occupied(folder, plan)),
+            Some(plan) if folder.unit_bytes(plan, unit).is_ok() => {}
+            _ => folder.write_unit(unit, &bytes)?,
+        }
+        watch.advance(share, 0.0);
+        Ok((unit, (hash, bytes.len())))
+    };
+    let threads = merged.units_at_once(units, wishes).clamp(1, threads.max(WRITERS));
+    let cuts = cut::cuts(&merged.level, &merged.survey.group_sizes, units).enumerate();
+    let writers = HostConfig { threads, ..HostConfig::default() }.thread_pool()?;
+    let mut written: Vec<_> = writers.install(|| cuts.par_bridge().map(write).collect::<Result<_, Stop>>())?;
+    written.sort_unstable();
+    Ok(written.into_iter().map(|(_, file)| file).collect())
 }
 
 fn occupied(folder: &Folder, plan: &Plan) -> Stop {
@@ -102,79 +164,11 @@ fn occupied(folder: &Folder, plan: &Plan) -> Stop {
     Stop::Usage(format!("{} holds another plan ({what}); choose another folder", folder.0.display()))
 }
 
-fn make_plan(request: &Request, config: &Config, watch: &Watch) -> Result<(Plan, Vec<Vec<u8>>), Stop> {
-    let moves = request.moves();
-    let (level, growth) = descend(request, moves.is_some(), config, watch)?;
-    let by_branch = level.paths_by_branch(moves.as_ref().map_or(1, Vec::len))?;
-    if config.cross_check != CrossCheck::Off {
-        check_weights(&request.position, moves.is_some(), level.ply, &by_branch, config, watch)?;
-    }
-    let mut paths = 0;
-    by_branch.iter().try_for_each(|&branch| add_weighted(&mut paths, 1, branch))?;
-
-    let units = request.units.map_or_else(|| default_units(&level, request.depth, growth), NonZeroUsize::get);
-    let files: Vec<Vec<u8>> = cut(&level.entries, units).par_iter().map(|run| unit::encode(&level, run)).collect();
-    let plan = Plan {
-        fen: fen::write(&request.position),
-        depth: request.depth,
-        ply: level.ply,
-        moves,
-        positions: level.entries.len() as u64,
-        paths: Count(paths),
-        units: files.iter().map(|bytes| sealed::hash(bytes)).collect(),
-        hash: String::new(),
-    };
-    Ok((plan, files))
-}
-
-/// The plan's level, and the factor by which a ply multiplies the distinct positions there.
-fn descend(request: &Request, divide: bool, config: &Config, watch: &Watch) -> Result<(PlanLevel, f64), Stop> {
-    let mut level = PlanLevel::first(&request.position, divide)?;
-    let lowest = level.ply;
-    if request.ply.is_some_and(|ply| !(lowest..=request.depth).contains(&ply)) {
-        return Err(Stop::Usage(format!("--ply must be from {lowest} to the depth")));
-    }
-    let audit = Audit::new(config.cross_check != CrossCheck::Off);
-    let mut sizes = vec![1, 1, level.entries.len()];
-    while goes_deeper(&level, request, config)? {
-        level = level.next(watch, &audit)?;
-        sizes.push(level.entries.len());
-    }
-    let two_plies_up = sizes[sizes.len() - 3].max(1);
-    let growth = (level.entries.len() as f64 / two_plies_up as f64).sqrt();
-    Ok((level, growth))
-}
-
-fn goes_deeper(level: &PlanLevel, request: &Request, config: &Config) -> Result<bool, Stop> {
-    let Some(ply) = request.ply else {
-        let is_too_small = level.entries.len() < request.units.map_or(0, NonZeroUsize::get);
-        let gains = level.ply + UNSHARED_PLIES < request.depth || is_too_small && level.ply < request.depth;
-        return Ok(gains && level.bytes_for_next() <= config.memory.unwrap_or(DEFAULT_MEMORY).min(MOST_MEMORY));
-    };
-    let allowed = || config.memory.unwrap_or_else(crate::backend::available_memory).min(MOST_MEMORY);
-    if level.ply < ply && level.bytes_for_next() > allowed() {
-        let (next, mebibytes) = (level.ply + 1, level.bytes_for_next() >> 20);
-        return Err(Stop::Usage(format!("ply {next} would take about {mebibytes}M; lower --ply or raise --memory")));
-    }
-    Ok(level.ply < ply)
-}
-
-/// A backend, with its own generator and its own merging, must find as many paths.
-fn check_weights(
-    root: &Position,
-    divide: bool,
-    ply: u8,
-    paths: &[u128],
-    config: &Config,
-    watch: &Watch,
-) -> Result<(), Stop> {
-    let children = || root.legal_moves().iter().map(|&played| root.after(played)).collect();
-    let (branches, depth): (Vec<Position>, u8) = if divide { (children(), ply - 1) } else { (vec![*root], ply) };
-    let trees: Vec<Tree> = branches.iter().map(|branch| Tree::of(branch, depth)).collect();
-    let config = Config { merge: true, ..config.clone() };
-    let counts = Counter::open(&config)?.count(&trees, &watch.muted())?;
+/// A backend, which counts the last plies without storing them, must find as many paths.
+fn check_weights(branches: &Branches, depth: u8, paths: &[u128], config: &Config, watch: &Watch) -> Result<(), Stop> {
+    let counts = Counter::open(config)?.count(&branches.trees(depth), &watch.muted())?;
     let recounts = counts.iter().map(|by_ply| by_ply[usize::from(depth)]);
-    match branches.iter().zip(paths).zip(recounts).find(|((_, planned), recount)| *planned != recount) {
+    match branches.positions.iter().zip(paths).zip(recounts).find(|((_, planned), recount)| *planned != recount) {
         None => Ok(()),
         Some(((branch, planned), recount)) => Err(Stop::Disagreement(Box::new(Disagreement {
             fen: fen::write(branch),
@@ -184,41 +178,5 @@ fn check_weights(
             checker: "the backend",
             checked_answer: recount.to_string(),
         }))),
-    }
-}
-
-/// Larger jobs get both more units and larger ones, since transpositions across units are lost.
-fn default_units(level: &PlanLevel, depth: u8, growth: f64) -> usize {
-    let plies_left = depth.saturating_sub(level.ply + UNSHARED_PLIES);
-    let millions_of_positions = (0..plies_left).fold(level.entries.len() as f64 / 1e6, |size, _| size * growth);
-    (millions_of_positions.powf(2.0 / 3.0) as usize).clamp(8, 20_000)
-}
-
-/// Runs of about equal length. One ends where the waiting side changes, if that is near.
-fn cut(entries: &[Entry], units: usize) -> Vec<&[Entry]> {
-    let units = units.min(entries.len());
-    let border = |unit: usize| {
-        let even = (unit as u64 * entries.len() as u64 / units as u64) as usize;
-        let mut near = even..(even + entries.len() / units / 2).min(entries.len());
-        near.find(|&index| index == 0 || entries[index - 1].waiting != entries[index].waiting).unwrap_or(even)
-    };
-    (0..units).map(|unit| &entries[border(unit)..border(unit + 1)]).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn cuts_cover_every_entry_once_and_spare_small_groups() {
-        let entries: Vec<Entry> = (0..1000).map(|moving| Entry { waiting: moving / 7, moving, weights: 0 }).collect();
-        for units in [1, 2, 13, 60, 999, 1000, 5000] {
-            let runs = cut(&entries, units);
-            assert_eq!(runs.len(), units.min(1000));
-            assert!(runs.iter().all(|run| !run.is_empty()));
-            assert!(runs.concat().iter().map(|entry| entry.moving).eq(0..1000));
-            assert!(units > 60 || runs.iter().all(|run| run[0].moving % 7 == 0));
-        }
-        assert!(cut(&[], 8).is_empty());
     }
 }

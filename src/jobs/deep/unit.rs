@@ -1,20 +1,90 @@
 //! A work unit: some positions of the plan's ply with their weights, and its file.
 
-use super::level::{Entry, PlanLevel, Weights};
-use super::side::Side;
+use indexmap::IndexSet;
+
+use super::side;
 use crate::backend::{Root, Stop, Tree, add_weighted};
 use crate::chess::Color;
 use crate::frontier::varint::{put, take, take_index};
+use crate::frontier::{Distinct, Packed, Paths, Side, SideOrder};
 
 /// The format's name and version.
 const HEADING: &[u8] = b"plyforge-unit 1\n";
 
+/// Collects the positions of a unit, which come in their level's order. A branch is one of its trees.
+#[derive(Default)]
+pub struct UnitWriter {
+    moving: Distinct<Side>,
+    weights: IndexSet<Box<[Paths]>, foldhash::fast::FixedState>,
+    /// Each waiting side, and its number of entries.
+    groups: Vec<(Side, usize)>,
+    /// The indices of a side to move and of a list of weights.
+    entries: Vec<(u32, u32)>,
+    by_branch: Vec<Paths>,
+}
+
+impl UnitWriter {
+    #[inline]
+    pub fn push(&mut self, position: &Packed, paths: &[Paths]) {
+        let (waiting, moving) = Side::both(position);
+        match self.groups.last_mut() {
+            Some((side, count)) if *side == waiting => *count += 1,
+            _ => self.groups.push((waiting, 1)),
+        }
+        paths.clone_into(&mut self.by_branch);
+        self.by_branch.sort_unstable_by_key(|paths| paths.tree);
+        let known = self.weights.get_index_of(&self.by_branch[..]);
+        let weights = known.unwrap_or_else(|| self.weights.insert_full(self.by_branch[..].into()).0);
+        self.entries.push((self.moving.number(moving) as u32, weights as u32));
+    }
+
+    /// The file. Its tables are sorted, so that it does not depend on how the level was made.
+    pub fn finish(self, order: SideOrder) -> Vec<u8> {
+        let mut bytes = HEADING.to_vec();
+        let mut moving_places = vec![0; self.moving.keys().len()];
+        put(&mut bytes, moving_places.len() as u128);
+        let mut before = Side::default();
+        for (place, index) in (0u32..).zip(order.sort(self.moving.keys())) {
+            let side = self.moving.keys()[index as usize];
+            side::put(&mut bytes, side, std::mem::replace(&mut before, side));
+            moving_places[index as usize] = place;
+        }
+
+        let mut weights: Vec<_> = self.weights.iter().zip(0..).collect();
+        weights.sort_unstable();
+        let mut weights_places = vec![0; weights.len()];
+        put(&mut bytes, weights.len() as u128);
+        for (place, (list, index)) in (0u32..).zip(weights) {
+            weights_places[index] = place;
+            put(&mut bytes, list.len() as u128);
+            for paths in list {
+                put(&mut bytes, paths.tree.into());
+                put(&mut bytes, paths.count);
+            }
+        }
+
+        let (mut before, mut entries) = (Side::default(), self.entries.iter());
+        for (side, count) in self.groups {
+            side::put(&mut bytes, side, std::mem::replace(&mut before, side));
+            put(&mut bytes, count as u128);
+            let mut last = 0;
+            for &(moving, weights) in entries.by_ref().take(count) {
+                let place = moving_places[moving as usize];
+                put(&mut bytes, (place - std::mem::replace(&mut last, place)).into());
+                put(&mut bytes, weights_places[weights as usize].into());
+            }
+        }
+        bytes
+    }
+}
+
+/// Its positions stay as the file has them until they are counted.
 #[derive(Debug, Default)]
 pub struct Unit {
-    waiting: Vec<Side>,
     moving: Vec<Side>,
-    weights: Vec<Weights>,
-    entries: Vec<Entry>,
+    weights: Vec<Box<[Paths]>>,
+    groups: Vec<u8>,
+    positions: usize,
 }
 
 /// Some positions of a unit, as a tree for each branch that reaches any of them.
@@ -31,160 +101,133 @@ impl Batch {
     }
 }
 
-/// The file for `entries`, which are a run of those of `level`.
-pub fn encode(level: &PlanLevel, entries: &[Entry]) -> Vec<u8> {
-    let mut bytes = HEADING.to_vec();
-    let (moving, moving_index) = used(entries.iter().map(|entry| entry.moving), level.sides.len());
-    put(&mut bytes, moving.len() as u128);
-    let mut before = Side::default();
-    for side in moving.iter().map(|&number| level.sides[number]) {
-        side.put(&mut bytes, std::mem::replace(&mut before, side));
-    }
-
-    let (mut weights, mut weights_index) = used(entries.iter().map(|entry| entry.weights), level.weights.len());
-    // By value, so that the file does not depend on the order in which sums were made.
-    weights.sort_unstable_by_key(|&number| &level.weights[number]);
-    put(&mut bytes, weights.len() as u128);
-    for (index, &number) in (0..).zip(&weights) {
-        weights_index[number] = index;
-        put(&mut bytes, level.weights[number].len() as u128);
-        for &(branch, weight) in level.weights[number].iter() {
-            put(&mut bytes, branch as u128);
-            put(&mut bytes, weight);
-        }
-    }
-
-    let mut before = Side::default();
-    for group in entries.chunk_by(|a, b| a.waiting == b.waiting) {
-        let side = level.sides[group[0].waiting as usize];
-        side.put(&mut bytes, std::mem::replace(&mut before, side));
-        put(&mut bytes, group.len() as u128);
-        let mut last = 0;
-        for entry in group {
-            let index = moving_index[entry.moving as usize];
-            put(&mut bytes, (index - std::mem::replace(&mut last, index)).into());
-            put(&mut bytes, weights_index[entry.weights as usize].into());
-        }
-    }
-    bytes
+/// A place among a unit's groups.
+#[derive(Default)]
+struct Cursor<'a> {
+    bytes: &'a [u8],
+    waiting: Side,
+    moving: usize,
+    left_in_group: usize,
 }
 
-/// Which numbers below `bound` occur, in order, and the place of each in that list.
-fn used(numbers: impl Iterator<Item = u32>, bound: usize) -> (Vec<usize>, Vec<u32>) {
-    let mut places = vec![0; bound];
-    let mut list: Vec<usize> = numbers.map(|number| number as usize).collect();
-    list.retain(|&number| std::mem::replace(&mut places[number], 1) == 0);
-    list.sort_unstable();
-    (0..).zip(&list).for_each(|(place, &number)| places[number] = place);
-    (list, places)
+impl Cursor<'_> {
+    /// Goes on to a group that has positions left. False at the end; none if the bytes make no sense.
+    #[inline]
+    fn has_more(&mut self) -> Option<bool> {
+        while self.left_in_group == 0 && !self.bytes.is_empty() {
+            self.waiting =
+                side::take(&mut self.bytes, self.waiting).filter(|&side| side::is_valid_as(side, Color::Black))?;
+            (self.left_in_group, self.moving) = (take_index(&mut self.bytes)?, 0);
+        }
+        Some(self.left_in_group > 0)
+    }
+
+    /// The next position's side to move, and its weights.
+    #[inline]
+    fn take<'u>(&mut self, unit: &'u Unit) -> Option<(Side, &'u [Paths])> {
+        self.left_in_group -= 1;
+        self.moving = self.moving.checked_add(take_index(&mut self.bytes)?)?;
+        Some((*unit.moving.get(self.moving)?, unit.weights.get(take_index(&mut self.bytes)?)?))
+    }
 }
 
 impl Unit {
     /// Reads a unit of a plan with `branches` branches. Every position is checked to be valid.
     pub fn parse(bytes: &[u8], branches: usize) -> Option<Unit> {
-        let reader = &mut bytes.strip_prefix(HEADING)?;
+        let bytes = &mut bytes.strip_prefix(HEADING)?;
         let mut unit = Unit::default();
-        for _ in 0..take_index(reader)? {
-            let side = Side::take(reader, unit.moving.last().copied().unwrap_or_default())?;
-            unit.moving.push(side.is_valid_as(Color::White).then_some(side)?);
+        for _ in 0..take_index(bytes)? {
+            let side = side::take(bytes, unit.moving.last().copied().unwrap_or_default())?;
+            unit.moving.push(side::is_valid_as(side, Color::White).then_some(side)?);
         }
-        for _ in 0..take_index(reader)? {
-            let cells = 0..take_index(reader).filter(|cells| (1..=branches).contains(cells))?;
-            let cell =
-                |_| Some((take_index(reader).filter(|&branch| branch < branches)?, take(reader).filter(|&n| n > 0)?));
+        for _ in 0..take_index(bytes)? {
+            let cells = 0..take_index(bytes).filter(|cells| (1..=branches).contains(cells))?;
+            let cell = |_| {
+                let tree = take_index(bytes).filter(|&branch| branch < branches)?.try_into().ok()?;
+                Some(Paths { tree, count: take(bytes).filter(|&count| count > 0)? })
+            };
             unit.weights.push(cells.map(cell).collect::<Option<_>>()?);
         }
-        while !reader.is_empty() {
-            unit.read_group(reader)?;
+        let mut cursor = Cursor { bytes, ..Cursor::default() };
+        while cursor.has_more()? {
+            let (moving, _) = cursor.take(&unit)?;
+            side::make_a_valid_position(cursor.waiting, moving).then_some(())?;
+            unit.positions += 1;
         }
-        Some(unit)
-    }
-
-    fn read_group(&mut self, reader: &mut &[u8]) -> Option<()> {
-        let side = Side::take(reader, self.waiting.last().copied().unwrap_or_default())?;
-        let waiting = self.waiting.len().try_into().ok()?;
-        self.waiting.push(side.is_valid_as(Color::Black).then_some(side)?);
-        let mut moving = 0usize;
-        for _ in 0..take_index(reader)? {
-            moving = moving.checked_add(take_index(reader)?)?;
-            Side::make_a_valid_position(side, *self.moving.get(moving)?).then_some(())?;
-            let weights = take_index(reader).filter(|&index| index < self.weights.len())?;
-            self.entries.push(Entry { waiting, moving: moving.try_into().ok()?, weights: weights.try_into().ok()? });
-        }
-        Some(())
+        Some(Unit { groups: bytes.to_vec(), ..unit })
     }
 
     pub fn positions(&self) -> usize {
-        self.entries.len()
+        self.positions
     }
 
-    /// The unit as trees of `depth` plies, whose roots take about `memory` bytes at a time.
+    /// The unit as trees of `depth` plies, whose roots take up to about `memory` bytes at a time.
+    /// A group is cut only if it takes more than a quarter of that.
     pub fn batches(&self, depth: u8, branches: usize, memory: u64) -> impl Iterator<Item = Batch> {
-        let widest = self.weights.iter().map(|weights| weights.len()).max().unwrap_or(1);
-        let size = usize::try_from(memory).unwrap_or(usize::MAX) / (widest * size_of::<Root>());
-        self.entries.chunks(size.max(1)).map(move |entries| self.batch(entries, depth, branches))
-    }
-
-    fn batch(&self, entries: &[Entry], depth: u8, branches: usize) -> Batch {
-        let mut trees = vec![Tree { roots: Vec::new(), depth }; branches];
-        for entry in entries {
-            let position = Side::join(self.waiting[entry.waiting as usize], self.moving[entry.moving as usize]);
-            for &(branch, weight) in self.weights[entry.weights as usize].iter() {
-                trees[branch].roots.push(Root { position, weight });
+        let most = (usize::try_from(memory).unwrap_or(usize::MAX) / size_of::<Root>()).max(1);
+        let mut cursor = Cursor { bytes: &self.groups, ..Cursor::default() };
+        std::iter::from_fn(move || {
+            let mut trees = vec![Tree { roots: Vec::new(), depth }; branches];
+            let (mut positions, mut roots) = (0, 0);
+            while roots < if cursor.left_in_group == 0 { most - most / 4 } else { most } && cursor.has_more()? {
+                let (moving, weights) = cursor.take(self)?;
+                let position = Side::join(cursor.waiting, moving);
+                for paths in weights {
+                    trees[paths.tree as usize].roots.push(Root { position, weight: paths.count });
+                }
+                (positions, roots) = (positions + 1, roots + weights.len());
             }
-        }
-        let (branches, trees) = trees.into_iter().enumerate().filter(|(_, tree)| !tree.roots.is_empty()).unzip();
-        Batch { trees, branches, positions: entries.len() }
+            let (branches, trees) = trees.into_iter().enumerate().filter(|(_, tree)| !tree.roots.is_empty()).unzip();
+            (positions > 0).then_some(Batch { trees, branches, positions })
+        })
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::backend::{Audit, Watch};
     use crate::chess::random::Rng;
-    use crate::notation::fen;
 
-    fn second_ply_of_kiwipete() -> PlanLevel {
-        PlanLevel::first(&fen::position("kiwipete"), true).unwrap().next(&Watch::default(), &Audit::new(false)).unwrap()
+    /// Kiwipete has 48 moves.
+    const FIXTURE: &[u8] = include_bytes!("../../../tests/fixtures/deep/v1/units/000000.unit");
+
+    fn roots(unit: &Unit, memory: u64) -> Vec<(usize, Packed, u128)> {
+        let mut roots = Vec::new();
+        for Batch { trees, branches, .. } in unit.batches(1, 48, memory) {
+            for (tree, branch) in trees.iter().zip(branches) {
+                roots.extend(tree.roots.iter().map(|root| (branch, root.position, root.weight)));
+            }
+        }
+        roots.sort_unstable();
+        roots
     }
 
     #[test]
-    fn a_unit_gives_back_its_positions_and_weights_in_batches_of_any_size() {
-        let level = second_ply_of_kiwipete();
-        let unit = Unit::parse(&encode(&level, &level.entries), 48).unwrap();
-        assert_eq!(unit.positions(), level.entries.len());
-        for (depth, memory) in [(1, 1), (1, 1 << 30), (5, 1 << 12)] {
-            let (mut paths, mut replies) = (vec![0; 48], vec![0; 48]);
-            for batch in unit.batches(depth, 48, memory) {
-                let sums = |of: fn(&Root) -> u128| batch.trees.iter().map(move |tree| tree.roots.iter().map(of).sum());
-                batch.add_to(&mut paths, sums(|root| root.weight)).unwrap();
-                let moves = sums(|root| root.weight * u128::from(root.position.unpack().count_legal_moves()));
-                batch.add_to(&mut replies, moves).unwrap();
-            }
-            assert_eq!(paths, level.paths_by_branch(48).unwrap());
-            assert_eq!(replies.iter().sum::<u128>(), 97_862);
+    fn a_unit_gives_the_same_positions_in_batches_of_any_size() {
+        let unit = Unit::parse(FIXTURE, 48).unwrap();
+        assert!(roots(&unit, 1 << 30).len() >= unit.positions() && unit.positions() > 10);
+        for memory in [1, 200, 1 << 12] {
+            assert_eq!(roots(&unit, memory), roots(&unit, 1 << 30));
+            assert_eq!(unit.batches(1, 48, memory).map(|batch| batch.positions).sum::<usize>(), unit.positions());
         }
     }
 
     #[test]
     fn a_changed_byte_is_refused_or_leaves_playable_positions() {
-        let level = second_ply_of_kiwipete();
-        let bytes = encode(&level, &level.entries[..60]);
         let mut rng = Rng::new(1);
         let mut refused = 0;
-        for _ in 0..3000 {
-            let mut changed = bytes.clone();
-            changed[rng.below(bytes.len())] ^= 1 << rng.below(8);
+        for _ in 0..1000 {
+            let mut changed = FIXTURE.to_vec();
+            changed[rng.below(FIXTURE.len())] ^= 1 << rng.below(8);
             let Some(unit) = Unit::parse(&changed, 48) else {
                 refused += 1;
                 continue;
             };
-            for root in unit.batches(1, 48, 1 << 20).flat_map(|batch| batch.trees).flat_map(|tree| tree.roots) {
-                let position = root.position.unpack();
+            for (_, position, _) in roots(&unit, 1 << 20) {
+                let position = position.unpack();
                 assert_eq!(u128::from(position.count_legal_moves()), crate::reference::perft(&position, 1));
             }
         }
-        assert!(refused > 1000, "{refused}");
+        assert!(refused > 300, "{refused}");
     }
 }

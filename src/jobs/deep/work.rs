@@ -78,9 +78,11 @@ impl<'a> Worker<'a> {
             queue.retain(|unit| sample.binary_search(unit).is_ok());
         }
         queue.reverse();
-        let (ledger, counter) = (Ledger::read(folder, plan)?, Counter::open(config)?);
+        // A quarter of the memory holds the unit in hand, and the roots that are made from it.
+        let for_counting = Config { memory: config.memory.map(|memory| memory - memory / 4), ..config.clone() };
+        let (ledger, counter) = (Ledger::read(folder, plan)?, Counter::open(&for_counting)?);
         let tally = Tally { units: queue.len(), ..Tally::default() };
-        let (memory, held_by_others) = (config.host_memory() / 4, Vec::new());
+        let (memory, held_by_others) = (config.host_memory() / 8, Vec::new());
         let mut worker = Worker { folder, plan, request, counter, memory, ledger, queue, held_by_others, tally };
         worker.drop_what_is_done();
         Ok(worker)

@@ -1,6 +1,7 @@
 //! Counting one position.
 
 use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
@@ -9,6 +10,12 @@ use crate::backend::{Counter, Disagreement, Stats, Stop, Tree, Watch, add_weight
 use crate::chess::Position;
 use crate::notation::fen;
 use crate::notation::uci::{self, CastlingStyle};
+
+/// Moves that are counted apart are taken more at a time, until that takes this long.
+const LEAST_TIME_AT_ONCE: Duration = Duration::from_millis(100);
+
+/// Nodes by UCI move.
+pub type Divide = BTreeMap<String, Count>;
 
 pub struct Request {
     pub position: Position,
@@ -24,9 +31,8 @@ pub struct PerftResult {
     pub fen: String,
     pub depth: u8,
     pub nodes: Count,
-    /// By UCI move.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub divide: Option<BTreeMap<String, Count>>,
+    pub divide: Option<Divide>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unique: Option<Count>,
     #[serde(skip_serializing_if = "Option::is_none", serialize_with = "stats_by_name")]
@@ -36,6 +42,9 @@ pub struct PerftResult {
 
 #[derive(Debug, Serialize)]
 pub struct PerftSummary {
+    /// Of a divide that was interrupted.
+    #[serde(skip_serializing_if = "Divide::is_empty")]
+    pub finished_moves: Divide,
     #[serde(flatten)]
     pub ran: Ran,
 }
@@ -50,15 +59,24 @@ fn stats_by_name<S: serde::Serializer>(stats: &Option<Stats>, serializer: S) -> 
 }
 
 /// Statistics and distinct positions each take a traversal of their own, far slower than the count.
-pub fn run(request: &Request, counter: &mut Counter, watch: &Watch) -> Result<PerftResult, Stop> {
+/// The moves of a divide are in `finished` as soon as they are known.
+pub fn run(
+    request: &Request,
+    counter: &mut Counter,
+    watch: &Watch,
+    finished: &mut Divide,
+) -> Result<PerftResult, Stop> {
     let Request { position, depth, style, .. } = *request;
     let tree = Tree::of(&position, depth);
     let mut result = PerftResult { fen: fen::write(&position), depth, ..PerftResult::default() };
     let has_slower_part = request.stats || request.unique;
     let count_watch = if has_slower_part { watch.muted() } else { watch.clone() };
+    let stats_share = f64::from(request.stats) * if request.unique { 0.2 } else { 1.0 };
+    watch.set_stage("counting");
 
     if request.divide {
-        result.divide = Some(divide(&position, depth, style, counter, &count_watch)?);
+        divide_into(finished, &position, depth, style, counter, &count_watch)?;
+        result.divide = Some(finished.clone());
     }
     match &result.divide {
         Some(divide) if depth > 0 => {
@@ -67,6 +85,7 @@ pub fn run(request: &Request, counter: &mut Counter, watch: &Watch) -> Result<Pe
         _ => result.nodes.0 = counter.count(std::slice::from_ref(&tree), &count_watch)?[0][usize::from(depth)],
     }
     if request.stats {
+        watch.begin_step(0.0, stats_share);
         let stats = counter.stats(&tree, watch)?;
         if stats.nodes != result.nodes.0 {
             return Err(Stop::Disagreement(Box::new(Disagreement {
@@ -81,6 +100,7 @@ pub fn run(request: &Request, counter: &mut Counter, watch: &Watch) -> Result<Pe
         result.stats = Some(stats);
     }
     if request.unique {
+        watch.begin_step(stats_share, 1.0 - stats_share);
         result.unique = Some(Count(counter.unique(&tree, watch)?));
     }
     Ok(result)
@@ -93,10 +113,59 @@ pub fn divide(
     style: CastlingStyle,
     counter: &mut Counter,
     watch: &Watch,
-) -> Result<BTreeMap<String, Count>, Stop> {
-    let Some(below) = depth.checked_sub(1) else { return Ok(BTreeMap::new()) };
+) -> Result<Divide, Stop> {
+    let mut divide = Divide::new();
+    divide_into(&mut divide, position, depth, style, counter, watch).map(|()| divide)
+}
+
+/// Moves that are merged with each other all end together. Others lose nothing by taking turns.
+fn divide_into(
+    divide: &mut Divide,
+    position: &Position,
+    depth: u8,
+    style: CastlingStyle,
+    counter: &mut Counter,
+    watch: &Watch,
+) -> Result<(), Stop> {
+    let Some(below) = depth.checked_sub(1) else { return Ok(()) };
     let moves = position.legal_moves();
     let trees: Vec<Tree> = moves.iter().map(|&played| Tree::of(&position.after(played), below)).collect();
-    let by_move = moves.iter().zip(counter.count(&trees, watch)?);
-    Ok(by_move.map(|(&played, counts)| (uci::write(played, style), Count(counts[usize::from(below)]))).collect())
+    let share = |trees: usize| trees as f64 / moves.len() as f64;
+    let (mut done, mut at_once) = (0, if counter.merges() { trees.len() } else { 1 });
+    while done < trees.len() {
+        let (started, next) = (Instant::now(), &trees[done..trees.len().min(done + at_once)]);
+        watch.begin_step(share(done), share(next.len()));
+        let by_move = moves[done..].iter().zip(counter.count(next, watch)?);
+        divide.extend(by_move.map(|(&played, counts)| (uci::write(played, style), Count(counts[usize::from(below)]))));
+        done += next.len();
+        at_once *= if started.elapsed() < LEAST_TIME_AT_ONCE { 2 } else { 1 };
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::backend::{BackendChoice, Config};
+
+    #[test]
+    fn an_interrupted_divide_keeps_the_moves_that_are_finished() {
+        let config = Config { backend: BackendChoice::Cpu, merge: false, ..Config::default() };
+        let (mut counter, watch, mut finished) = (Counter::open(&config).unwrap(), Watch::default(), Divide::new());
+        let (position, style) = (Position::start(), CastlingStyle::of(&Position::start(), Default::default()));
+        let request = Request { position, depth: 7, style, divide: true, stats: false, unique: false };
+        let outcome = std::thread::scope(|scope| {
+            scope.spawn(|| {
+                while watch.progress().0 < 0.06 {
+                    std::thread::sleep(Duration::from_millis(1));
+                }
+                watch.interrupt();
+            });
+            run(&request, &mut counter, &watch, &mut finished)
+        });
+        assert!(matches!(outcome, Err(Stop::Interrupted)) && (1..20).contains(&finished.len()), "{finished:?}");
+        let (played, nodes) = finished.pop_first().unwrap();
+        let tree = Tree::of(&position.after(uci::find(&position, &played).unwrap()), 6);
+        assert_eq!(counter.count(&[tree], &Watch::default()).unwrap()[0][6], nodes.0);
+    }
 }

@@ -2,36 +2,55 @@
 
 /// The process itself: code, stacks and buffers for input and output.
 const PROCESS_BYTES: usize = 8 << 20;
-
-/// A worker's tables take about this much for each child that it merges at once.
-const SCRATCH_BYTES_PER_CHILD: usize = 400;
+/// What a thread touches of its stack and of its blocks.
+const THREAD_BYTES: usize = 384 << 10;
+/// With less, a pass over the tree that keeps a whole ply would keep next to nothing.
+pub const LEAST_WHOLE_LEVEL_BYTES: usize = 2 << 20;
+/// A larger draft would make a level no smaller, and would not stay in any cache.
+const MOST_DRAFT_BYTES: usize = 64 << 20;
+const LEAST_DRAFT_BYTES: usize = 16 << 10;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {
     /// For the stored levels together.
     pub level_bytes: usize,
-    /// The most children that one worker merges at once.
-    pub children: usize,
+    /// For each worker's own tables.
+    worker_bytes: usize,
+    threads: usize,
 }
 
 impl Budget {
     /// However little memory is allowed, the work goes on in small pieces.
     pub fn new(memory: u64, threads: usize) -> Budget {
         let memory = usize::try_from(memory).unwrap_or(usize::MAX).saturating_sub(PROCESS_BYTES);
-        let children = (memory / 4 / threads / SCRATCH_BYTES_PER_CHILD).clamp(1 << 9, 1 << 17);
-        let scratch = threads * (children * SCRATCH_BYTES_PER_CHILD + 4 * super::simd::Block::BYTES);
+        let worker_bytes = (memory / 4 / threads).clamp(256 << 10, 1 << 30);
+        let workers = threads.saturating_mul(worker_bytes + THREAD_BYTES);
         // The allocator does not reuse every byte that a level gives back.
-        Budget { level_bytes: memory.saturating_sub(scratch) / 16 * 15, children }
+        Budget { level_bytes: memory.saturating_sub(workers) / 16 * 15, worker_bytes, threads }
     }
 
-    /// The most nodes in one piece of a level.
-    pub fn piece(&self) -> usize {
-        self.children / 2
+    /// For a group as it is stored, and again for the positions that are read from it.
+    pub fn reading(&self) -> usize {
+        self.worker_bytes / 8
     }
 
-    /// A budget with fewer bytes for levels, and the bytes that this frees.
-    pub fn split_levels(self) -> (Budget, usize) {
-        let kept = self.level_bytes / 5;
-        (Budget { level_bytes: kept, ..self }, self.level_bytes - kept)
+    /// For a group that must be read whole, by a worker that does nothing else.
+    pub fn whole_group(&self) -> usize {
+        self.worker_bytes / 2
+    }
+
+    /// For the children that are counted and never stored.
+    pub fn last_children(&self) -> usize {
+        self.worker_bytes / 4 * 3
+    }
+
+    /// For the children that go into a draft.
+    pub fn children(&self) -> usize {
+        self.worker_bytes / 4
+    }
+
+    /// The drafts still come when a level of `level_bytes` is full, so they must be small beside it.
+    pub fn draft(&self, level_bytes: usize) -> usize {
+        (self.worker_bytes / 2).min(level_bytes / self.threads / 4).clamp(LEAST_DRAFT_BYTES, MOST_DRAFT_BYTES)
     }
 }

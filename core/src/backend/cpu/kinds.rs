@@ -3,10 +3,11 @@
 use std::ops::ControlFlow;
 use std::sync::Mutex;
 
-use super::descent::LastPlies;
+use super::host::LastPlies;
 use super::worker::{Worker, lock};
 use crate::backend::{Audit, Stats, Stop};
 use crate::chess::{Bitboard, MoveKind, MoveList, MoveSet, Piece, Position, Role, attacks};
+use crate::frontier::WeightedPositions;
 
 /// One node in so many is offered to the cross-check.
 const SAMPLE_ODDS: usize = 64;
@@ -27,23 +28,18 @@ impl Kinds<'_> {
 }
 
 impl LastPlies for Kinds<'_> {
-    fn levels_to_go(&self, remaining: u8, _: usize) -> u8 {
-        remaining.saturating_sub(1)
-    }
-
-    fn finish(&self, worker: &mut Worker, remaining: u8) -> Result<f64, Stop> {
+    fn finish(&self, worker: &mut Worker, batch: &WeightedPositions, remaining: u8) -> Result<f64, Stop> {
         let mut sum = Stats::default();
-        for node in &worker.nodes {
-            let position = node.position;
+        for (position, paths) in batch.iter() {
             let stats = if remaining == 0 {
                 Stats { nodes: 1, ..Stats::default() }
             } else {
                 stats_of_moves(&position.unpack())
             };
             if remaining > 0 && worker.leaf.rng.one_in(SAMPLE_ODDS) && self.audit.is_due() {
-                self.audit.check_stats(&position, &stats)?;
+                self.audit.check_stats(position, &stats)?;
             }
-            sum.add_weighted(node.weight, &stats)?;
+            paths.iter().try_for_each(|paths| sum.add_weighted(paths.count, &stats))?;
         }
         lock(&self.total).add_weighted(1, &sum)?;
         Ok(sum.nodes as f64)

@@ -1,32 +1,41 @@
 //! Counting on the host.
 //!
-//! [`descent`] expands the upper plies level by level, merging as it goes, and hands pieces of the
-//! last level to a goal: [`merged`] or [`walk`] for counts, [`kinds`] for statistics, [`unique`]
-//! for distinct positions.
+//! [`descent`] expands the upper plies level by level, merging as it goes, and the last level is
+//! finished by [`merged`] or [`walk`] for counts, [`kinds`] for statistics, or [`unique`] for
+//! distinct positions.
 
 mod budget;
 mod descent;
-mod expander;
+mod host;
 mod kinds;
+#[cfg(test)]
+mod level_tests;
 mod merged;
+mod shared;
 pub mod simd;
 #[cfg(test)]
 mod tests;
 mod totals;
 mod unique;
 mod walk;
+mod whole;
 mod worker;
 
-use std::collections::BTreeMap;
-use std::sync::Mutex;
 use std::time::Instant;
 
 use super::{Audit, Backend, Counts, Description, HostConfig, Profile, Stats, Stop, Tree, Watch};
 use budget::Budget;
-use descent::{Descent, LastPlies};
+use descent::{Bottom, Descent, Place, with_totals};
+use host::{Host, Meter};
 pub use kinds::stats_of_moves;
+use shared::Counting;
+pub use shared::SharedLevel;
 use simd::InstructionSet;
+pub use whole::{LevelSurvey, WholeLevels};
 use worker::WorkerPool;
+
+/// Finding the kinds of a position's moves, over expanding it.
+const COST_OF_STATISTICS: f64 = 0.3;
 
 /// Each worker keeps totals for all the trees of one descent.
 const TREES_AT_ONCE: usize = 2048;
@@ -35,11 +44,9 @@ const TREES_AT_ONCE: usize = 2048;
 const SIMD_VARIABLE: &str = "PLYFORGE_SIMD";
 
 pub struct CpuBackend {
-    workers: WorkerPool,
+    host: Host,
     instructions: &'static str,
-    budget: Budget,
     merge: bool,
-    stages: Mutex<BTreeMap<String, f64>>,
     startup_seconds: f64,
 }
 
@@ -60,36 +67,46 @@ impl CpuBackend {
 
     pub fn with_instructions(config: &HostConfig, set: &InstructionSet) -> Result<CpuBackend, Stop> {
         let started = Instant::now();
-        Ok(CpuBackend {
-            workers: WorkerPool::new(config.thread_pool()?, &set.kernels),
-            instructions: set.name,
+        let host = Host {
+            pool: WorkerPool::new(config.thread_pool()?, &set.kernels),
             budget: Budget::new(config.memory, config.threads),
+            disk: config.disk.clone(),
+            stages: Default::default(),
+        };
+        Ok(CpuBackend {
+            host,
+            instructions: set.name,
             merge: config.merge,
-            stages: Mutex::default(),
             startup_seconds: started.elapsed().as_secs_f64(),
         })
     }
 
     /// The number of distinct positions at the last ply of `tree`.
     pub fn unique(&mut self, tree: &Tree, watch: &Watch) -> Result<u128, Stop> {
-        let (for_levels, for_positions) = self.budget.split_levels();
-        unique::count(for_positions, watch, |goal| {
-            Descent { budget: for_levels, merge: true, ..self.descent(goal, watch) }.run(&[tree], 1.0).map(drop)
-        })
+        unique::count(&self.host, tree, watch)
     }
 
-    fn descent<'a>(&'a self, goal: &'a dyn LastPlies, watch: &'a Watch) -> Descent<'a> {
-        Descent { workers: &self.workers, goal, budget: self.budget, merge: self.merge, watch, stages: &self.stages }
-    }
-}
-
-impl Backend for CpuBackend {
-    fn description(&self) -> Description {
-        let device = format!("{} ({})", threads_in_words(self.workers.size()), self.instructions);
-        Description { backend: "cpu".to_owned(), device, software: false }
+    pub fn whole_levels<'a>(&'a self, watch: &'a Watch) -> WholeLevels<'a> {
+        WholeLevels { host: &self.host, watch }
     }
 
-    fn count(&mut self, trees: &[Tree], watch: &Watch, audit: &Audit) -> Result<Vec<Counts>, Stop> {
+    /// Merges `trees` down to `plies_left` from the end, and has `share_out` see to each such level:
+    /// there is one for each depth, and more for many trees or when memory and disk end. Without
+    /// merging, the level is the first that is large enough to share. Trees too shallow to be stored
+    /// are counted here, with no call.
+    ///
+    /// The counts are those of the plies above the levels, and all that was counted on the CPU.
+    pub fn count_shared(
+        &self,
+        trees: &[Tree],
+        plies_left: u8,
+        watch: &Watch,
+        audit: &Audit,
+        share_out: &mut dyn FnMut(&SharedLevel) -> Result<(), Stop>,
+    ) -> Result<Vec<Counts>, Stop> {
+        let (host, merge) = (&self.host, self.merge);
+        let counting = Counting { host, merge, watch, audit };
+        let bottom = if merge { shared::merged_bottom(plies_left) } else { walk::bottom(host.pool.size(), plies_left) };
         let mut by_depth: Vec<usize> = (0..trees.len()).collect();
         by_depth.sort_by_key(|&index| trees[index].depth);
         // For progress only: a ply costs about ten times the one before.
@@ -100,25 +117,45 @@ impl Backend for CpuBackend {
         let equal_depths = by_depth.chunk_by(|&one, &other| trees[one].depth == trees[other].depth);
         for indices in equal_depths.flat_map(|indices| indices.chunks(TREES_AT_ONCE)) {
             let batch: Vec<&Tree> = indices.iter().map(|&index| &trees[index]).collect();
-            let share = batch.iter().copied().map(effort).sum::<f64>() / total_effort;
-            let merged = merged::Merged { audit, limit: self.budget.children };
-            let walk = walk::Walk { audit, watch, threads: self.workers.size() };
-            let goal: &dyn LastPlies = if self.merge && batch[0].depth >= merged::PLIES { &merged } else { &walk };
-            for (&index, counts) in indices.iter().zip(self.descent(goal, watch).run(&batch, share)?) {
-                results[index] = counts;
-            }
+            let (depth, share) = (batch[0].depth, batch.iter().copied().map(effort).sum::<f64>() / total_effort);
+            let has_groups = depth == merged::PLIES && batch.iter().any(|tree| tree.roots.len() > 1);
+            let counts = with_totals(host, batch.len(), depth, || {
+                if depth <= merged::PLIES && !has_groups {
+                    let meter = Meter { watch, share };
+                    return counting.with_last_plies(depth, |last| host.finish_roots(&batch, depth, last, meter));
+                }
+                let mut finish = |place: &Place| share_out(&SharedLevel::new(counting, place, indices));
+                Descent { host, bottom, watch }.run(&batch, merge, host.room(), share, &mut finish)
+            })?;
+            indices.iter().zip(counts).for_each(|(&index, counts)| results[index] = counts);
         }
         Ok(results)
     }
+}
+
+impl Backend for CpuBackend {
+    fn description(&self) -> Description {
+        let device = format!("{} ({})", threads_in_words(self.host.pool.size()), self.instructions);
+        Description { backend: "cpu".to_owned(), device, software: false }
+    }
+
+    fn count(&mut self, trees: &[Tree], watch: &Watch, audit: &Audit) -> Result<Vec<Counts>, Stop> {
+        self.count_shared(trees, merged::PLIES, watch, audit, &mut |level| level.count_on_cpu(&level.pieces))
+    }
 
     fn stats(&mut self, tree: &Tree, watch: &Watch, audit: &Audit) -> Result<Stats, Stop> {
-        let goal = kinds::Kinds::new(audit);
-        self.descent(&goal, watch).run(&[tree], 1.0)?;
-        Ok(goal.into_total())
+        let (host, kinds) = (&self.host, kinds::Kinds::new(audit));
+        let mut finish = |place: &Place| {
+            watch.set_stage("sorting the last moves by kind");
+            host.finish(&place.pieces, place.remaining, &kinds, Meter { watch, share: place.share })
+        };
+        let descent = Descent { host, bottom: Bottom::PliesLeft { plies: 1, cost: COST_OF_STATISTICS }, watch };
+        with_totals(host, 1, tree.depth, || descent.run(&[tree], self.merge, host.room(), 1.0, &mut finish))?;
+        Ok(kinds.into_total())
     }
 
     fn profile(&self) -> Profile {
-        let stages = worker::lock(&self.stages).clone();
+        let stages = worker::lock(&self.host.stages).clone();
         Profile {
             startup_seconds: self.startup_seconds,
             host_seconds: stages.values().sum(),

@@ -14,7 +14,7 @@ const BARE_KINGS: &str = "k7/8/8/8/8/8/8/7K w - - 0 1";
 
 fn configs() -> impl Iterator<Item = HostConfig> {
     let choices = [(true, 1 << 30, 2), (false, 1 << 30, 3), (true, 1, 1), (true, 12 << 20, 3)];
-    choices.into_iter().map(|(merge, memory, threads)| HostConfig { merge, memory, threads })
+    choices.into_iter().map(|(merge, memory, threads)| HostConfig { merge, memory, threads, disk: None })
 }
 
 fn count(backend: &mut dyn Backend, trees: &[Tree]) -> Result<Vec<Vec<u128>>, Stop> {
@@ -107,7 +107,7 @@ fn statistics_match_the_reference() {
 
 #[test]
 fn distinct_positions_match_the_published_series() {
-    for memory in [1 << 30, 24 << 20] {
+    for memory in [1 << 30, 1] {
         let mut backend = CpuBackend::open(&HostConfig { memory, ..HostConfig::default() }).unwrap();
         for (depth, expected) in (0..).zip([1, 20, 400, 5362, 72_078, 822_518]) {
             assert_eq!(backend.unique(&Tree::of(&Position::start(), depth), &Watch::default()).unwrap(), expected);

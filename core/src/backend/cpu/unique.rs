@@ -1,106 +1,83 @@
 //! Counting the distinct positions of the last ply.
 //!
-//! Positions are kept in shards, by hash. When they outgrow the memory, the higher shards are
-//! given up and left to another pass over the tree.
+//! That ply is stored as a level, and read back. If it fits neither memory nor disk, each of
+//! several passes over the tree keeps only some classes of positions.
 
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::ops::Range;
+use std::sync::Arc;
 
-use super::descent::LastPlies;
-use super::expander::for_each_block_of_children;
-use super::worker::{Worker, lock};
-use crate::backend::{Stop, Watch};
-use crate::frontier::{Distinct, Packed};
+use super::budget::LEAST_WHOLE_LEVEL_BYTES;
+use super::descent::{Bottom, Descent, Place, with_totals};
+use super::host::{Host, Meter};
+use super::whole::WholeLevels;
+use crate::backend::{Stop, Tree, Watch};
+use crate::frontier::{LevelBuilder, LevelKind, Room, SideOrder};
 
-const SHARDS: usize = 4096;
-/// A group goes to few shards, to stay in the cache, but not to one: a lone king has few groups.
-const SHARDS_PER_GROUP: u64 = 8;
+/// The levels above the last get this part of the room.
+const UPPER_PART: usize = 5;
+/// Of the time of a pass.
+const READING_SHARE: f64 = 0.25;
 
-/// One pass, which keeps the shards from `first` up to `end`.
-struct Pass {
-    shards: Vec<Mutex<Distinct<Packed>>>,
-    first: usize,
-    end: AtomicUsize,
-    bytes: AtomicUsize,
-    allowance: usize,
-}
-
-/// `traverse` takes a goal through the whole tree.
-pub fn count(
-    allowance: usize,
-    watch: &Watch,
-    traverse: impl Fn(&dyn LastPlies) -> Result<(), Stop>,
-) -> Result<u128, Stop> {
-    let (mut distinct, mut first, mut width) = (0, 0, SHARDS);
-    while first < SHARDS {
-        let end = (first + width).min(SHARDS);
-        watch.begin_step(first as f64 / SHARDS as f64, (end - first) as f64 / SHARDS as f64);
-        let shards = std::iter::repeat_with(Mutex::default).take(SHARDS).collect();
-        let pass = Pass { shards, first, end: end.into(), bytes: 0.into(), allowance };
-        traverse(&pass)?;
-        let end = pass.end.into_inner();
-        distinct += pass.shards[first..end].iter().map(|shard| lock(shard).keys().len() as u128).sum::<u128>();
-        width = if pass.bytes.into_inner() < allowance / 2 { 2 * (end - first) } else { end - first };
-        first = end;
+pub fn count(host: &Host, tree: &Tree, watch: &Watch) -> Result<u128, Stop> {
+    if tree.depth == 0 {
+        let levels = WholeLevels { host, watch };
+        let roots = levels.first(std::slice::from_ref(tree), SideOrder::default())?;
+        return Ok(levels.survey(&roots, 1.0)?.positions().into());
+    }
+    let (mut distinct, mut first, mut width) = (0, 0, LevelBuilder::CLASSES);
+    while first < LevelBuilder::CLASSES {
+        let classes = first..(first + width).min(LevelBuilder::CLASSES);
+        let share = |classes: u64| classes as f64 / LevelBuilder::CLASSES as f64;
+        watch.begin_step(share(first), share(classes.end - first));
+        match pass(host, tree, classes.clone(), watch)? {
+            Pass::Counted { positions, used } => {
+                (distinct, first) = (distinct + u128::from(positions), classes.end);
+                width = if used < 1.0 / 3.0 { 2 * width } else { width };
+            }
+            Pass::Full { done } => {
+                width = (((classes.end - first) as f64 * (done * 0.8).clamp(0.01, 0.5)) as u64).max(1)
+            }
+        }
     }
     Ok(distinct)
 }
 
-impl LastPlies for Pass {
-    fn levels_to_go(&self, remaining: u8, _: usize) -> u8 {
-        remaining.saturating_sub(1)
-    }
-
-    fn finish(&self, worker: &mut Worker, remaining: u8) -> Result<f64, Stop> {
-        let Worker { nodes, leaf, spare_blocks, .. } = worker;
-        let positions = nodes.iter().map(|node| node.position);
-        if remaining == 0 {
-            positions.for_each(|position| self.keep(position));
-            return Ok(nodes.len() as f64);
-        }
-        let mut paths = 0u128;
-        for_each_block_of_children(&*leaf.kernels, positions, spare_blocks, |children, first| {
-            for (child, parent) in children.iter() {
-                self.keep(child.canonical());
-                paths = paths.saturating_add(nodes[first + parent].weight);
-            }
-            Ok(())
-        })?;
-        Ok(paths as f64)
-    }
+enum Pass {
+    /// With the share of the room that they `used`.
+    Counted { positions: u64, used: f64 },
+    /// When this share of the tree was `done`.
+    Full { done: f64 },
 }
 
-impl Pass {
-    fn keep(&self, position: Packed) {
-        // The side to move here is the one that waited in the parent, so a group's quiet children
-        // come one after another and share this.
-        let group = Packed { ours: !position.ours, ..position }.group();
-        let index = ((group >> 40) + (position.digest() >> 20) % SHARDS_PER_GROUP) as usize % SHARDS;
-        if index < self.first {
-            return;
-        }
-        let mut shard = lock(&self.shards[index]);
-        // Looked at under the lock, so that a shard which was given up stays empty.
-        if index >= self.end.load(Relaxed) {
-            return;
-        }
-        let before = shard.bytes();
-        shard.number(position);
-        let grown = shard.bytes() - before;
-        if grown > 0 {
-            self.bytes.fetch_add(grown, Relaxed);
-            drop(shard);
-            self.make_room();
-        }
-    }
+fn pass(host: &Host, tree: &Tree, classes: Range<u64>, watch: &Watch) -> Result<Pass, Stop> {
+    let levels = WholeLevels { host, watch };
+    let (all, upper) = (host.room(), host.room().part(UPPER_PART));
+    let room = Room { memory: (all.memory - upper.memory).max(LEAST_WHOLE_LEVEL_BYTES), disk: all.disk - upper.disk };
+    let order = tree.roots.first().map(|root| SideOrder::from_root(&root.position)).unwrap_or_default();
+    let kind = (0..tree.depth).fold(LevelKind { trees: 1, merge: true, order }, |kind, _| kind.one_ply_down());
+    let last = match classes.end - classes.start {
+        // One class cannot be halved, so it is kept whatever it takes.
+        1 => host.builder(kind, Room { memory: usize::MAX, disk: 0 }),
+        _ => levels.builder(kind, room),
+    };
+    let last = last.keeping(classes);
 
-    fn make_room(&self) {
-        let give_up_last = |end: usize| (end > self.first + 1).then(|| end - 1);
-        while self.bytes.load(Relaxed) > self.allowance {
-            let Ok(end) = self.end.fetch_update(Relaxed, Relaxed, give_up_last) else { return };
-            let mut shard = lock(&self.shards[end - 1]);
-            let before = std::mem::take(&mut *shard).bytes();
-            self.bytes.fetch_sub(before - shard.bytes(), Relaxed);
-        }
+    let (share, mut done) = (1.0 - READING_SHARE, 0.0);
+    let mut finish = |place: &Place| {
+        watch.set_stage("merging the last ply");
+        host.expand(&place.pieces, &last, Meter { watch, share: place.share }, &|_, _| Ok(()))?;
+        done += place.share / share * (1.0 - place.pieces.left() as f64 / place.pieces.total() as f64);
+        // Any stop ends the descent.
+        if last.is_full() { Err(Stop::Interrupted) } else { Ok(()) }
+    };
+    let descent = Descent { host, bottom: Bottom::PliesLeft { plies: 1, cost: 1.0 }, watch };
+    let outcome = with_totals(host, 1, tree.depth, || descent.run(&[tree], true, upper, share, &mut finish));
+    if last.is_full() {
+        return watch.check().map(|()| Pass::Full { done });
     }
+    outcome?;
+    let last = Arc::new(last.finish());
+    let used = (last.memory() as f64 + last.disk() as f64) / (room.memory as f64 + room.disk as f64);
+    watch.set_stage("counting the distinct positions");
+    Ok(Pass::Counted { positions: levels.survey(&last, READING_SHARE)?.positions(), used })
 }

@@ -1,46 +1,49 @@
 //! Counting without merging: depth first, a block of positions at a time.
 
-use super::descent::LastPlies;
+use super::descent::Bottom;
+use super::host::LastPlies;
 use super::simd::{Block, FILL};
 use super::worker::{Leaf, Worker};
 use crate::backend::{Audit, Stop, Watch};
 use crate::chess::MAX_DEPTH;
+use crate::frontier::WeightedPositions;
 
 /// So many nodes for each thread keep all of them busy to the end.
 const NODES_PER_THREAD: usize = 1024;
-/// Below this depth a node's subtree would leave lanes idle.
-const MIN_DEPTH: u8 = 3;
 /// A walk this deep takes long enough to look for an interruption, and to report its nodes.
 const SLOW_DEPTH: usize = 4;
 
 pub struct Walk<'a> {
     pub audit: &'a Audit,
     pub watch: &'a Watch,
-    pub threads: usize,
+}
+
+/// The first level that gives each of `threads` enough to do, or else the one `plies` from the end.
+pub fn bottom(threads: usize, plies: u8) -> Bottom {
+    Bottom::Size { positions: (threads * NODES_PER_THREAD) as u64, plies }
 }
 
 impl LastPlies for Walk<'_> {
-    fn levels_to_go(&self, remaining: u8, size: usize) -> u8 {
-        u8::from(remaining > MIN_DEPTH && size < self.threads * NODES_PER_THREAD)
-    }
-
     fn piece_limit(&self, share: usize) -> usize {
         2 * share / NODES_PER_THREAD
     }
 
-    fn finish(&self, worker: &mut Worker, remaining: u8) -> Result<f64, Stop> {
-        let Worker { nodes, totals, leaf, spare_blocks, .. } = worker;
+    fn finish(&self, worker: &mut Worker, batch: &WeightedPositions, remaining: u8) -> Result<f64, Stop> {
+        let Worker { totals, leaf, generator, .. } = worker;
+        let (positions, spare_blocks) = (batch.positions(), &mut generator.spare);
         let mut root = spare_blocks.pop().unwrap_or_default();
-        let mut unreported = 0.0;
-        // Nodes that add to the same totals share a block, so that shallow subtrees fill the lanes.
-        let peers = nodes.chunk_by(|one, other| one.tree == other.tree && { one.weight } == { other.weight });
-        for peers in peers.flat_map(|peers| peers.chunks(FILL)) {
-            root.fill(peers.iter().map(|node| node.position));
+        let (mut first, mut unreported) = (0, 0.0);
+        while first < positions.len() {
+            // Positions that add to the same totals share a block, so that shallow subtrees fill the lanes.
+            let paths = batch.paths(first);
+            let peers = (first..positions.len()).take(FILL).take_while(|&index| batch.paths(index) == paths).count();
+            root.fill(positions[first..first + peers].iter().copied());
+            first += peers;
             // No thread lives to visit 2^64 nodes one by one, so these sums cannot wrap.
             let mut counts = [0; MAX_DEPTH as usize + 1];
             let counts = &mut counts[..=usize::from(remaining)];
             self.walk(&root, counts, leaf, spare_blocks)?;
-            totals.add(&peers[0], remaining, counts)?;
+            totals.add(paths, remaining, counts)?;
             if usize::from(remaining) < SLOW_DEPTH {
                 unreported += counts[usize::from(remaining)] as f64;
             }

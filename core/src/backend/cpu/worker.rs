@@ -1,38 +1,56 @@
 //! The threads, and the scratch space that each keeps from one piece of work to the next.
 
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::expander::Expander;
-use super::simd::{Block, Kernels, TwoPlies};
+use super::simd::{Block, FILL, Kernels, TwoPlies};
 use super::totals::Totals;
 use crate::backend::{Audit, Stop};
 use crate::chess::random::Rng;
-use crate::frontier::{Distinct, LevelEntry, Packed};
+use crate::frontier::{Children, Draft, Generator, Packed, WeightedPositions};
 
 pub struct Worker {
-    /// The piece in hand.
-    pub nodes: Vec<LevelEntry>,
+    /// The positions in hand.
+    pub batch: WeightedPositions,
     pub totals: Totals,
     pub leaf: Leaf,
-    pub expander: Expander,
-    pub memo: Memo,
-    /// One for each ply that is being walked.
-    pub spare_blocks: Vec<Block>,
+    pub generator: BlockGenerator,
+    pub children: Children,
+    pub draft: Draft,
+    /// The moves and the replies of each of `children`.
+    pub child_counts: Vec<(u32, u32)>,
+    /// Plies 0 to 3 of each of their parents.
+    pub parent_counts: Vec<[u64; 4]>,
 }
 
-#[derive(Default)]
-pub struct Memo {
-    pub parents: Distinct<Packed>,
-    /// For each node, its number among the parents.
-    pub parent_of_node: Vec<u32>,
-    pub children: Distinct<Packed>,
-    /// For each move, the numbers of its parent and of its child.
-    pub moves: Vec<(u32, u32)>,
-    /// The moves and the replies of each child.
-    pub child_counts: Vec<(u32, u32)>,
-    /// Plies 0 to 3 of each parent.
-    pub parent_counts: Vec<[u64; 4]>,
+impl Worker {
+    /// Gives the memory of its tables back, for those of another stage.
+    pub fn free_tables(&mut self) {
+        (self.children, self.draft, self.child_counts, self.parent_counts) = Default::default();
+    }
+}
+
+/// Makes moves with the kernels.
+pub struct BlockGenerator {
+    pub kernels: Arc<dyn Kernels>,
+    /// Blocks to lend; a walk takes one for each ply.
+    pub spare: Vec<Block>,
+}
+
+impl Generator for BlockGenerator {
+    fn add_children(&mut self, parents: &[Packed], first: usize, children: &mut Children) {
+        let (mut block, mut made) = (self.spare.pop().unwrap_or_default(), self.spare.pop().unwrap_or_default());
+        for (first, parents) in (first..).step_by(FILL).zip(parents.chunks(FILL)) {
+            block.fill(parents.iter().copied());
+            let mut next = 0;
+            while next < block.len() {
+                next = self.kernels.expand(&block, next, &mut made);
+                let parents = made.iter().map(|(_, parent)| first + parent);
+                children.add(made.len(), |index| made.position(index), parents);
+            }
+        }
+        self.spare.extend([made, block]);
+    }
 }
 
 /// Counts the last two plies, and offers the cross-check some of its results.
@@ -55,7 +73,7 @@ impl Leaf {
 }
 
 pub struct WorkerPool {
-    pool: rayon::ThreadPool,
+    threads: rayon::ThreadPool,
     workers: Vec<Mutex<Worker>>,
 }
 
@@ -65,9 +83,9 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl WorkerPool {
-    pub fn new(pool: rayon::ThreadPool, kernels: &Arc<dyn Kernels>) -> WorkerPool {
+    pub fn new(threads: rayon::ThreadPool, kernels: &Arc<dyn Kernels>) -> WorkerPool {
         let worker = |index: usize| Worker {
-            nodes: Vec::new(),
+            batch: WeightedPositions::default(),
             totals: Totals::default(),
             leaf: Leaf {
                 kernels: kernels.clone(),
@@ -75,11 +93,13 @@ impl WorkerPool {
                 children: None,
                 counts: TwoPlies::default(),
             },
-            expander: Expander::default(),
-            memo: Memo::default(),
-            spare_blocks: Vec::new(),
+            generator: BlockGenerator { kernels: kernels.clone(), spare: Vec::new() },
+            children: Children::default(),
+            draft: Draft::default(),
+            child_counts: Vec::new(),
+            parent_counts: Vec::new(),
         };
-        WorkerPool { workers: (0..pool.current_num_threads()).map(worker).map(Mutex::new).collect(), pool }
+        WorkerPool { workers: (0..threads.current_num_threads()).map(worker).map(Mutex::new).collect(), threads }
     }
 
     pub fn size(&self) -> usize {
@@ -90,28 +110,18 @@ impl WorkerPool {
         self.workers.iter().map(lock)
     }
 
-    /// Shares out `tasks` in order, as workers fall idle, until `is_enough` says so.
-    /// Returns how many were done: at least one, if there is one.
-    pub fn share_out<T: Sync>(
-        &self,
-        tasks: &[T],
-        is_enough: impl Fn() -> bool + Sync,
-        work: impl Fn(&mut Worker, &T) -> Result<(), Stop> + Sync,
-    ) -> Result<usize, Stop> {
-        let (next, failed) = (AtomicUsize::new(0), AtomicBool::new(false));
+    /// Has each worker repeat `step` until it returns false, or until any of them fails. Work that
+    /// `is_small` is not worth waking the threads for.
+    pub fn repeat(&self, is_small: bool, step: impl Fn(&mut Worker) -> Result<bool, Stop> + Sync) -> Result<(), Stop> {
+        let has_failed = AtomicBool::new(false);
         let serve = |index: usize| {
             let mut worker = lock(&self.workers[index]);
-            while !failed.load(Relaxed) && (next.load(Relaxed) == 0 || !is_enough()) {
-                let Some(task) = tasks.get(next.fetch_add(1, Relaxed)) else { break };
-                work(&mut worker, task).inspect_err(|_| failed.store(true, Relaxed))?;
-            }
-            Ok::<(), Stop>(())
+            while !has_failed.load(Relaxed) && step(&mut worker).inspect_err(|_| has_failed.store(true, Relaxed))? {}
+            Ok(())
         };
-        if tasks.len() <= 1 || self.size() == 1 {
-            serve(0)?;
-        } else {
-            self.pool.broadcast(|thread| serve(thread.index())).into_iter().collect::<Result<(), Stop>>()?;
+        if is_small || self.size() == 1 {
+            return serve(0);
         }
-        Ok(next.into_inner().min(tasks.len()))
+        self.threads.broadcast(|thread| serve(thread.index())).into_iter().collect()
     }
 }

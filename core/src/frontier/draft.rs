@@ -1,0 +1,177 @@
+//! What one thread has made of a level, until there is enough for a run.
+
+use unsigned_varint::encode;
+
+use super::builder::LevelBuilder;
+use super::children::Children;
+use super::distinct::Distinct;
+use super::error::LevelError;
+use super::packed::Packed;
+use super::run::{self, Fragment};
+use super::side::Side;
+use super::weighted::{Paths, WeightedPositions};
+
+/// A side, its slots in the index, and what [`Draft::store`] keeps for it.
+const BYTES_PER_SIDE: usize = 112;
+/// Positions that are added between two looks at the memory.
+const STEP: usize = 128;
+const NO_MOVE: u32 = u32::MAX;
+
+/// Positions with tables of their own, so that adding one takes no lock.
+#[derive(Default)]
+pub struct Draft {
+    waiting: Distinct<Side>,
+    moving: Distinct<Side>,
+    entries: Vec<Entry>,
+    /// The paths of the entries, one after another, as a run stores them.
+    paths: Vec<u8>,
+    /// The paths to each child, where there is one tree.
+    counts: Vec<u128>,
+    /// Where there are more, the moves to each child as a chain: its last move, and the one before each move.
+    last_move: Vec<u32>,
+    move_before: Vec<u32>,
+}
+
+struct Entry {
+    waiting: u32,
+    /// The number of the side to move, and in the end the step to it.
+    moving: u32,
+    paths_len: u32,
+}
+
+/// The entries of one waiting side.
+#[derive(Clone, Default)]
+struct Tally {
+    last_moving: u32,
+    count: u32,
+    len: u32,
+}
+
+impl Draft {
+    /// Adds `count` positions, each with at least one tree's paths. The draft is stored whenever it
+    /// takes `memory` bytes, with the run that it would become.
+    #[inline(always)]
+    pub fn add<P: AsRef<[Paths]>>(
+        &mut self,
+        level: &LevelBuilder,
+        count: usize,
+        position: impl Fn(usize) -> Packed,
+        paths: impl Fn(usize) -> P,
+        memory: usize,
+    ) {
+        let mut kept = Vec::with_capacity(STEP);
+        for first in (0..count).step_by(STEP) {
+            kept.clear();
+            for index in first..count.min(first + STEP) {
+                let (waiting, moving) = Side::both(&position(index).canonical());
+                if level.keeps(&waiting, &moving) {
+                    let start = self.paths.len();
+                    Paths::put(paths(index).as_ref(), level.kind().trees, &mut self.paths);
+                    self.entries.push(Entry { waiting: 0, moving: 0, paths_len: (self.paths.len() - start) as u32 });
+                    kept.push((waiting, moving));
+                }
+            }
+            let first_entry = self.entries.len() - kept.len();
+            let entries = &mut self.entries[first_entry..];
+            self.waiting.number_all(kept.len(), |index| kept[index].0, |index, number| entries[index].waiting = number);
+            self.moving.number_all(kept.len(), |index| kept[index].1, |index, number| entries[index].moving = number);
+            let sides = self.waiting.keys().len() + self.moving.keys().len();
+            if sides * BYTES_PER_SIDE + self.entries.len() * (size_of::<Entry>() + 2) + 2 * self.paths.len() >= memory {
+                self.store(level);
+            }
+        }
+    }
+
+    /// Adds `children`, whose parents are those of `parents` from `first` on.
+    pub fn add_children(
+        &mut self,
+        level: &LevelBuilder,
+        children: &Children,
+        (parents, first): (&WeightedPositions, usize),
+        memory: usize,
+    ) -> Result<(), LevelError> {
+        let (positions, moves) = (children.positions(), children.moves());
+        let paths_of = |parent: u32| parents.paths(first + parent as usize);
+        if !level.kind().merge {
+            let position = |index: usize| positions[moves[index].1 as usize];
+            self.add(level, moves.len(), position, |index| paths_of(moves[index].0), memory);
+        } else if level.kind().trees == 1 {
+            let mut counts = std::mem::take(&mut self.counts);
+            counts.clear();
+            counts.resize(positions.len(), 0);
+            for &(parent, child) in moves {
+                let Some(sum) = counts[child as usize].checked_add(paths_of(parent)[0].count) else {
+                    return Err(LevelError::Overflow);
+                };
+                counts[child as usize] = sum;
+            }
+            let paths = |child: usize| [Paths { tree: 0, count: counts[child] }];
+            self.add(level, positions.len(), |child| positions[child], paths, memory);
+            self.counts = counts;
+        } else {
+            self.last_move.clear();
+            self.last_move.resize(positions.len(), NO_MOVE);
+            self.move_before.clear();
+            let chain = |(index, &(_, child))| std::mem::replace(&mut self.last_move[child as usize], index);
+            self.move_before.extend((0u32..).zip(moves).map(chain));
+            let mut sums = WeightedPositions::default();
+            for (first_child, positions) in (0..).step_by(STEP).zip(positions.chunks(STEP)) {
+                sums.clear();
+                for (mut index, &position) in self.last_move[first_child..].iter().copied().zip(positions) {
+                    while index != NO_MOVE {
+                        paths_of(moves[index as usize].0).iter().try_for_each(|&paths| sums.add_paths(paths))?;
+                        index = self.move_before[index as usize];
+                    }
+                    sums.push(position);
+                }
+                self.add(level, positions.len(), |child| positions[child], |child| sums.paths(child), memory);
+            }
+        }
+        Ok(())
+    }
+
+    /// Hands its positions to `level` as a run, and is empty again.
+    #[inline(never)]
+    pub fn store(&mut self, level: &LevelBuilder) {
+        if self.entries.is_empty() {
+            return;
+        }
+        let (waiting, moving) = level.number(self.waiting.keys(), self.moving.keys());
+        let buffer = &mut encode::u32_buffer();
+        let mut tallies = vec![Tally::default(); waiting.len()];
+        for entry in &mut self.entries {
+            let (tally, number) = (&mut tallies[entry.waiting as usize], moving[entry.moving as usize]);
+            entry.moving = run::step(std::mem::replace(&mut tally.last_moving, number), number);
+            tally.count += 1;
+            tally.len += encode::u32(entry.moving, buffer).len() as u32 + entry.paths_len;
+        }
+        let fragment = |side: usize| (waiting[side] as usize, tallies[side].count as usize, tallies[side].len as usize);
+
+        // Each fragment's place is laid out first, and then every entry goes straight to its own.
+        let mut run = Vec::with_capacity(tallies.iter().map(|tally| tally.len as usize + 15).sum());
+        let mut places = vec![0; waiting.len()];
+        for side in level.kind().order.sort(self.waiting.keys()) {
+            let (waiting, count, len) = fragment(side as usize);
+            Fragment::put_heading(&mut run, waiting, count, len);
+            places[side as usize] = run.len();
+            run.resize(run.len() + len, 0);
+        }
+        run.shrink_to_fit();
+        let mut paths = &self.paths[..];
+        for entry in &self.entries {
+            let (own, mut place) = (paths.split_off(..entry.paths_len as usize), places[entry.waiting as usize]);
+            // These are a byte or two, for which a call to copy them would take most of the time.
+            encode::u32(entry.moving, buffer).iter().chain(own.unwrap_or_default()).for_each(|&byte| {
+                run[place] = byte;
+                place += 1;
+            });
+            places[entry.waiting as usize] = place;
+        }
+        level.add(run, (0..waiting.len()).map(fragment));
+
+        self.waiting.reset(waiting.len());
+        self.moving.reset(moving.len());
+        self.entries.clear();
+        self.paths.clear();
+    }
+}

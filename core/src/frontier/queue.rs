@@ -1,0 +1,117 @@
+//! Handing a level out in order, in pieces of whatever size each taker asks for.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::builder::SORT_BYTES;
+use super::error::LevelError;
+use super::level::Level;
+use super::piece::{Groups, LevelPiece};
+use super::run::RunMerge;
+
+/// Offsets within a piece have 32 bits.
+const MOST_PIECE_BYTES: usize = 1 << 31;
+
+/// One pass over a level. Clones share it.
+#[derive(Clone)]
+pub struct PieceQueue {
+    level: Arc<Level>,
+    total: u64,
+    group_bytes: usize,
+    rest: Arc<Mutex<Rest>>,
+}
+
+struct Rest {
+    /// After an error no more is handed out, since what follows it cannot be found.
+    stored: Result<RunMerge, LevelError>,
+    /// Pieces that were cut off or given back; they go first.
+    loose: Vec<LevelPiece>,
+    size: u64,
+}
+
+impl PieceQueue {
+    /// A group that takes more than `group_bytes` to read comes in parts that are not merged with
+    /// each other.
+    pub fn new(level: Arc<Level>, group_bytes: usize) -> PieceQueue {
+        let rest = Rest { stored: RunMerge::new(level.runs()), loose: Vec::new(), size: level.size() };
+        PieceQueue { total: level.size(), level, group_bytes, rest: Arc::new(Mutex::new(rest)) }
+    }
+
+    pub fn level(&self) -> &Level {
+        &self.level
+    }
+
+    /// The sizes of all its pieces together.
+    pub fn total(&self) -> u64 {
+        self.total
+    }
+
+    /// The same for those that nobody has taken.
+    pub fn left(&self) -> u64 {
+        self.rest().size
+    }
+
+    /// About `size` positions, rounded up to whole groups so that no merging is lost. A group is cut
+    /// only to stay within `most`. None when nothing is left.
+    pub fn take(&self, size: usize, most: usize) -> Result<Option<LevelPiece>, LevelError> {
+        let (size, most) = (size.clamp(1, most.max(1)), most.max(1));
+        let mut rest = self.rest();
+        let mut piece = match rest.loose.pop() {
+            Some(piece) => piece,
+            None => self.read(&mut rest, |groups| groups.size() >= size)?,
+        };
+        rest.loose.extend(piece.split_off(size, most));
+        rest.size -= piece.size() as u64;
+        Ok((piece.size() > 0).then_some(piece))
+    }
+
+    /// The next `count` groups, from a queue that nothing else is taken from.
+    pub fn take_groups(&self, count: usize) -> Result<LevelPiece, LevelError> {
+        let mut rest = self.rest();
+        let piece = self.read(&mut rest, |groups| groups.ends.len() >= count)?;
+        rest.size -= piece.size() as u64;
+        Ok(piece)
+    }
+
+    /// Returns a piece that its taker could not finish. It is cut anew for the next takers.
+    pub fn give_back(&self, piece: LevelPiece) {
+        let mut rest = self.rest();
+        rest.size += piece.size() as u64;
+        rest.loose.push(piece);
+    }
+
+    fn read(&self, rest: &mut Rest, is_enough: impl Fn(&Groups) -> bool) -> Result<LevelPiece, LevelError> {
+        let merge = rest.stored.as_mut().map_err(|error| error.clone())?;
+        let groups = self.read_groups(merge, is_enough).inspect_err(|error| rest.stored = Err(error.clone()))?;
+        Ok(LevelPiece::new(self.level.clone(), groups))
+    }
+
+    fn read_groups(&self, merge: &mut RunMerge, is_enough: impl Fn(&Groups) -> bool) -> Result<Groups, LevelError> {
+        let mut groups = Groups::default();
+        while let Some(rank) = merge.rank().filter(|_| !is_enough(&groups) && groups.bytes.len() < MOST_PIECE_BYTES) {
+            let (start, mut count) = (groups.bytes.len(), 0);
+            let mut is_too_large = false;
+            while merge.rank() == Some(rank) && !is_too_large {
+                count += merge.copy_next(self.level.runs(), &mut groups.bytes)?;
+                is_too_large = groups.bytes.len() - start + count * SORT_BYTES > self.group_bytes;
+            }
+            groups.ends.push((rank, groups.size() + count));
+            if is_too_large {
+                break;
+            }
+        }
+        Ok(groups)
+    }
+
+    fn rest(&self) -> MutexGuard<'_, Rest> {
+        self.rest.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// A queue of that piece alone.
+impl From<LevelPiece> for PieceQueue {
+    fn from(piece: LevelPiece) -> PieceQueue {
+        let (level, size) = (piece.level.clone(), piece.size() as u64);
+        let rest = Rest { stored: Ok(RunMerge::default()), loose: vec![piece], size };
+        PieceQueue { level, total: size, group_bytes: 0, rest: Arc::new(Mutex::new(rest)) }
+    }
+}
