@@ -3,4 +3,5 @@
 pub mod perft;
 pub mod player;
 pub mod process;
+pub mod scaffold;
 pub mod server;

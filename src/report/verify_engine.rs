@@ -2,9 +2,10 @@
 
 use std::io::{self, Write};
 
-use super::bisect::{field, write_diagnosis};
+use super::bisect::{write_diagnosis, write_lines};
 use super::output::{counted, printable};
 use super::{ALARM, Report, Summary, Verdict};
+use crate::diagnosis::field;
 use crate::input::Source;
 use crate::jobs::verify::Status;
 use crate::jobs::verify_engine::{CheckSummary, EngineCheck};
@@ -23,7 +24,7 @@ impl Report for EngineCheck {
             (Status::Pass, _) => Verdict::Holds,
             (Status::Skipped, _) => Verdict::Skipped(message),
             (Status::Fail, None) => Verdict::Fails(message),
-            (Status::Fail, Some(diagnosis)) => Verdict::Fails(format!("{message}; {}", diagnosis.title)),
+            (Status::Fail, Some(diagnosis)) => Verdict::Fails(format!("{message}; {}", diagnosis.titles())),
         }
     }
 
@@ -36,7 +37,7 @@ impl Report for EngineCheck {
             Some(diagnosis) if self.is_repeat && diagnosis.found.fault.is_some() => {
                 writeln!(out, " on {}", diagnosis.found.fen)
             }
-            Some(diagnosis) if self.is_repeat => writeln!(out, "; {}", diagnosis.title),
+            Some(diagnosis) if self.is_repeat => writeln!(out, "; {}", diagnosis.titles()),
             Some(diagnosis) => {
                 writeln!(out)?;
                 write_diagnosis(diagnosis, out)?;
@@ -67,8 +68,7 @@ impl Summary for CheckSummary {
         let records = |count: u64| counted(count, "record");
         for group in &totals.faults {
             writeln!(out, "\n{}: {ALARM}{}{ALARM:#}", records(group.records), group.title)?;
-            field(out, "Smallest", &group.smallest.fen)?;
-            field(out, "Reproduce", &group.smallest.reproduce)?;
+            write_lines(&[field("Smallest", &group.smallest.fen), field("Reproduce", &group.smallest.reproduce)], out)?;
         }
         if !totals.faults.is_empty() {
             writeln!(out)?;

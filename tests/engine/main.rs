@@ -3,13 +3,26 @@
 mod bisect;
 #[path = "../common/mod.rs"]
 mod common;
-mod faults;
 mod generate;
+mod library;
+mod manners;
+mod naming;
 #[cfg(unix)]
 mod processes;
 mod real;
+mod scaffold;
 mod server;
 mod verify;
+
+// The faulty engine's move generator, for `library`.
+#[path = "../faulty_engine/board.rs"]
+#[allow(dead_code, reason = "the engine uses the rest")]
+mod board;
+#[path = "../faulty_engine/faults.rs"]
+#[allow(dead_code, reason = "the engine uses the rest")]
+mod faults;
+#[path = "../faulty_engine/moves.rs"]
+mod moves;
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;

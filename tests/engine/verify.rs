@@ -106,15 +106,9 @@ fn resume_keeps_only_what_the_same_engine_passed() {
 
 #[test]
 fn an_engine_that_cannot_start_is_shown_with_its_last_words() {
-    let run = verify("", "--fault unheard-of", START).exits(1);
+    let run = verify("", "--fault unheard-of", START).exits(2);
     assert!(run.stderr.contains("while starting") && run.stderr.contains("  | "), "{run:#?}");
     assert_eq!(run.summary()["records"], 0);
-}
-
-#[test]
-fn a_program_that_ignores_the_handshake_is_asked_without_it() {
-    let run = verify("--jobs 2", "--dialect no-handshake", &format!("{START}\n{EN_PASSANT}\n")).exits(0);
-    assert_eq!(column(&run, "status"), json!(["pass", "pass"]));
 }
 
 #[test]

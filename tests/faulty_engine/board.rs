@@ -23,6 +23,17 @@ pub struct Move {
 }
 
 impl Move {
+    /// As UCI writes it.
+    pub fn text(self, king_takes_rook: bool) -> String {
+        let name = |square: usize| format!("{}{}", char::from(b'a' + (square % 8) as u8), square / 8 + 1);
+        let to = if self.special == Special::Castle && !king_takes_rook { self.castled_squares().0 } else { self.to };
+        let mut text = name(self.from) + &name(to);
+        if let Special::Promotion(letter) = self.special {
+            text.push(char::from(letter.to_ascii_lowercase()));
+        }
+        text
+    }
+
     /// Where the king and the rook end up.
     pub fn castled_squares(self) -> (usize, usize) {
         let corner = self.from / 8 * 8;
@@ -119,13 +130,17 @@ impl Board {
         }
     }
 
+    pub fn perft(&mut self, depth: u32) -> u64 {
+        let moves = self.legal_moves();
+        match depth {
+            1 => moves.len() as u64,
+            _ => moves.into_iter().map(|played| self.perft_below(played, depth - 1)).sum(),
+        }
+    }
+
     pub fn perft_below(&mut self, played: Move, depth: u32) -> u64 {
         let before = self.make(played);
-        let moves = self.legal_moves();
-        let nodes = match depth {
-            1 => moves.len() as u64,
-            _ => moves.into_iter().map(|reply| self.perft_below(reply, depth - 1)).sum(),
-        };
+        let nodes = self.perft(depth);
         self.unmake(played, &before);
         nodes
     }

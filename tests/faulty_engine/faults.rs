@@ -19,13 +19,16 @@ pub enum Fault {
     UnmakeRights,
     UnmakePromotion,
     StaleRights,
+    NoDoublePush,
+    KingTwice,
+    CrashAtDepth3,
     Hang,
     Crash,
     Flood,
     Nonsense,
 }
 
-const NAMES: [(&str, Fault); 21] = [
+const NAMES: [(&str, Fault); 24] = [
     ("en-passant-rank", Fault::EnPassantRank),
     ("en-passant-in-check", Fault::EnPassantInCheck),
     ("en-passant-kept", Fault::EnPassantKept),
@@ -43,6 +46,9 @@ const NAMES: [(&str, Fault); 21] = [
     ("unmake-rights", Fault::UnmakeRights),
     ("unmake-promotion", Fault::UnmakePromotion),
     ("stale-rights", Fault::StaleRights),
+    ("no-double-push", Fault::NoDoublePush),
+    ("king-twice", Fault::KingTwice),
+    ("crash-at-depth-3", Fault::CrashAtDepth3),
     // These four strike wherever a pawn can capture en passant.
     ("hang", Fault::Hang),
     ("crash", Fault::Crash),
@@ -62,6 +68,10 @@ impl Faults {
 
     pub fn has(self, fault: Fault) -> bool {
         self.0 >> fault as u32 & 1 == 1
+    }
+
+    pub fn misbehave_at(self, depth: u32) {
+        assert!(depth < 3 || !self.has(Fault::CrashAtDepth3), "the move stack is full");
     }
 
     /// Returns whether the count is to be garbled, if it returns at all.

@@ -34,6 +34,7 @@ impl Board {
         let Some(king) = self.king(self.white) else { return moves };
         let in_check = self.is_attacked(king, !self.white);
         moves.retain(|&played| self.is_safe(played, king, in_check));
+        moves.extend(moves.iter().copied().find(|played| played.from == king && self.faults.has(Fault::KingTwice)));
         let rooks = self.rights[if self.white { 0..2 } else { 2..4 }].iter().flatten();
         let castles = rooks.map(|&to| Move { from: king, to, special: Special::Castle });
         moves.extend(castles.filter(|&castle| self.can_castle(castle, in_check)));
@@ -62,7 +63,8 @@ impl Board {
         let is_empty = |square: &usize| self.squares[*square] == EMPTY;
         let single = step(from, (0, forward)).filter(is_empty);
         let may_double = from / 8 == home_rank && (single.is_some() || self.faults.has(Fault::PawnJump));
-        let double = step(from, (0, 2 * forward)).filter(|to| may_double && is_empty(to));
+        let double = step(from, (0, 2 * forward))
+            .filter(|to| may_double && is_empty(to) && !self.faults.has(Fault::NoDoublePush));
         let diagonals = [step(from, (-1, forward)), step(from, (1, forward))].into_iter().flatten();
         let captures = diagonals.clone().filter(|to| !is_empty(to) && !self.is_own(*to));
         for to in single.into_iter().chain(double).chain(captures) {

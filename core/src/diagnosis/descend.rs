@@ -6,7 +6,7 @@ use super::question::{Question, StatedPosition};
 use crate::backend::Stop;
 use crate::chess::{CastlingMode, Move, MoveKind, Piece, Role, Setup, Square};
 
-/// The end of a descent.
+/// A wrong answer, and where it lies.
 #[derive(Clone, Debug)]
 pub struct Located {
     pub mismatch: Mismatch,
@@ -14,61 +14,74 @@ pub struct Located {
     pub path: Vec<Move>,
 }
 
+impl From<Mismatch> for Located {
+    fn from(mismatch: Mismatch) -> Located {
+        Located { path: mismatch.question.moves.clone(), mismatch }
+    }
+}
+
 impl Located {
     /// Each step of the descent tries the position as a FEN first. So moves remain in the question
     /// only if the FEN is right, and depth only if every position below is right by itself.
-    pub fn cause(&self) -> Cause {
+    pub fn cause(&self, plays_moves: bool) -> Cause {
         let question = &self.mismatch.question;
         match self.mismatch.fault_kind() {
             Some(kind) => Cause::of_fault(kind),
-            None if question.depth > 1 => Cause::Unmake,
+            None if question.depth > 1 && plays_moves => Cause::Unmake,
+            None if question.depth > 1 => Cause::MakeOrUnmake,
             None if question.moves.is_empty() => Cause::Generation,
             None => Cause::Make,
         }
     }
 }
 
-pub fn locate(examiner: &mut Examiner, first: Mismatch) -> Result<Located, Stop> {
-    let mut path = first.question.moves.clone();
-    let mut mismatch = first;
+/// The end of the descent, and the first wrong count that was passed on the trail of a hang or a crash.
+pub fn locate(examiner: &mut Examiner, first: Located) -> Result<(Located, Option<Located>), Stop> {
+    let mut descent = Descent { examiner, at: first, passed: None };
     loop {
-        let Question { start, moves, depth } = mismatch.question.clone();
-        let shallower = (1..depth).map(|depth| mismatch.question.at_depth(depth));
-        mismatch = first_wrong(examiner, &mismatch, shallower)?.map_or(mismatch, |(_, found)| found);
+        let question = descent.at.mismatch.question.clone();
+        descent.go_to_first_wrong((1..question.depth).map(|depth| (None, question.at_depth(depth))))?;
 
-        let depth = mismatch.question.depth;
+        let Question { start, moves, depth } = descent.at.mismatch.question.clone();
         let from_later =
             |skipped| Question { start: start.after_all(&moves[..skipped]), moves: moves[skipped..].to_vec(), depth };
-        let shorter = (1..=moves.len()).rev().map(from_later);
-        mismatch = first_wrong(examiner, &mismatch, shorter)?.map_or(mismatch, |(_, found)| found);
-        if depth == 1 {
-            return Ok(Located { mismatch, path });
-        }
+        descent.go_to_first_wrong((1..=moves.len()).rev().map(|skipped| (None, from_later(skipped))))?;
 
-        let (end, suspects) = (mismatch.question.end(), &mismatch.suspects);
-        let as_fens = suspects.iter().map(|&played| Question::of(end.after(played), depth - 1));
-        let as_paths = suspects.iter().map(|&played| mismatch.question.then(played, depth - 1));
-        let Some((index, below)) = first_wrong(examiner, &mismatch, as_fens.chain(as_paths))? else {
-            return Ok(Located { mismatch, path });
-        };
-        path.push(suspects[index % suspects.len()]);
-        mismatch = below;
+        let Mismatch { question, suspects, .. } = descent.at.mismatch.clone();
+        let (end, plays_moves) = (question.end(), descent.examiner.generator.plays_moves());
+        let as_fens = suspects.iter().map(|&played| (Some(played), Question::of(end.after(played), depth - 1)));
+        let as_paths =
+            suspects.iter().filter(|_| plays_moves).map(|&played| (Some(played), question.then(played, depth - 1)));
+        if depth == 1 || !descent.go_to_first_wrong(as_fens.chain(as_paths))? {
+            return Ok((descent.at, descent.passed));
+        }
     }
 }
 
-/// The trail of a hang or a crash is not given up for that of some other fault.
-fn first_wrong(
-    examiner: &mut Examiner,
-    like: &Mismatch,
-    questions: impl Iterator<Item = Question>,
-) -> Result<Option<(usize, Mismatch)>, Stop> {
-    for (index, question) in questions.enumerate() {
-        let is_alike = |found: &Mismatch| like.fault_kind().is_none() || like.fault_kind() == found.fault_kind();
-        if let Some(found) = examiner.examine(&question)?.filter(is_alike) {
-            return Ok(Some((index, found)));
+struct Descent<'a, 'b> {
+    examiner: &'a mut Examiner<'b>,
+    at: Located,
+    passed: Option<Located>,
+}
+
+impl Descent<'_, '_> {
+    /// Each question comes with the move that it adds to the path. The trail of a hang or a crash is
+    /// not given up for that of some other fault.
+    fn go_to_first_wrong(&mut self, questions: impl Iterator<Item = (Option<Move>, Question)>) -> Result<bool, Stop> {
+        let trail = self.at.mismatch.fault_kind();
+        for (played, question) in questions {
+            let Some(mismatch) = self.examiner.examine(&question)? else { continue };
+            let (kind, path) = (mismatch.fault_kind(), [&self.at.path[..], played.as_slice()].concat());
+            if trail.is_none() || trail == kind {
+                self.at = Located { mismatch, path };
+                return Ok(true);
+            }
+            if kind.is_none() {
+                self.passed.get_or_insert(Located { mismatch, path });
+            }
         }
+        Ok(false)
     }
-    Ok(None)
 }
 
 /// Whether a position that is wrong as a FEN is right when a move leads to it.
@@ -78,7 +91,9 @@ pub fn is_right_as_path(examiner: &mut Examiner, root: StatedPosition, located: 
         None => take_back_double_push(&root),
     };
     let Some((before, last)) = last_step else { return Ok(false) };
-    Ok(examiner.examine(&Question::of(before, 1).then(last, 1))?.is_none())
+    let question = Question::of(before, 2);
+    let question = if examiner.generator.plays_moves() { question.then(last, 1) } else { question };
+    Ok(examiner.examine(&question)?.is_none())
 }
 
 fn take_back_double_push(stated: &StatedPosition) -> Option<(StatedPosition, Move)> {

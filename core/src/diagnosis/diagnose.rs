@@ -1,22 +1,66 @@
 //! From one wrong answer to a named fault and a small position that shows it.
 
+use std::time::Instant;
+
 use super::descend::{self, Located};
 use super::examiner::{Examiner, Mismatch};
 use super::fault::FaultKind;
 use super::findings::{self, Cause, Diagnosis, FailingPosition};
 use super::generator::Wait;
+use super::question::{Question, StatedPosition};
 use super::shrink::{self, ShrinkBudget};
-use super::{title, totals};
+use super::{suite, title, totals};
 use crate::backend::Stop;
 
-pub fn diagnose(mut examiner: Examiner, first: Mismatch, budget: &ShrinkBudget) -> Result<Diagnosis, Stop> {
-    let examiner = &mut examiner;
-    let style = examiner.generator.style(&first.question);
-    let costs_a_wait = matches!(first.fault_kind(), Some(FaultKind::Hang | FaultKind::Nonsense));
+/// A wrong engine is asked one deeper count, to see whether it also hangs or crashes, if that is no larger.
+const NODES_FOR_DEEPER_COUNT: u128 = 200_000;
+const DEEPER_COUNTS: &str = "deeper counts";
+
+/// A wrong count and a hang or a crash are both reported, the count first, since it names a rule.
+/// `deepest` is how deep the position was to be checked.
+pub fn diagnose(
+    mut examiner: Examiner,
+    first: Mismatch,
+    deepest: u8,
+    budget: &ShrinkBudget,
+) -> Result<Diagnosis, Stop> {
+    let (examiner, question) = (&mut examiner, first.question.clone());
+    let (mut diagnosis, passed) = trace(examiner, question.start, first.into(), budget)?;
+    if let Some(passed) = passed {
+        let (miscount, _) = trace(examiner, question.start, passed, budget)?;
+        if miscount.found.fault.is_none() {
+            return Ok(Diagnosis { also: Some(Box::new(diagnosis)), ..miscount });
+        }
+    } else if diagnosis.found.fault.is_none() && deepest > question.depth && !budget.is_spent(DEEPER_COUNTS) {
+        let started = Instant::now();
+        if let Some(deeper) = fault_deeper_down(examiner, &question, deepest)? {
+            diagnosis.also = Some(Box::new(trace(examiner, question.start, deeper.into(), budget)?.0));
+        }
+        budget.spend(DEEPER_COUNTS, started.elapsed());
+    }
+    Ok(diagnosis)
+}
+
+fn fault_deeper_down(examiner: &mut Examiner, question: &Question, deepest: u8) -> Result<Option<Mismatch>, Stop> {
+    let is_cheap = |_, nodes| nodes <= NODES_FOR_DEEPER_COUNT;
+    let counts = suite::counts(&question.end().position, deepest, is_cheap, examiner.oracle, examiner.watch)?;
+    let Some(&(depth, _)) = counts.last().filter(|(depth, _)| *depth > question.depth) else { return Ok(None) };
+    Ok(examiner.examine(&question.at_depth(depth))?.filter(|deeper| deeper.fault_kind().is_some()))
+}
+
+/// Also returns any wrong count that lay on the trail of a hang or a crash.
+fn trace(
+    examiner: &mut Examiner,
+    root: StatedPosition,
+    first: Located,
+    budget: &ShrinkBudget,
+) -> Result<(Diagnosis, Option<Located>), Stop> {
+    let style = examiner.generator.style(&first.mismatch.question);
+    let costs_a_wait = matches!(first.mismatch.fault_kind(), Some(FaultKind::Hang | FaultKind::Nonsense));
     examiner.wait = if costs_a_wait { Wait::Explore } else { Wait::Full };
 
-    let mut found = descend::locate(examiner, first.clone())?;
-    let mut cause = found.cause();
+    let (mut found, passed) = descend::locate(examiner, first.clone())?;
+    let mut cause = found.cause(examiner.generator.plays_moves());
     let mut named = totals::name_moves(examiner, &found.mismatch)?;
     let (_, rough_title) = title::name(cause, &found.mismatch, &named, false);
     let mut minimal = shrink::shrink(examiner, &found, &rough_title, budget)?;
@@ -25,10 +69,10 @@ pub fn diagnose(mut examiner: Examiner, first: Mismatch, budget: &ShrinkBudget) 
     minimal = minimal.map(|minimal| repeat(examiner, &minimal)).transpose()?.flatten();
     let repeatable = minimal.is_some() || repeat(examiner, &found.mismatch)?.is_some();
     if !repeatable {
-        cause = first.fault_kind().map_or(Cause::History, Cause::of_fault);
-        named = totals::WrongMoves { moves: first.wrong.clone().unwrap_or_default(), is_guess: false };
-        found = Located { path: first.question.moves.clone(), mismatch: first };
-    } else if cause == Cause::Generation && descend::is_right_as_path(examiner, first.question.start, &found)? {
+        cause = first.mismatch.fault_kind().map_or(Cause::History, Cause::of_fault);
+        named = totals::WrongMoves { moves: first.mismatch.wrong.clone().unwrap_or_default(), is_guess: false };
+        found = first;
+    } else if cause == Cause::Generation && descend::is_right_as_path(examiner, root, &found)? {
         cause = Cause::Fen;
     }
 
@@ -38,7 +82,7 @@ pub fn diagnose(mut examiner: Examiner, first: Mismatch, budget: &ShrinkBudget) 
         Some((named, minimal)) => title::name(cause, minimal, named, true),
         None => title::name(cause, &found.mismatch, &named, false),
     };
-    Ok(Diagnosis {
+    let diagnosis = Diagnosis {
         cause,
         kind,
         title,
@@ -46,7 +90,9 @@ pub fn diagnose(mut examiner: Examiner, first: Mismatch, budget: &ShrinkBudget) 
         repeatable,
         found: FailingPosition::new(&found.mismatch, named, examiner.generator),
         minimal: minimal.map(|(named, minimal)| FailingPosition::new(&minimal, named, examiner.generator)),
-    })
+        also: None,
+    };
+    Ok((diagnosis, passed))
 }
 
 /// Asks a new process, since what is reported must fail for the user too.

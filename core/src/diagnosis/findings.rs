@@ -21,6 +21,9 @@ pub enum Cause {
     Make,
     /// Its count is wrong, and that of each position below it is right.
     Unmake,
+    /// As `Unmake`, in a generator that cannot be given moves, so that `Make` looks the same.
+    #[cfg_attr(feature = "serde", serde(rename = "make_or_unmake"))]
+    MakeOrUnmake,
     /// A new process gets it right.
     History,
     Hang,
@@ -54,9 +57,17 @@ pub struct Diagnosis {
     #[cfg_attr(feature = "serde", serde(flatten))]
     pub found: FailingPosition,
     pub minimal: Option<FailingPosition>,
+    /// A hang, a crash or the like, deeper down in the same position.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
+    pub also: Option<Box<Diagnosis>>,
 }
 
 impl Diagnosis {
+    /// This, then the deeper fault if there is one.
+    pub fn each(&self) -> impl Iterator<Item = &Diagnosis> {
+        std::iter::once(self).chain(self.also.as_deref())
+    }
+
     pub fn smallest(&self) -> &FailingPosition {
         self.minimal.as_ref().unwrap_or(&self.found)
     }

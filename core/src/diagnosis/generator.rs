@@ -29,6 +29,9 @@ pub trait Generator {
     /// `about` is the count that is expected, which says how long the answer may take.
     fn ask(&mut self, question: &Question, about: u128, wait: Wait, watch: &Watch) -> Result<Answer, Trouble>;
 
+    /// Whether a question may hold moves. If not, what making a move does shows only in counts.
+    fn plays_moves(&self) -> bool;
+
     /// Has the next question go to a new process.
     fn restart(&mut self);
 
@@ -38,7 +41,7 @@ pub trait Generator {
     /// What a user types to put `question` by hand.
     fn by_hand(&self, question: &Question) -> Vec<String>;
 
-    /// The command that finds a fault at `question` again.
+    /// The command that finds a fault at `question` again; empty if there is none.
     fn reproduction(&self, question: &Question) -> String;
 }
 
@@ -49,6 +52,15 @@ pub trait Oracle {
 
     fn nodes(&self, position: &Position, depth: u8, watch: &Watch) -> Result<u128, Stop> {
         Ok(self.count(&[*position], depth, watch)?[0])
+    }
+}
+
+/// [`count_small`] as the oracle.
+pub struct SmallCounts;
+
+impl Oracle for SmallCounts {
+    fn count(&self, positions: &[Position], depth: u8, _: &Watch) -> Result<Vec<u128>, Stop> {
+        Ok(positions.iter().map(|position| count_small(position, depth)).collect())
     }
 }
 

@@ -1,5 +1,6 @@
 //! Finding where, and why, a move generator is wrong.
 
+mod closure;
 mod compare;
 mod descend;
 mod diagnose;
@@ -13,14 +14,17 @@ pub mod rare;
 mod rule;
 mod shrink;
 pub mod suite;
+mod text;
 mod title;
 mod totals;
 
+pub use closure::Closure;
 pub use diagnose::diagnose;
 pub use examiner::{Examiner, Mismatch};
 pub use fault::{Fault, FaultKind, Trouble};
 pub use findings::{Cause, Diagnosis, FailingPosition, spell};
-pub use generator::{Answer, Generator, Oracle, Wait, count_small};
+pub use generator::{Answer, Generator, Oracle, SmallCounts, Wait, count_small};
 pub use question::{Question, StatedPosition};
 pub use rule::Kind;
-pub use shrink::ShrinkBudget;
+pub use shrink::{FULL_SHRINKING_TIME, ShrinkBudget};
+pub use text::{ALSO, field};

@@ -10,6 +10,9 @@ use super::question::{Question, StatedPosition};
 use crate::backend::Stop;
 use crate::chess::{Bitboard, CastlingMode, Color, Oddity, Role, Setup};
 
+/// For a caller that has only one failure to shrink.
+pub const FULL_SHRINKING_TIME: Duration = Duration::from_secs(20);
+
 /// The time that may go into shrinking, for each kind of failure. A thousand failures of one kind
 /// need no more than a few small examples.
 pub struct ShrinkBudget {
@@ -22,8 +25,12 @@ impl ShrinkBudget {
         ShrinkBudget { allowed, spent: Mutex::default() }
     }
 
+    pub(super) fn is_spent(&self, kind: &str) -> bool {
+        self.spend(kind, Duration::ZERO) >= self.allowed
+    }
+
     /// Returns all that has been spent on `kind`.
-    fn spend(&self, kind: &str, time: Duration) -> Duration {
+    pub(super) fn spend(&self, kind: &str, time: Duration) -> Duration {
         let mut spent = self.spent.lock().unwrap_or_else(PoisonError::into_inner);
         let total = spent.entry(kind.to_owned()).or_default();
         *total += time;
@@ -38,7 +45,7 @@ pub fn shrink(
     kind: &str,
     budget: &ShrinkBudget,
 ) -> Result<Option<Mismatch>, Stop> {
-    if budget.spend(kind, Duration::ZERO) >= budget.allowed {
+    if budget.is_spent(kind) {
         return Ok(None);
     }
     let started = Instant::now();
@@ -55,8 +62,9 @@ pub fn shrink(
             break;
         }
         // With fewer pieces the fault may show sooner, or turn out to be another one.
-        let again = locate(examiner, smaller)?;
-        if again.cause() != found.cause() {
+        let (again, _) = locate(examiner, smaller.into())?;
+        let plays_moves = examiner.generator.plays_moves();
+        if again.cause(plays_moves) != found.cause(plays_moves) {
             break;
         }
         smallest = again.mismatch;

@@ -20,7 +20,8 @@ pub fn name(cause: Cause, mismatch: &Mismatch, named: &WrongMoves, is_minimal: b
         (Cause::Make, Some(&played)) => prefixed("make", after_move(&question.start, played, named)),
         (Cause::Generation | Cause::Make, _) => prefixed("generation", in_list(mismatch, named)),
         (Cause::Fen, _) => prefixed("reading a FEN", in_list(mismatch, named)),
-        (Cause::Unmake, _) => prefixed("unmake", not_restored(needed())),
+        (Cause::Unmake, _) => prefixed("unmake", of_state(needed(), "is not restored when a move is taken back")),
+        (Cause::MakeOrUnmake, _) => prefixed("make or unmake", of_state(needed(), "is wrong after a move")),
         (Cause::History, _) => (Kind::Other, "history: a count depends on earlier commands, or on chance".to_owned()),
         (Cause::Hang, _) => plain("hang: the engine stops answering"),
         (Cause::Crash, _) => plain("crash: the engine ends without an answer"),
@@ -95,12 +96,12 @@ fn after_move(before: &StatedPosition, played: Move, named: &WrongMoves) -> (Kin
     (kind, text.to_owned())
 }
 
-fn not_restored(kind: Kind) -> (Kind, String) {
+fn of_state(kind: Kind, complaint: &str) -> (Kind, String) {
     let state = match kind {
         Kind::Castling => "castling state",
         Kind::EnPassant => "en passant state",
         Kind::Promotion => "state around a promotion",
         _ => "state",
     };
-    (kind, format!("{state} is not restored when a move is taken back"))
+    (kind, format!("{state} {complaint}"))
 }

@@ -49,7 +49,10 @@ fn by_playing(
     nodes: u128,
     candidates: &[(WrongMove, Move)],
 ) -> Result<Vec<WrongMove>, Stop> {
-    let mut count = |question: Question| Ok::<_, Stop>(examiner.ask(&question, 0)?.ok().map(|answer| answer.nodes));
+    if !examiner.generator.plays_moves() {
+        return Ok(Vec::new());
+    }
+    let mut count = |question: Question| Ok::<_, Stop>(examiner.ask(&question, 1)?.ok().map(|answer| answer.nodes));
     let Some(replies) = count(question.at_depth(2))? else { return Ok(Vec::new()) };
     let mut is_played = |played: Move| {
         Ok::<_, Stop>(
@@ -86,5 +89,7 @@ fn by_number(candidates: &[WrongMove], nodes: u128, mismatch: &Mismatch) -> Vec<
         MoveError::Missing if is_surplus => WrongMove { error: MoveError::Duplicated, ..wrong.clone() },
         _ => wrong.clone(),
     };
-    groups().find(fits).unwrap_or_default().iter().map(as_found).collect()
+    // A rule that is forgotten is likelier than a move that is listed twice.
+    let rank = |group: &&[WrongMove]| (group[0].rule.kind, as_found(&group[0]).error == MoveError::Duplicated);
+    groups().filter(fits).min_by_key(rank).unwrap_or_default().iter().map(as_found).collect()
 }

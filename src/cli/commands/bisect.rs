@@ -14,7 +14,7 @@ use crate::jobs::Ran;
 use crate::jobs::bisect::{self, Oracle};
 use crate::notation::moves;
 
-use crate::engine::perft::{Client, Question, StatedPosition};
+use crate::engine::perft::{Client, Generator, Question, StatedPosition};
 
 const EXAMPLES: &str = "Examples:
   plyforge bisect kiwipete --engine ./my-engine --depth 5
@@ -54,6 +54,9 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     let oracle = Oracle::new(Counter::open(&args.counting.config())?);
 
     let mut client = args.engine.connect(args.input.castling, &mut console, watch);
+    if !question.moves.is_empty() && client.as_ref().is_some_and(|client| !client.plays_moves()) {
+        console.warn("the engine cannot be given moves, so it gets the FEN that --moves leads to");
+    }
     match client.as_mut().map(|client| bisect::run(&question, client, &oracle, watch)) {
         Some(Ok(mut result)) => {
             result.warnings = game.warnings.iter().map(ToString::to_string).collect();

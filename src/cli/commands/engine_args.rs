@@ -1,15 +1,15 @@
 //! The options that name and steer an engine.
 
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::backend::Watch;
+use crate::backend::{Stop, Watch};
 use crate::chess::{CastlingMode, MAX_DEPTH};
 use crate::cli::console::Console;
-use crate::cli::exit::Exit;
 use crate::cli::options::parse_depth;
-use crate::engine::perft::{self, Client, Dialect, Protocol};
-use crate::engine::process::{CommandLine, EngineOption, Launch, Trouble};
+use crate::engine::perft::{self, Client, Dialect, Hints, InputLine, NotUnderstood, Protocol};
+use crate::engine::process::{CommandLine, EngineOption, Launch, Log};
 use crate::jobs::Ran;
 use crate::jobs::bisect::EngineSummary;
 use crate::report::bisect::engine_note;
@@ -36,7 +36,7 @@ pub struct EngineArgs {
 impl EngineArgs {
     /// None without `--engine`.
     pub fn launch(&self) -> Option<Launch> {
-        Some(Launch { command: self.engine.clone()?, options: self.options.clone(), timeout: self.timeout })
+        Some(Launch { options: self.options.clone(), timeout: self.timeout, ..self.engine.clone()?.into() })
     }
 }
 
@@ -49,24 +49,48 @@ pub struct PerftEngineArgs {
     /// How the engine is asked for a count [default: found by trying each]
     #[arg(long, value_enum, requires = "engine")]
     protocol: Option<Protocol>,
+    /// The engine's perft command, with {depth}, and {fen} and {moves} if it takes them; repeat it for more lines
+    #[arg(long, value_name = "LINE", requires = "engine", conflicts_with = "protocol", allow_hyphen_values = true)]
+    ask: Vec<InputLine>,
+    /// Send this line before any other; may be repeated
+    #[arg(long, value_name = "LINE", requires = "engine", allow_hyphen_values = true)]
+    init: Vec<InputLine>,
+    /// Keep all that is sent and received in this file
+    #[arg(long, value_name = "FILE", requires = "engine")]
+    log: Option<PathBuf>,
 }
 
 impl PerftEngineArgs {
     /// Starts the engine. None, with the reason shown, if it cannot be asked anything.
     pub fn connect(&self, castling: CastlingMode, console: &mut Console, watch: &Watch) -> Option<Client> {
-        match perft::detect(&self.common.launch()?, self.protocol, castling == CastlingMode::Chess960, watch) {
-            Ok(client) => {
+        match self.understand(self.common.launch()?, castling, watch) {
+            Ok(Ok(client)) => {
                 client.warnings().iter().for_each(|warning| console.warn(warning));
                 return Some(client);
             }
-            Err(Trouble::Stop(stop)) => console.stopped(&stop),
-            Err(Trouble::Fault(fault)) => {
-                console.error(Exit::Fails, &fault);
-                fault.last_lines.iter().for_each(|line| console.note(format_args!("  | {line}")));
-                console.note("It should answer `uci` and `isready` and flush its output, or be a perftree script.");
+            Ok(Err(failure)) => {
+                console.stopped(&Stop::Usage(failure.headline()));
+                failure.details().iter().for_each(|line| console.note(line));
             }
+            Err(stop) => console.stopped(&stop),
         }
         None
+    }
+
+    fn understand(
+        &self,
+        launch: Launch,
+        castling: CastlingMode,
+        watch: &Watch,
+    ) -> Result<Result<Client, NotUnderstood>, Stop> {
+        let create = |path: &PathBuf| {
+            Log::create(path).map_err(|error| Stop::Usage(format!("cannot write --log {}: {error}", path.display())))
+        };
+        let (log, init) =
+            (self.log.as_ref().map(create).transpose()?, self.init.iter().map(|line| line.0.clone()).collect());
+        let hints =
+            Hints { protocol: self.protocol, ask: self.ask.clone(), chess960: castling == CastlingMode::Chess960 };
+        perft::understand(&Launch { log, init, ..launch }, &hints, watch)
     }
 
     /// Also says on standard error what ran.

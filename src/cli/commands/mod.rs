@@ -12,6 +12,7 @@ mod manual;
 mod mate;
 mod merge;
 mod perft;
+mod scaffold;
 mod score;
 mod split;
 mod uci;
@@ -33,6 +34,7 @@ pub enum Command {
     Mate(mate::Args),
     Score(score::Args),
     Bisect(bisect::Args),
+    Scaffold(scaffold::Args),
     Uci(uci::Args),
     Bench(bench::Args),
     Devices(devices::Args),
@@ -61,6 +63,7 @@ impl Command {
             Command::Mate(args) => mate::run(args, watch),
             Command::Score(args) => score::run(args, watch),
             Command::Bisect(args) => bisect::run(args, watch),
+            Command::Scaffold(args) => scaffold::run(args),
             Command::Uci(args) => uci::run(args, watch),
             Command::Bench(args) => bench::run(args, watch),
             Command::Devices(args) => devices::run(args, watch),

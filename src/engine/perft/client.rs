@@ -2,61 +2,31 @@
 
 use std::time::{Duration, Instant};
 
-use super::answer::Heard;
-use super::dialect::Ending;
-use super::{Dialect, Protocol, parse_answer};
+use super::command::run_command;
+use super::dialect::Dialect;
+use super::form::{Form, Protocol};
+use super::pace::Pace;
+use super::reading::{Counts, Total};
 use crate::backend::Watch;
-use crate::diagnosis::{Answer, Generator, Question, Wait, spell};
-use crate::engine::process::{Deadline, Engine, FaultKind, Launch, Process, Trouble};
+use crate::diagnosis::{Answer, FaultKind, Generator, Question, Trouble, Wait, spell};
+use crate::engine::process::{Deadline, Engine, Interface, Launch};
 use crate::notation::uci::CastlingStyle;
 
-/// An answer may take this many times as long as the engine's pace so far suggests.
-const LEEWAY: f64 = 20.0;
-/// The pace that is assumed until one is measured, and the best that is ever relied on.
-const UNKNOWN_PACE: f64 = 1e-6;
-const BEST_PACE: f64 = 2e-8;
-/// How long a total may trail a `readyok` that followed nonsense.
-const SECOND_THOUGHTS: Duration = Duration::from_millis(50);
-
-/// The time that an engine's answers have taken.
-#[derive(Clone, Copy, Debug, Default)]
-struct Pace {
-    seconds: f64,
-    nodes: f64,
-    /// What any question costs, such as starting a script's interpreter.
-    quickest: Option<f64>,
-}
-
-impl Pace {
-    fn add(&mut self, elapsed: Duration, nodes: u128) {
-        let seconds = elapsed.as_secs_f64();
-        let quickest = self.quickest.map_or(seconds, |quickest| quickest.min(seconds));
-        *self = Pace {
-            seconds: self.seconds + seconds - quickest,
-            nodes: self.nodes + nodes as f64,
-            quickest: Some(quickest),
-        };
-    }
-
-    fn allowance(&self, nodes: u128) -> Duration {
-        const PRIOR_NODES: f64 = 1000.0;
-        let pace = ((self.seconds + UNKNOWN_PACE * PRIOR_NODES) / (self.nodes + PRIOR_NODES)).max(BEST_PACE);
-        let seconds = LEEWAY * pace * nodes as f64 + 3.0 * self.quickest.unwrap_or(0.0);
-        Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX)
-    }
-}
+/// More lines than any divide needs, with all the chatter that may come with it.
+pub(super) const MOST_LINES: usize = 20_000;
+/// Beyond this many lines, an engine that runs out of time was flooding its output, if slowly.
+const MOST_CHATTER: usize = 500;
+const MOST_USUAL_WORDS: usize = 64;
+/// How long a total may trail the reply to a ping.
+const LATE_TOTAL: Duration = Duration::from_millis(50);
 
 pub struct Client {
     pub(super) engine: Engine,
     pub(super) dialect: Dialect,
-    pace: Pace,
+    pub(super) pace: Pace,
 }
 
 impl Client {
-    pub(super) fn new(engine: Engine, dialect: Dialect) -> Client {
-        Client { engine, dialect, pace: Pace::default() }
-    }
-
     /// A client for a second process of the same engine, which starts at its first question.
     pub fn twin(&self) -> Client {
         Client { engine: self.engine.twin(), dialect: self.dialect.clone(), pace: self.pace }
@@ -71,20 +41,47 @@ impl Client {
     }
 
     pub fn warnings(&self) -> Vec<String> {
-        let Dialect { name, protocol, is_guess, .. } = &self.dialect;
-        let mut warnings = match protocol {
-            Protocol::Perftree if self.launch().options.is_empty() => Vec::new(),
-            Protocol::Perftree => vec!["a perftree script takes no --option".to_owned()],
-            _ => self.engine.warnings(),
-        };
-        if *is_guess {
-            warnings.push(format!("{name} gave no count for the start position; going on with --protocol {protocol}"));
+        match self.dialect.form {
+            Form::Command(_) if self.launch().options.is_empty() => Vec::new(),
+            Form::Command(_) => vec!["a program that is run for each question takes no --option".to_owned()],
+            Form::Lines { .. } => self.engine.warnings(),
         }
-        warnings
     }
 
-    pub(super) fn note_overhead(&mut self, elapsed: Duration) {
-        self.pace.add(elapsed, 0);
+    /// The command line and all else that the user has said about what to send. A pass says nothing of any other.
+    pub fn identity(&self) -> String {
+        let launch = self.launch();
+        let options = launch.options.iter().map(|option| format!(" [{option}]"));
+        let init = launch.init.iter().map(|line| format!(" [--init {line}]"));
+        let ask = self.dialect.ask.iter().map(|line| format!(" [--ask {}]", line.0));
+        format!("{}{}", launch.command, options.chain(init).chain(ask).collect::<String>())
+    }
+
+    /// Unless the engine is running, starts it and readies it for questions.
+    pub(super) fn start(&mut self, watch: &Watch) -> Result<(), Trouble> {
+        if self.engine.process().is_some() || matches!(self.dialect.form, Form::Command(_)) {
+            return Ok(());
+        }
+        self.engine.start(watch)?;
+        self.engine.new_game(watch)?;
+        let Some((question, nodes)) = self.dialect.first_question.clone().filter(|_| !self.engine.can_ping()) else {
+            return Ok(());
+        };
+        self.put(&question)?;
+        let (deadline, mut counts) = (Deadline::after(self.engine.start_time()), Counts::default());
+        let needed = self.dialect.reading.totals_needed(question.depth).unwrap_or(1);
+        while counts.totals.len() < needed || counts.totals.last() != Some(&nodes) {
+            self.dialect.reading.add(&mut counts, &self.engine.read_line(deadline, watch)?);
+        }
+        Ok(())
+    }
+
+    pub(super) fn can_ping(&self) -> bool {
+        self.engine.can_ping() && !self.dialect.drops_pings
+    }
+
+    pub(super) fn lines_for(&self, question: &Question) -> Vec<String> {
+        self.dialect.form.lines(&self.dialect.values(question), self.engine.introduction())
     }
 
     pub(super) fn put(&mut self, question: &Question) -> Result<(), Trouble> {
@@ -92,89 +89,140 @@ impl Client {
         if self.dialect.knows_chess960 {
             self.engine.set_chess960(self.dialect.is_chess960(question))?;
         }
-        self.dialect.commands(question).iter().try_for_each(|line| self.engine.send(line))?;
-        if self.dialect.ending != Ending::Total {
-            self.engine.send("isready")?;
-        }
-        Ok(())
+        self.lines_for(question).iter().try_for_each(|line| self.engine.send(line))
     }
 
-    fn converse(&mut self, question: &Question, allowed: Duration, watch: &Watch) -> Result<Answer, Trouble> {
-        self.put(question)?;
-        let (mut heard, mut deadline) = (Heard::default(), Deadline::after(allowed));
-        let nodes = loop {
-            let is_nonsense = self.is_nonsense(&heard);
-            if is_nonsense && heard.ready {
-                deadline = deadline.at_most(SECOND_THOUGHTS);
-            }
-            match self.engine.read_line(deadline, watch) {
-                Ok(line) => heard.add(&line),
-                Err(Trouble::Fault(mut fault)) if fault.kind == FaultKind::Hang && is_nonsense => {
-                    (fault.kind, fault.message) =
-                        (FaultKind::Nonsense, "printed something that is no count".to_owned());
-                    return Err(fault.into());
+    /// All that the engine says in answer to `question`. There is a count in it, unless there is no legal move.
+    pub(super) fn exchange(
+        &mut self,
+        question: &Question,
+        about: u128,
+        wait: Wait,
+        watch: &Watch,
+    ) -> Result<Vec<String>, Trouble> {
+        self.start(watch)?;
+        let (started, allowed) = (Instant::now(), self.pace.limit(about, wait, self.launch().timeout));
+        // Some engines print no total for a mate or a stalemate.
+        let is_over = about == 0 && !question.end().position.has_legal_move();
+        let lines = match &self.dialect.form {
+            Form::Lines { .. } => self.converse(question, is_over, Deadline::after(allowed), watch)?,
+            Form::Command(template) => {
+                let (values, reading) = (self.dialect.values(question), &self.dialect.reading);
+                let (lines, mut process) =
+                    run_command(template, &values, self.launch(), self.engine.output(), allowed, watch)?;
+                if !is_over && reading.nodes(&reading.counts(&lines), question.depth).is_none() {
+                    return Err(process.fault(FaultKind::Nonsense, "gave no total").into());
                 }
-                Err(trouble) => return Err(trouble),
-            }
-            if heard.is_flood() {
-                return Err(self.engine.fault(FaultKind::Flood, "flooded its output").into());
-            }
-            let total = match self.dialect.ending {
-                Ending::Total => heard.total(),
-                Ending::TotalAndReady => heard.total().filter(|_| heard.ready),
-                Ending::Ready if heard.moves.is_empty() && self.is_nonsense(&heard) => None,
-                Ending::Ready => heard.sum(question.depth).filter(|_| heard.ready),
-            };
-            if let Some(nodes) = total {
-                break nodes;
+                lines
             }
         };
-        self.dialect.habits.learn(&heard.noise);
-        let answer = heard.into_answer(nodes, question.depth, self.dialect.divides);
-        answer.map_err(|message| self.engine.fault(FaultKind::Nonsense, message).into())
+        self.pace.add(started.elapsed(), about);
+        Ok(lines)
     }
 
-    fn is_nonsense(&self, heard: &Heard) -> bool {
-        heard.refused || !heard.noise.is_within(&self.dialect.habits)
+    /// A ping follows the total, so that what trails this answer is not taken for part of the next.
+    fn converse(
+        &mut self,
+        question: &Question,
+        is_over: bool,
+        deadline: Deadline,
+        watch: &Watch,
+    ) -> Result<Vec<String>, Trouble> {
+        self.put(question)?;
+        let needed = self.dialect.reading.totals_needed(question.depth);
+        let (mut lines, mut counts, mut chatter) = (Vec::new(), Counts::default(), Vec::new());
+        let (mut has_pinged, mut is_ready, mut was_silent) = (false, !self.can_ping(), false);
+        loop {
+            let has_count = match needed {
+                Some(needed) => counts.totals.len() >= needed,
+                None => self.dialect.reading.nodes(&counts, question.depth).is_some(),
+            };
+            if has_count && is_ready {
+                break;
+            }
+            if !has_pinged && self.can_ping() && (has_count || needed.is_none() || is_over && was_silent) {
+                self.engine.ping()?;
+                has_pinged = true;
+            }
+            let line = if self.can_ping() && (is_ready || is_over && !has_pinged) {
+                self.engine.line_within(LATE_TOTAL, deadline, watch)?
+            } else {
+                Some(self.engine.read_line(deadline, watch).map_err(|trouble| self.explain(trouble, &chatter))?)
+            };
+            let line = match line {
+                Some(line) if self.engine.is_pong(&line) => {
+                    is_ready |= has_pinged;
+                    continue;
+                }
+                Some(line) => line,
+                None if is_over && is_ready => break,
+                // It counts in the background, and may flush its output only for a ping.
+                None => {
+                    (has_pinged, is_ready, was_silent) = (false, false, true);
+                    continue;
+                }
+            };
+            if !self.dialect.reading.add(&mut counts, &line) {
+                chatter.push(line.chars().take_while(|c| c.is_alphabetic()).take(20).collect::<String>());
+            }
+            lines.push(line);
+            if lines.len() > MOST_LINES {
+                return Err(self.engine.fault(FaultKind::Flood, "flooded its output").into());
+            }
+        }
+        for word in chatter {
+            let usual = &mut self.dialect.usual_chatter;
+            usual.extend((usual.len() < MOST_USUAL_WORDS && !usual.contains(&word)).then_some(word));
+        }
+        Ok(lines)
     }
 
-    pub(super) fn run_script(&self, question: &Question, allowed: Duration, watch: &Watch) -> Result<Answer, Trouble> {
-        let mut script = Process::spawn(&self.dialect.script_call(&self.launch().command, question))?;
-        script.close_input();
-        let (deadline, mut output) = (Deadline::after(allowed), String::new());
-        while let Some(line) = script.read_line(deadline, watch)? {
-            output.extend([&line, "\n"]);
+    /// An engine that has said something unusual in place of a count has not hung.
+    fn explain(&self, trouble: Trouble, chatter: &[String]) -> Trouble {
+        let is_unusual = chatter.iter().any(|word| !self.dialect.usual_chatter.contains(word));
+        match trouble {
+            Trouble::Fault(mut fault) if fault.kind == FaultKind::Hang && is_unusual => {
+                let (kind, message) = match chatter.len() {
+                    0..MOST_CHATTER => (FaultKind::Nonsense, "printed something that is no count"),
+                    _ => (FaultKind::Flood, "flooded its output"),
+                };
+                (fault.kind, fault.message) = (kind, message.to_owned());
+                fault.into()
+            }
+            trouble => trouble,
         }
-        if !script.wait_for_exit().is_none_or(|status| status.success()) {
-            return Err(script.crash().into());
-        }
-        parse_answer(&output, question.depth).map_err(|message| script.fault(FaultKind::Nonsense, message).into())
     }
 }
 
 impl Generator for Client {
-    fn restart(&mut self) {
-        self.engine.quit();
+    fn ask(&mut self, question: &Question, about: u128, wait: Wait, watch: &Watch) -> Result<Answer, Trouble> {
+        let lines = self.exchange(question, about, wait, watch)?;
+        let reading = &self.dialect.reading;
+        let counts = reading.counts(&lines);
+        let (nodes, lists_moves) = (reading.nodes(&counts, question.depth).unwrap_or(0), !counts.moves.is_empty());
+        let answer = counts.into_answer(nodes, question.depth);
+        if !self.dialect.divides {
+            return Ok(Answer { nodes, divide: None });
+        }
+        // Beside the right total, a divide that does not add up is one that we have misread.
+        if answer.divide.is_none() && lists_moves && nodes != about && reading.total != Total::SumOfDivide {
+            let mut fault = self
+                .engine
+                .fault(FaultKind::Nonsense, format!("gave a total, {nodes}, that is not the sum of its divide"));
+            if fault.last_lines.is_empty() {
+                fault.last_lines.extend(lines.last().cloned());
+            }
+            return Err(fault.into());
+        }
+        Ok(answer)
     }
 
-    fn ask(&mut self, question: &Question, about: u128, wait: Wait, watch: &Watch) -> Result<Answer, Trouble> {
-        let fitted = Duration::from_millis([2500, 1000, 100][wait as usize]).saturating_add(self.pace.allowance(about));
-        let allowed = match self.launch().timeout {
-            Some(timeout) if wait == Wait::Explore => timeout.min(fitted),
-            timeout => timeout.unwrap_or(fitted),
-        };
-        let is_script = self.dialect.protocol == Protocol::Perftree;
-        if !is_script {
-            self.engine.start(watch)?;
-        }
-        let started = Instant::now();
-        let answer = if is_script {
-            self.run_script(question, allowed, watch)
-        } else {
-            self.converse(question, allowed, watch)
-        }?;
-        self.pace.add(started.elapsed(), about);
-        Ok(answer)
+    fn plays_moves(&self) -> bool {
+        self.dialect.plays_moves
+    }
+
+    fn restart(&mut self) {
+        self.engine.quit();
     }
 
     fn style(&self, question: &Question) -> CastlingStyle {
@@ -182,11 +230,20 @@ impl Generator for Client {
     }
 
     fn by_hand(&self, question: &Question) -> Vec<String> {
-        self.dialect.by_hand(&self.launch().command, question)
+        let mut lines = Vec::new();
+        if let Form::Lines { .. } = self.dialect.form {
+            lines.extend(self.launch().init.iter().cloned());
+            if self.engine.interface() == Interface::Xboard {
+                lines.extend(["xboard", "force"].map(str::to_owned));
+            } else if self.dialect.is_chess960(question) {
+                lines.push("setoption name UCI_Chess960 value true".to_owned());
+            }
+        }
+        [lines, self.lines_for(question)].concat()
     }
 
     fn reproduction(&self, question: &Question) -> String {
-        let (launch, dialect) = (self.launch(), self.dialect());
+        let (launch, dialect) = (self.launch(), &self.dialect);
         let mut words = vec!["plyforge".to_owned(), "bisect".to_owned(), question.start.fen()];
         let mut flag = |name: &str, value: String| words.extend([name.to_owned(), value]);
         if !question.moves.is_empty() {
@@ -195,7 +252,9 @@ impl Generator for Client {
         flag("--depth", question.depth.to_string());
         flag("--engine", launch.command.to_string());
         launch.options.iter().for_each(|option| flag("--option", option.to_string()));
-        if dialect.protocol != Protocol::GoPerft {
+        launch.init.iter().for_each(|line| flag("--init", line.clone()));
+        dialect.ask.iter().for_each(|line| flag("--ask", line.0.clone()));
+        if dialect.protocol != Protocol::GoPerft && dialect.protocol.is_a_choice() {
             flag("--protocol", dialect.protocol.to_string());
         }
         if let Some(timeout) = launch.timeout {
@@ -205,23 +264,5 @@ impl Generator for Client {
             flag("--castling", "chess960".to_owned());
         }
         shell_words::join(words)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_slow_engine_is_given_longer() {
-        let allowance_at = |nodes_a_second: u128| {
-            let mut pace = Pace::default();
-            pace.add(Duration::from_millis(1), 20);
-            pace.add(Duration::from_secs(1), nodes_a_second);
-            pace.allowance(1_000_000).as_secs_f64()
-        };
-        assert!(allowance_at(10_000) > 1000.0);
-        assert!((0.1..1.0).contains(&allowance_at(1_000_000_000)));
-        assert_eq!(Pace::default().allowance(u128::MAX), Duration::MAX);
     }
 }

@@ -1,195 +1,379 @@
 //! Finding out how an engine wants to be asked.
+//!
+//! Every way is first tried with short waits. Those that met silence are then tried again with the
+//! time that is left, so an engine that answers is understood at once, and a slow one still is.
 
-use std::time::Duration;
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
 
-use super::answer::{Habits, Heard};
-use super::dialect::Ending;
-use super::{Client, Dialect, Generator, Protocol, Question, StatedPosition, Wait};
+use super::client::Client;
+use super::confirm::confirm;
+use super::dialect::Dialect;
+use super::form::{DEPTH, Form, InputLine, Protocol, has_placeholders, mentions};
+use super::listen::Waits;
+use super::miss::{Miss, NotUnderstood, Reason};
+use super::pace::Pace;
+use super::probe::{NEXT_COUNT, learn};
 use crate::backend::{Stop, Watch};
-use crate::chess::{CastlingMode, Position};
-use crate::engine::process::{Deadline, Engine, FaultKind, Launch, Trouble};
-use crate::notation::fen;
+use crate::diagnosis::Trouble;
+use crate::engine::process::{Deadline, Engine, Interface, Launch, Output};
 
-/// How long a count of 400 nodes is waited for: briefly for every protocol, then in earnest.
-const WAITS: [Duration; 2] = [Duration::from_millis(200), Duration::from_millis(2500)];
-const SCRIPT_WAIT: Duration = Duration::from_secs(10);
-/// White can castle and promote here, which shows how the engine spells both.
-const SPELLING_TEST: &str = "8/P7/4k3/8/8/8/8/4K2R w K - 0 1";
+/// All that a program gets which says nothing, unless `--timeout` is longer.
+const SILENT_TIME: Duration = Duration::from_millis(4200);
+/// The least that is left for second tries on one that has said something.
+const SECOND_TRY_TIME: Duration = Duration::from_millis(2500);
+const GREETING_QUIET: Duration = Duration::from_millis(80);
+const FIRST_WAITS: Waits = Waits { quiet: Duration::from_millis(20), limit: Duration::from_millis(400) };
+/// With no ping, only time tells a silent engine from a busy one.
+const CONSOLE_QUIET: Duration = Duration::from_millis(50);
 
-/// How a trial of one protocol went.
-enum Trial {
-    Understood,
-    Refused,
-    Silent,
-    Failed(FaultKind),
+/// What the user has said about how to ask.
+#[derive(Clone, Debug, Default)]
+pub struct Hints {
+    pub protocol: Option<Protocol>,
+    pub ask: Vec<InputLine>,
+    /// Whether every position is given as Chess960.
+    pub chess960: bool,
 }
 
-/// Starts the engine and tries the protocols on it, or only the one that is `forced`.
-/// With `chess960`, every position is given as Chess960.
-pub fn detect(launch: &Launch, forced: Option<Protocol>, chess960: bool, watch: &Watch) -> Result<Client, Trouble> {
-    let engine = Engine::new(launch.clone());
-    let always_chess960 = chess960 || engine.always_plays_chess960();
-    let dialect = Dialect {
-        name: launch.command.program.clone(),
-        protocol: Protocol::Perftree,
-        divides: true,
-        knows_chess960: always_chess960,
-        always_chess960,
-        ending: Ending::TotalAndReady,
-        is_guess: false,
-        habits: Habits::default(),
-        king_takes_rook: false,
-        capital_promotions: false,
+/// As [`understand`], for a caller with no room for more than one line of explanation.
+pub fn detect(launch: &Launch, protocol: Option<Protocol>, chess960: bool, watch: &Watch) -> Result<Client, Trouble> {
+    let understood = understand(launch, &Hints { protocol, chess960, ask: Vec::new() }, watch)?;
+    understood
+        .map_err(|failure| Stop::Usage(format!("{} (`plyforge verify --engine` shows why)", failure.headline())).into())
+}
+
+/// Starts the engine and tries the ways of asking on it, until probes show that one is understood.
+pub fn understand(launch: &Launch, hints: &Hints, watch: &Watch) -> Result<Result<Client, NotUnderstood>, Stop> {
+    let mut detector = Detector {
+        launch,
+        hints,
+        watch,
+        first_tries: first_tries(launch, hints).map_err(Stop::Usage)?,
+        second_tries: Vec::new(),
+        deadline: Deadline::after(launch.timeout.unwrap_or_default().max(SILENT_TIME)),
+        idle: None,
+        unanswered: None,
+        greeted: Vec::new(),
+        start_time: Duration::ZERO,
+        has_spoken: false,
+        failure: NotUnderstood {
+            name: launch.command.program.clone(),
+            flag: hints.protocol.map(|protocol| format!("--protocol {protocol}")),
+            misses: Vec::new(),
+            is_command: has_placeholders(&launch.command) == Ok(true),
+            may_be_command: false,
+        },
     };
-    let mut client = Client::new(engine, dialect);
-    if forced == Some(Protocol::Perftree) {
-        client.dialect.is_guess = Trouble::sort(try_script(&mut client, watch))?.is_err();
-    } else {
-        match client.engine.start(watch) {
-            Ok(()) => choose_command(&mut client, forced, watch)?,
-            // A script that is run with no arguments ends at once.
-            Err(Trouble::Fault(fault)) if fault.kind == FaultKind::Crash && forced.is_none() => {
-                Trouble::sort(try_script(&mut client, watch))?.map_err(|_| fault)?;
+    let client = detector.run();
+    detector.idle.iter_mut().chain(detector.unanswered.as_mut().map(|(engine, _)| engine)).for_each(Engine::kill);
+    Ok(client?.ok_or(detector.failure))
+}
+
+#[derive(Clone, Debug)]
+struct Trial {
+    interface: Interface,
+    output: Output,
+    protocol: Protocol,
+    form: Form,
+    /// Whether its question has already brought a count, though a wrong one.
+    has_counted: bool,
+}
+
+impl Trial {
+    fn command(protocol: Protocol, form: Form) -> Trial {
+        Trial { interface: Interface::Console, output: Output::Pipe, protocol, form, has_counted: false }
+    }
+}
+
+fn first_tries(launch: &Launch, hints: &Hints) -> Result<VecDeque<Trial>, String> {
+    if has_placeholders(&launch.command).map_err(|lack| format!("--engine: {lack}"))? {
+        if hints.protocol.is_some() || !hints.ask.is_empty() {
+            return Err("a command with placeholders takes neither --protocol nor --ask".to_owned());
+        }
+        return Ok([Trial::command(Protocol::Command, Form::Command(launch.command.clone()))].into());
+    }
+    if hints.protocol == Some(Protocol::Perftree) {
+        return Ok([Trial::command(Protocol::Perftree, Form::perftree(&launch.command))].into());
+    }
+    if !hints.ask.is_empty() && !hints.ask.iter().any(|line| mentions(std::slice::from_ref(&line.0), DEPTH)) {
+        return Err(format!("--ask needs {DEPTH}, as in --ask 'perft {DEPTH}'"));
+    }
+    let trials = [Interface::Uci, Interface::Xboard, Interface::Console].into_iter().flat_map(|interface| {
+        let forms = Form::all_for(interface, &hints.ask).into_iter();
+        forms.map(move |(protocol, form)| Trial {
+            interface,
+            output: Output::Terminal,
+            protocol,
+            form,
+            has_counted: false,
+        })
+    });
+    Ok(trials.filter(|trial| hints.protocol.is_none_or(|only| only == trial.protocol)).collect())
+}
+
+struct Detector<'a> {
+    launch: &'a Launch,
+    hints: &'a Hints,
+    watch: &'a Watch,
+    first_tries: VecDeque<Trial>,
+    second_tries: Vec<(Reason, Trial)>,
+    deadline: Deadline,
+    /// The process of the last trial, if the next can use it.
+    idle: Option<Engine>,
+    /// A process that may yet answer `uci`, and the trials that wait for that.
+    unanswered: Option<(Engine, Vec<Trial>)>,
+    greeted: Vec<Interface>,
+    /// How long the program takes to read its first line.
+    start_time: Duration,
+    has_spoken: bool,
+    failure: NotUnderstood,
+}
+
+impl Detector<'_> {
+    /// Takes the first way that gives a divide, or else the first that gives a total.
+    fn run(&mut self) -> Result<Option<Client>, Stop> {
+        let (mut totals_only, mut time_left) = (None::<Client>, None);
+        loop {
+            self.look_for_late_greeting(Deadline::after(Duration::from_millis(1)))?;
+            let (trial, patience) = if let Some(trial) = self.first_tries.pop_front() {
+                (trial, None)
+            } else if let Some(mut client) = totals_only {
+                if let Some(engine) = self.take_idle(client.engine.interface(), client.engine.output()) {
+                    client.engine = engine;
+                }
+                return Ok(Some(client));
+            } else {
+                let least = if self.has_spoken { SECOND_TRY_TIME } else { Duration::ZERO };
+                let time_left = time_left.get_or_insert(self.deadline.remaining().max(least));
+                match self.next_second_try(time_left) {
+                    Some((trial, share)) => (trial, Some(share)),
+                    None if self.look_for_late_greeting(self.deadline)? => continue,
+                    None => return Ok(None),
+                }
+            };
+            let Some(mut client) = self.try_out(&trial, patience)? else { continue };
+            // UCI tells more, such as whether the engine knows Chess960.
+            if self.look_for_late_greeting(Deadline::after(Duration::from_millis(1)))? {
+                self.first_tries.push_back(trial);
+            } else if client.dialect.divides || matches!(trial.form, Form::Command(_)) {
+                return Ok(Some(client));
+            } else {
+                self.first_tries = self.commands_that_may_divide(&trial);
+                let twin = client.engine.twin();
+                self.idle = Some(std::mem::replace(&mut client.engine, twin));
+                totals_only = totals_only.or(Some(client));
             }
-            Err(Trouble::Fault(fault)) if fault.kind == FaultKind::Hang => {
-                if !try_without_handshake(&mut client, forced, watch)? {
-                    return Err(fault.into());
+        }
+    }
+
+    fn commands_that_may_divide(&self, found: &Trial) -> VecDeque<Trial> {
+        let Form::Lines { position: found_position, .. } = found.form else { return VecDeque::new() };
+        let may_divide = |trial: &Trial| match &trial.form {
+            Form::Lines { ask, position } if ["perft {depth}", "divide {depth}"].contains(&ask[0].as_str()) => {
+                let form = Form::Lines { position: found_position.or(*position), ask: ask.clone() };
+                (trial.interface == found.interface && form != found.form).then_some(Trial {
+                    form,
+                    output: found.output,
+                    ..*trial
+                })
+            }
+            _ => None,
+        };
+        self.first_tries.iter().filter_map(may_divide).collect()
+    }
+
+    /// Each gets half of the time that is left, and one that kept the engine busy goes first.
+    fn next_second_try(&mut self, time_left: &mut Duration) -> Option<(Trial, Duration)> {
+        self.second_tries.sort_by_key(|&(reason, _)| reason != Reason::Busy);
+        let share = *time_left / 2;
+        *time_left -= share;
+        (share > 2 * CONSOLE_QUIET && !self.second_tries.is_empty()).then(|| (self.second_tries.remove(0).1, share))
+    }
+
+    fn try_out(&mut self, trial: &Trial, patience: Option<Duration>) -> Result<Option<Client>, Stop> {
+        let is_running = |engine: &Engine| {
+            (engine.interface(), engine.output()) == (trial.interface, trial.output) && engine.process().is_some()
+        };
+        let start_time = if self.idle.as_ref().is_some_and(is_running) || trial.interface != Interface::Console {
+            Duration::ZERO
+        } else {
+            2 * self.start_time
+        };
+        let Some(engine) = self.open(trial, patience)? else { return Ok(None) };
+        let always_chess960 = self.hints.chess960 || engine.always_plays_chess960();
+        let dialect = Dialect {
+            name: engine.name().to_owned(),
+            ask: self.hints.ask.clone(),
+            knows_chess960: always_chess960 || engine.offers_chess960(),
+            always_chess960,
+            ..Dialect::untried(trial.protocol, trial.form.clone())
+        };
+        let is_second_try = patience.is_some();
+        let patience = patience.or(trial.has_counted.then_some(NEXT_COUNT));
+        let quiet = patience.unwrap_or(if engine.can_ping() { FIRST_WAITS.quiet } else { CONSOLE_QUIET });
+        let waits = Waits { quiet, limit: patience.unwrap_or(FIRST_WAITS.limit).saturating_add(start_time) };
+        let mut client = Client { engine, dialect, pace: Pace::default() };
+        let Err(miss) = probe(&mut client, waits, self.watch)? else { return Ok(Some(client)) };
+        self.idle = Some(client.engine);
+        self.plan_retries(trial, miss.reason, is_second_try);
+        self.note(miss);
+        Ok(None)
+    }
+
+    fn plan_retries(&mut self, trial: &Trial, reason: Reason, is_second_try: bool) {
+        match reason {
+            Reason::OnStandardError if trial.output != Output::WithErrors => {
+                self.first_tries.push_front(Trial { output: Output::WithErrors, ..trial.clone() });
+            }
+            Reason::WrongCounts if trial.output == Output::Terminal => {
+                let trial = Trial { has_counted: true, ..trial.clone() };
+                // A program may dress up what it prints to a terminal.
+                self.first_tries.push_back(Trial { output: Output::Pipe, ..trial.clone() });
+                let others = trial.form.with_other_position_commands().into_iter().rev();
+                for form in others.filter(|_| trial.interface == Interface::Console) {
+                    self.first_tries.push_front(Trial { form, ..trial.clone() });
                 }
             }
-            Err(trouble) => return Err(trouble),
-        }
-    }
-    learn_spelling(&mut client, watch)?;
-    Ok(client)
-}
-
-fn trial_question() -> Question {
-    Question::of(Position::start().into(), 2)
-}
-
-fn try_script(client: &mut Client, watch: &Watch) -> Result<(), Trouble> {
-    let allowed = client.launch().timeout.unwrap_or_default().max(SCRIPT_WAIT);
-    let started = std::time::Instant::now();
-    client.dialect.divides = client.run_script(&trial_question(), allowed, watch)?.divide.is_some();
-    client.note_overhead(started.elapsed());
-    Ok(())
-}
-
-/// Takes the first command that gives a divide, or else the first that gives a total.
-fn choose_command(client: &mut Client, forced: Option<Protocol>, watch: &Watch) -> Result<(), Trouble> {
-    client.dialect.name = client.engine.name().to_owned();
-    client.dialect.knows_chess960 |= client.engine.offers_chess960();
-    let mut untried = commands_to_try(forced);
-    let (mut totals_only, mut failed) = (None, None);
-    for wait in [WAITS[0], WAITS[1].max(client.launch().timeout.unwrap_or_default())] {
-        for protocol in std::mem::take(&mut untried) {
-            match try_command(client, protocol, wait, watch)? {
-                Trial::Understood if client.dialect.divides => return Ok(()),
-                Trial::Understood => totals_only = totals_only.or_else(|| Some(client.dialect.clone())),
-                Trial::Refused => {}
-                Trial::Silent => untried.push(protocol),
-                Trial::Failed(FaultKind::Hang) if wait == WAITS[0] => untried.push(protocol),
-                Trial::Failed(_) => failed = failed.or(Some(protocol)),
+            Reason::Busy | Reason::NoCount if !is_second_try && matches!(trial.form, Form::Lines { .. }) => {
+                self.second_tries.push((reason, trial.clone()));
             }
-            if failed.is_some() && wait > WAITS[0] {
-                break;
+            _ => {}
+        }
+    }
+
+    fn note(&mut self, miss: Miss) {
+        self.has_spoken |= !miss.received.is_empty();
+        self.failure.misses.push(miss);
+    }
+
+    fn take_idle(&mut self, interface: Interface, output: Output) -> Option<Engine> {
+        let mut engine = self.idle.take()?;
+        if (engine.interface(), engine.output()) != (interface, output) {
+            engine.kill();
+        }
+        engine.process().is_some().then_some(engine)
+    }
+
+    /// An engine for `trial`, unless it does not answer the greeting. Once it has, it starts with the first question.
+    fn open(&mut self, trial: &Trial, patience: Option<Duration>) -> Result<Option<Engine>, Stop> {
+        if let Some(engine) = self.take_idle(trial.interface, trial.output) {
+            return Ok(Some(engine));
+        }
+        let mut engine = Engine::speaking(self.launch.clone(), trial.interface, trial.output);
+        if trial.interface == Interface::Console {
+            return Ok(Some(engine));
+        }
+        let started = Instant::now();
+        let greeted = if self.greeted.contains(&trial.interface) {
+            engine.start(self.watch).and_then(|()| engine.new_game(self.watch)).map(|()| true)
+        } else {
+            self.greet(&mut engine, patience.unwrap_or(GREETING_QUIET))
+        };
+        self.start_time = if self.start_time.is_zero() { started.elapsed() } else { self.start_time };
+        let greeting: Vec<String> = trial.interface.greeting().iter().map(|&line| line.to_owned()).collect();
+        let greeting = [self.launch.init.clone(), greeting].concat();
+        match Trouble::sort(greeted)? {
+            Ok(true) => return Ok(Some(engine)),
+            Ok(false) => self.leave_unanswered(engine, trial, greeting, patience.is_some()),
+            Err(fault) => {
+                self.first_tries.retain(|other| other.interface != trial.interface);
+                self.note(Miss::new(
+                    Reason::Failed,
+                    greeting,
+                    &fault.last_lines,
+                    format!("{} while starting", fault.message.trim_end_matches(" while starting")),
+                ));
+                self.try_as_script(trial.interface);
             }
         }
-        if let Some(dialect) = totals_only {
-            client.dialect = dialect;
-            return Ok(());
+        Ok(None)
+    }
+
+    fn greet(&mut self, engine: &mut Engine, quiet: Duration) -> Result<bool, Trouble> {
+        let (long, quiet) =
+            (Deadline::after(engine.start_time()), quiet.min(self.deadline.remaining()).max(GREETING_QUIET));
+        engine.greet()?;
+        let limit = if self.has_spoken { long } else { self.deadline };
+        // One that has shown a sign of life gets as long as any engine to start.
+        let is_introduced = engine.read_introduction(quiet, limit, self.watch)?
+            || limit.has_passed()
+                && engine.process().is_some_and(|process| process.has_said_anything())
+                && engine.read_introduction(quiet, long, self.watch)?;
+        if is_introduced {
+            self.take_up(engine)?;
         }
-        // The command that it failed on is taken to be its own, and the failure is left to be found again.
-        if let Some(protocol) = failed {
-            let dialect = &mut client.dialect;
-            (dialect.protocol, dialect.is_guess) = (protocol, true);
-            return Ok(());
+        Ok(is_introduced)
+    }
+
+    fn take_up(&mut self, engine: &mut Engine) -> Result<(), Trouble> {
+        self.has_spoken = true;
+        self.failure.name = engine.name().to_owned();
+        engine.configure(self.watch)?;
+        engine.new_game(self.watch)?;
+        self.greeted.push(engine.interface());
+        Ok(())
+    }
+
+    fn leave_unanswered(&mut self, mut engine: Engine, trial: &Trial, greeting: Vec<String>, is_second_try: bool) {
+        let (is_deaf, lines) =
+            engine.process().map(|process| (process.has_unread_input(), process.last_lines())).unwrap_or_default();
+        let (waiting, others) = self.first_tries.drain(..).partition(|other| other.interface == trial.interface);
+        let waiting: Vec<Trial> = std::iter::once(trial.clone()).chain::<VecDeque<Trial>>(waiting).collect();
+        if is_deaf {
+            self.failure.may_be_command = true;
+            self.note(Miss::new(Reason::Busy, greeting, &lines, "does not read its input"));
+            return engine.kill();
+        }
+        self.first_tries = others;
+        self.note(Miss::new(Reason::NoGreeting, greeting, &lines, "does not answer as that protocol asks"));
+        if trial.interface == Interface::Uci {
+            self.unanswered = Some((engine, waiting));
+        } else {
+            self.second_tries.extend((!is_second_try).then(|| (Reason::NoGreeting, trial.clone())));
+            engine.kill();
         }
     }
-    Err(no_protocol(&client.dialect.name, forced).into())
-}
 
-fn commands_to_try(forced: Option<Protocol>) -> Vec<Protocol> {
-    forced.map_or(vec![Protocol::GoPerft, Protocol::Perft, Protocol::Divide], |only| vec![only])
-}
-
-fn try_without_handshake(client: &mut Client, forced: Option<Protocol>, watch: &Watch) -> Result<bool, Trouble> {
-    client.engine.skip_handshake();
-    client.dialect.knows_chess960 |= client.engine.offers_chess960();
-    for protocol in commands_to_try(forced) {
-        if let Trial::Understood = try_command(client, protocol, Duration::from_secs(1), watch)? {
-            return Ok(true);
+    /// A script that is run with no arguments ends at once, whatever it is sent.
+    fn try_as_script(&mut self, ended_on: Interface) {
+        let is_free = self.hints.protocol.is_none() && self.hints.ask.is_empty();
+        if is_free && ended_on == Interface::Uci && self.greeted.is_empty() {
+            self.failure.may_be_command = true;
+            self.first_tries.push_front(Trial::command(Protocol::Perftree, Form::perftree(&self.launch.command)));
+        } else if is_free && self.failure.may_be_command {
+            self.first_tries.clear();
         }
     }
-    Ok(false)
-}
 
-fn no_protocol(name: &str, forced: Option<Protocol>) -> Stop {
-    Stop::Usage(match forced {
-        Some(protocol) => format!("{name} gives no count with --protocol {protocol}; leave that out to try them all"),
-        None => format!("{name} gives no count for `go perft 2`, `perft 2` or `divide 2`"),
-    })
-}
-
-/// Unless it ends in a count, the process is ended: it may be searching, or about to answer late.
-fn try_command(client: &mut Client, protocol: Protocol, wait: Duration, watch: &Watch) -> Result<Trial, Trouble> {
-    let is_fenced = client.engine.shakes_hands();
-    client.dialect.protocol = protocol;
-    client.dialect.ending = if is_fenced { Ending::TotalAndReady } else { Ending::Total };
-    client.engine.start(watch)?;
-    client.put(&trial_question())?;
-    let (mut heard, mut deadline) = (Heard::default(), Deadline::after(wait));
-    heard.ready = !is_fenced;
-    let (mut moves_before_ready, mut total_before_ready) = (0, false);
-    while !(heard.ready && heard.total().is_some()) {
-        let had_moves = !heard.moves.is_empty();
-        match Trouble::sort(client.engine.read_line(deadline, watch))? {
-            Ok(line) => heard.add(&line),
-            Err(fault) if fault.kind != FaultKind::Hang || !heard.ready => return Ok(Trial::Failed(fault.kind)),
-            Err(_) if had_moves && moves_before_ready == heard.moves.len() => break,
-            Err(_) if !heard.noise.is_within(&Habits::default()) && wait > WAITS[0] => {
-                return Ok(Trial::Failed(FaultKind::Nonsense));
+    /// If `uciok` has come after all, the trials that waited for it are next.
+    fn look_for_late_greeting(&mut self, limit: Deadline) -> Result<bool, Stop> {
+        let Some((mut engine, trials)) = self.unanswered.take() else { return Ok(false) };
+        match Trouble::sort(engine.read_introduction(Duration::MAX, limit, self.watch))? {
+            Ok(false) => self.unanswered = Some((engine, trials)),
+            Ok(true) if Trouble::sort(self.take_up(&mut engine))?.is_ok() => {
+                self.idle.replace(engine).iter_mut().for_each(Engine::kill);
+                trials.into_iter().rev().for_each(|trial| self.first_tries.push_front(trial));
+                return Ok(true);
             }
-            Err(_) => return Ok(Trial::Silent),
+            _ => {}
         }
-        if heard.refused && heard.total().is_none() {
-            client.engine.fault(FaultKind::Nonsense, "refused");
-            return Ok(Trial::Refused);
-        }
-        if heard.is_flood() {
-            return Ok(Trial::Failed(client.engine.fault(FaultKind::Flood, "flooded its output").kind));
-        }
-        if !had_moves && !heard.moves.is_empty() {
-            deadline = Deadline::after(wait.max(Duration::from_secs(1)));
-        }
-        if !heard.ready {
-            (moves_before_ready, total_before_ready) = (heard.moves.len(), heard.total().is_some());
-        }
+        Ok(false)
     }
-    adopt(&mut client.dialect, heard, total_before_ready);
-    Ok(Trial::Understood)
 }
 
-fn adopt(dialect: &mut Dialect, heard: Heard, total_before_ready: bool) {
-    dialect.ending = match heard.total() {
-        None => Ending::Ready,
-        Some(_) if total_before_ready => Ending::TotalAndReady,
-        Some(_) => Ending::Total,
+fn probe(client: &mut Client, waits: Waits, watch: &Watch) -> Result<Result<(), Miss>, Stop> {
+    let (readings, samples) = match learn(client, waits, watch)? {
+        Ok(learned) => learned,
+        Err(miss) => return Ok(Err(miss)),
     };
-    dialect.divides = !heard.moves.is_empty() && heard.total().is_none_or(|total| heard.sum(2) == Some(total));
-    dialect.habits = heard.noise;
-}
-
-/// A fault here is left for the real questions to find.
-fn learn_spelling(client: &mut Client, watch: &Watch) -> Result<(), Stop> {
-    let Ok((position, _)) = fen::parse(SPELLING_TEST, CastlingMode::Standard) else { return Ok(()) };
-    if !client.dialect.divides || client.dialect.is_guess {
-        return Ok(());
+    let mut outcome = Ok(());
+    for reading in readings {
+        outcome = confirm(client, reading, &samples, watch)?;
+        if outcome.is_ok() {
+            break;
+        }
+        client.engine.kill();
     }
-    let answer = Trouble::sort(client.ask(&Question::of(StatedPosition::from(position), 1), 0, Wait::Confirm, watch))?;
-    let divide = answer.ok().and_then(|answer| answer.divide).unwrap_or_default();
-    let has = |wanted: &str| divide.iter().any(|(played, _)| played == wanted);
-    client.dialect.king_takes_rook = has("e1h1") && !has("e1g1");
-    client.dialect.capital_promotions = has("a7a8Q");
-    Ok(())
+    Ok(outcome)
 }

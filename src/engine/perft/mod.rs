@@ -1,14 +1,24 @@
 //! Asking an engine for perft counts.
 
-mod answer;
 mod client;
+mod command;
+mod confirm;
 mod detect;
 mod dialect;
+mod form;
 mod line;
+mod listen;
+mod miss;
+mod pace;
+mod probe;
+mod reading;
 
-pub use answer::parse_answer;
 pub use client::Client;
-pub use detect::detect;
-pub use dialect::{Dialect, Protocol};
+pub use command::run_command;
+pub use detect::{Hints, detect, understand};
+pub use dialect::Dialect;
+pub use form::{DEPTH, FEN, InputLine, Protocol, Values, has_placeholders};
+pub use miss::NotUnderstood;
+pub use reading::stated_total;
 
 pub use crate::diagnosis::{Generator, Question, StatedPosition, Wait};

@@ -21,8 +21,7 @@ const GRACE: Duration = Duration::from_secs(10);
 pub fn new_game(engine: &mut Engine, chess960: bool, watch: &Watch) -> Result<(), Trouble> {
     engine.start(watch)?;
     engine.set_chess960(engine.offers_chess960() && chess960 || engine.always_plays_chess960())?;
-    engine.send("ucinewgame")?;
-    engine.synchronize(watch)
+    engine.new_game(watch)
 }
 
 /// The engine's answer for `position`, which must have a legal move. `on_thought` hears each line

@@ -1,27 +1,31 @@
 //! A child process that is spoken to in lines, and never waited for without a limit.
 
-use std::io::{self, Read, Write};
-use std::process::{Command, ExitStatus, Stdio};
+use std::io::{self, PipeReader, Read, Write};
+use std::process::{Command, ExitStatus};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use super::group::{Group, lock};
-use super::launch::is_one_line;
-use super::lines::Tail;
-use super::{CommandLine, Fault, FaultKind, LineBuffer, Trouble};
+use super::launch::{CommandLine, is_one_line};
+use super::lines::{LineBuffer, Tail};
+use super::log::Log;
+use super::pipes::{Output, holds_bytes};
 use crate::backend::{Stop, Watch};
+use crate::diagnosis::{Fault, FaultKind, Trouble};
 
 /// How often a wait looks at the watch and at whether the child lives.
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
-/// How long a process that is ending has to finish, and its last words to arrive.
+const SHORT_POLL: Duration = Duration::from_millis(2);
+/// How long a process that is ending has to finish, and its last lines to arrive.
 const EXIT_TIME: Duration = Duration::from_millis(500);
 const LONGEST_LINE: usize = 1 << 20;
 const LONGEST_ANSWER: usize = 16 << 20;
 const CHUNK: usize = 16 << 10;
 const CHUNKS_AHEAD: usize = 16;
-const LATE_LOOKS: usize = 2 * CHUNKS_AHEAD;
+const LATE_POLLS: usize = CHUNKS_AHEAD + 4;
 
 /// When an answer is overdue.
 #[derive(Clone, Copy, Debug)]
@@ -41,8 +45,17 @@ impl Deadline {
         Deadline { allowed: self.allowed.min(self.started.elapsed().saturating_add(allowed)), ..self }
     }
 
+    pub fn remaining(&self) -> Duration {
+        self.allowed.saturating_sub(self.started.elapsed())
+    }
+
     pub fn has_passed(&self) -> bool {
-        self.started.elapsed() >= self.allowed
+        self.remaining().is_zero()
+    }
+
+    /// Continues "the engine".
+    pub fn complaint(&self) -> String {
+        format!("gave no answer in {:.1} s", self.allowed.as_secs_f64())
     }
 
     /// Looks at `condition` until it holds or time is up.
@@ -53,22 +66,36 @@ impl Deadline {
     }
 }
 
+pub(super) enum Polled {
+    Line(String),
+    Nothing,
+    End,
+}
+
 /// Threads work the three pipes, so a child that neither reads nor writes blocks nobody.
 pub struct Process {
     group: Group,
     input: Option<Sender<String>>,
+    /// The lines that have been sent and are not in the pipe yet.
+    queued: Arc<AtomicUsize>,
+    /// The child's end of its input, kept to see whether it reads.
+    input_end: PipeReader,
     output: Receiver<Vec<u8>>,
     buffer: LineBuffer,
     bytes_since_question: usize,
-    late_looks: usize,
-    said: Tail,
-    complaints: Arc<Mutex<Tail>>,
-    complaint_reader: JoinHandle<()>,
+    late_polls: usize,
+    has_written: bool,
+    stdout_tail: Tail,
+    stderr_tail: Arc<Mutex<Tail>>,
+    stderr_reader: Option<JoinHandle<()>>,
+    log: Option<Log>,
 }
 
 impl Process {
-    pub fn spawn(command: &CommandLine) -> Result<Process, Stop> {
-        Process::try_spawn(command).map_err(|error| {
+    pub fn spawn(command: &CommandLine, output: Output, log: Option<&Log>) -> Result<Process, Stop> {
+        let log = log.map(Log::next_process);
+        log.iter().try_for_each(|log| log.write('$', &command.to_string()))?;
+        Process::try_spawn(command, output, log).map_err(|error| {
             let program = &command.program;
             let is_here = !program.contains(std::path::is_separator) && std::path::Path::new(program).is_file();
             let hint =
@@ -77,30 +104,39 @@ impl Process {
         })
     }
 
-    fn try_spawn(line: &CommandLine) -> io::Result<Process> {
+    fn try_spawn(line: &CommandLine, output: Output, log: Option<Log>) -> io::Result<Process> {
         let mut command = Command::new(&line.program);
-        command.args(&line.arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let (input_end, mut stdin) = io::pipe()?;
+        let stdout = output.connect(command.args(&line.arguments).stdin(input_end.try_clone()?))?;
         let group = Group::spawn(&mut command)?;
-        let pipes = group.with_child(|child| Some((child.stdin.take()?, child.stdout.take()?, child.stderr.take()?)));
-        let (mut stdin, stdout, stderr) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
 
-        let (input, questions) = mpsc::channel::<String>();
-        in_background(move || drop(questions.iter().try_for_each(|line| stdin.write_all(line.as_bytes()))))?;
+        let ((input, lines), queued) = (mpsc::channel::<String>(), Arc::new(AtomicUsize::new(0)));
+        let unwritten = Arc::clone(&queued);
+        in_background(move || {
+            for _ in lines.iter().map_while(|line| stdin.write_all(line.as_bytes()).ok()) {
+                unwritten.fetch_sub(1, Ordering::SeqCst);
+            }
+        })?;
         let (chunks, output) = mpsc::sync_channel(CHUNKS_AHEAD);
         in_background(move || each_chunk(stdout, |chunk| chunks.send(chunk.to_vec()).is_ok()))?;
-        let complaints = Arc::new(Mutex::default());
-        let tail = Arc::clone(&complaints);
-        let complaint_reader = in_background(move || keep_tail(stderr, &tail))?;
+        let stderr_tail = Arc::new(Mutex::default());
+        let (tail, stderr_log) = (Arc::clone(&stderr_tail), log.clone());
+        let stderr = group.with_child(|child| child.stderr.take());
+        let stderr_reader = stderr.map(|pipe| in_background(move || keep_tail(pipe, &tail, stderr_log))).transpose()?;
         Ok(Process {
             group,
             input: Some(input),
+            queued,
+            input_end,
             output,
             buffer: LineBuffer::default(),
             bytes_since_question: 0,
-            late_looks: 0,
-            said: Tail::default(),
-            complaints,
-            complaint_reader,
+            late_polls: 0,
+            has_written: false,
+            stdout_tail: Tail::default(),
+            stderr_tail,
+            stderr_reader,
+            log,
         })
     }
 
@@ -109,7 +145,9 @@ impl Process {
         if !is_one_line(line) {
             return Err(Stop::Usage(format!("cannot send {line:?} to an engine: it is not one line")));
         }
+        self.log.iter().try_for_each(|log| log.write('>', line))?;
         self.bytes_since_question = 0;
+        self.queued.fetch_add(1, Ordering::SeqCst);
         let _ = self.input.as_ref().map(|input| input.send(format!("{line}\n")));
         Ok(())
     }
@@ -118,34 +156,97 @@ impl Process {
         self.input = None;
     }
 
+    /// Whether the child has yet to read something that it was sent: it is starting, or busy.
+    pub fn has_unread_input(&self) -> bool {
+        self.queued.load(Ordering::SeqCst) > 0 || holds_bytes(&self.input_end)
+    }
+
+    pub fn has_said_anything(&self) -> bool {
+        self.has_written || !self.stderr_lines().is_empty()
+    }
+
+    /// The last few lines of standard error.
+    pub fn stderr_lines(&self) -> Vec<String> {
+        lock(&self.stderr_tail).lines()
+    }
+
+    /// As [`Process::stderr_lines`], for a process that has done its work.
+    pub fn last_stderr_lines(&mut self) -> Vec<String> {
+        self.group.kill();
+        Deadline::after(EXIT_TIME).wait_for(|| self.stderr_reader.as_ref().is_none_or(JoinHandle::is_finished));
+        self.stderr_lines()
+    }
+
+    /// The last few lines of standard output, then of standard error.
+    pub fn last_lines(&self) -> Vec<String> {
+        [self.stdout_tail.lines(), self.stderr_lines()].concat()
+    }
+
     /// Keeps what has been read so far out of a later fault's last lines.
     pub fn forget_lines(&mut self) {
-        self.said.take();
+        self.stdout_tail = Tail::default();
     }
 
     /// The next line, trimmed; none at the end of the output.
     pub fn read_line(&mut self, deadline: Deadline, watch: &Watch) -> Result<Option<String>, Trouble> {
+        if !deadline.has_passed() {
+            self.late_polls = 0;
+        }
+        let mut polled = self.poll(deadline, watch)?;
+        loop {
+            match polled {
+                Polled::Line(line) => return Ok(Some(line)),
+                Polled::End => return Ok(None),
+                // What has already arrived counts even when it is read late, as after Ctrl-Z.
+                Polled::Nothing if self.late_polls < LATE_POLLS => self.late_polls += 1,
+                Polled::Nothing if self.group.exit_status().is_some() => return Err(self.crash().into()),
+                Polled::Nothing => return Err(self.fault(FaultKind::Hang, deadline.complaint()).into()),
+            }
+            polled = self.poll(Deadline::after(SHORT_POLL), watch)?;
+        }
+    }
+
+    /// Waits until the child has read its input, and then for `quiet`, but not beyond `limit`.
+    pub(super) fn poll_until_quiet(
+        &mut self,
+        quiet: Duration,
+        limit: Deadline,
+        watch: &Watch,
+    ) -> Result<Polled, Trouble> {
+        while self.has_unread_input() && !limit.has_passed() {
+            match self.poll(limit.at_most(SHORT_POLL), watch)? {
+                Polled::Nothing => {}
+                polled => return Ok(polled),
+            }
+        }
+        self.poll(limit.at_most(quiet), watch)
+    }
+
+    fn poll(&mut self, deadline: Deadline, watch: &Watch) -> Result<Polled, Trouble> {
         loop {
             watch.check()?;
             if let Some(line) = self.buffer.next_line() {
-                self.said.push(&line);
-                return Ok(Some(line));
+                return Ok(Polled::Line(self.note(line)?));
             }
             if self.buffer.waiting() > LONGEST_LINE || self.bytes_since_question > LONGEST_ANSWER {
                 return Err(self.fault(FaultKind::Flood, "flooded its output").into());
             }
-            // What has already arrived counts even when it is read late, as after Ctrl-Z.
-            self.late_looks = if deadline.has_passed() { self.late_looks + 1 } else { 0 };
-            if self.late_looks > LATE_LOOKS {
-                return Err(self.overdue(deadline).into());
+            if deadline.has_passed() {
+                return Ok(Polled::Nothing);
             }
-            match self.output.recv_timeout(if self.late_looks > 1 { Duration::from_millis(1) } else { POLL_INTERVAL }) {
+            match self.output.recv_timeout(deadline.remaining().min(POLL_INTERVAL)) {
                 Ok(chunk) => {
+                    self.has_written = true;
                     self.bytes_since_question += chunk.len();
                     self.buffer.push(&chunk);
                 }
                 Err(RecvTimeoutError::Disconnected) => {
-                    return Ok(self.buffer.rest().inspect(|line| self.said.push(line)));
+                    return Ok(self
+                        .buffer
+                        .rest()
+                        .map(|line| self.note(line))
+                        .transpose()?
+                        .map_or(Polled::End, Polled::Line));
                 }
                 // A grandchild may be holding the pipe open.
                 Err(RecvTimeoutError::Timeout) if self.group.exit_status().is_some() => self.group.kill(),
@@ -154,11 +255,10 @@ impl Process {
         }
     }
 
-    fn overdue(&mut self, deadline: Deadline) -> Fault {
-        if self.group.exit_status().is_some() {
-            return self.crash();
-        }
-        self.fault(FaultKind::Hang, format!("gave no answer in {:.1} s", deadline.allowed.as_secs_f64()))
+    fn note(&mut self, line: String) -> Result<String, Stop> {
+        self.stdout_tail.push(&line);
+        self.log.iter().try_for_each(|log| log.write('<', &line))?;
+        Ok(line)
     }
 
     /// Gives a process that is ending a moment to do so.
@@ -179,12 +279,11 @@ impl Process {
 
     /// Ends the process and gathers its last lines.
     pub fn fault(&mut self, kind: FaultKind, message: impl Into<String>) -> Fault {
-        self.group.kill();
-        Deadline::after(EXIT_TIME).wait_for(|| self.complaint_reader.is_finished());
+        self.last_stderr_lines();
         while let Some(line) = self.buffer.next_line().or_else(|| self.buffer.rest()) {
-            self.said.push(&line);
+            let _ = self.note(line);
         }
-        Fault { kind, message: message.into(), last_lines: [self.said.take(), lock(&self.complaints).take()].concat() }
+        Fault { kind, message: message.into(), last_lines: self.last_lines() }
     }
 }
 
@@ -204,15 +303,19 @@ fn each_chunk(mut pipe: impl Read, mut take: impl FnMut(&[u8]) -> bool) {
     }
 }
 
-fn keep_tail(pipe: impl Read, tail: &Mutex<Tail>) {
+fn keep_tail(pipe: impl Read, tail: &Mutex<Tail>, log: Option<Log>) {
     let mut buffer = LineBuffer::default();
+    let keep = |line: String| {
+        lock(tail).push(&line);
+        // A log that cannot be written stops the run at the next line that is sent.
+        let _ = log.as_ref().map(|log| log.write('!', &line));
+    };
     each_chunk(pipe, |chunk| {
         buffer.push(chunk);
-        let mut tail = lock(tail);
         while let Some(line) = buffer.next_line().or_else(|| (buffer.waiting() > CHUNK).then(|| buffer.rest())?) {
-            tail.push(&line);
+            keep(line);
         }
         true
     });
-    lock(tail).push(&buffer.rest().unwrap_or_default());
+    buffer.rest().into_iter().for_each(keep);
 }

@@ -1,34 +1,44 @@
-//! A UCI engine that is started when it is needed, and again after each fault.
+//! An engine that is started when it is needed, and again after each fault.
 
 use std::time::Duration;
 
-use super::{Deadline, EngineOption, Fault, FaultKind, Launch, Process, Trouble};
+use super::child::{Deadline, Polled, Process};
+use super::interface::{Interface, Introduction, Progress};
+use super::launch::{EngineOption, Launch};
+use super::pipes::Output;
 use crate::backend::{Stop, Watch};
+use crate::diagnosis::{Fault, FaultKind, Trouble};
 
 /// Loading a network or clearing a table may take a while, however short `--timeout` is.
-const LEAST_PATIENCE: Duration = Duration::from_secs(10);
+const LEAST_START_TIME: Duration = Duration::from_secs(10);
+/// How long the xboard protocol has an interface wait for features.
+const FEATURE_TIME: Duration = Duration::from_secs(2);
 const CHESS960_OPTION: &str = "UCI_Chess960";
 
 pub struct Engine {
     launch: Launch,
+    interface: Interface,
+    output: Output,
     process: Option<Process>,
-    name: Option<String>,
-    offered: Vec<String>,
+    introduction: Introduction,
     /// What `UCI_Chess960` is set to in the running process, if that is known.
     chess960: Option<bool>,
-    shakes_hands: bool,
 }
 
 impl Engine {
-    /// Starts nothing yet.
+    /// A UCI engine. Starts nothing yet.
     pub fn new(launch: Launch) -> Engine {
-        Engine { launch, process: None, name: None, offered: Vec::new(), chess960: None, shakes_hands: true }
+        Engine::speaking(launch, Interface::Uci, Output::Pipe)
+    }
+
+    pub fn speaking(launch: Launch, interface: Interface, output: Output) -> Engine {
+        Engine { launch, interface, output, process: None, introduction: Introduction::default(), chess960: None }
     }
 
     /// The same engine, for a second process.
     pub fn twin(&self) -> Engine {
-        let mut twin = Engine::new(self.launch.clone());
-        twin.shakes_hands = self.shakes_hands;
+        let mut twin = Engine::speaking(self.launch.clone(), self.interface, self.output);
+        twin.introduction = self.introduction.clone();
         twin
     }
 
@@ -36,12 +46,30 @@ impl Engine {
         &self.launch
     }
 
+    pub fn interface(&self) -> Interface {
+        self.interface
+    }
+
+    pub fn output(&self) -> Output {
+        self.output
+    }
+
+    /// What the engine said of itself when it last started.
+    pub fn introduction(&self) -> &Introduction {
+        &self.introduction
+    }
+
+    /// The running process. There is none after any trouble.
+    pub fn process(&self) -> Option<&Process> {
+        self.process.as_ref()
+    }
+
     /// Unless the engine is running: starts it, shakes hands and sets the user's options.
     pub fn start(&mut self, watch: &Watch) -> Result<(), Trouble> {
         if self.process.is_some() {
             return Ok(());
         }
-        self.process = Some(Process::spawn(&self.launch.command)?);
+        self.greet()?;
         self.shake_hands(watch).map_err(|mut trouble| {
             self.process = None;
             if let Trouble::Fault(fault) = &mut trouble {
@@ -51,68 +79,78 @@ impl Engine {
         })
     }
 
-    /// For a bare move generator, which ignores `uci` and `isready`.
-    pub fn skip_handshake(&mut self) {
-        self.shakes_hands = false;
-    }
-
-    pub fn shakes_hands(&self) -> bool {
-        self.shakes_hands
-    }
-
     fn shake_hands(&mut self, watch: &Watch) -> Result<(), Trouble> {
-        if self.shakes_hands {
-            self.read_introduction(watch)?;
+        let (limit, is_xboard) = (Deadline::after(self.start_time()), self.interface == Interface::Xboard);
+        let is_introduced =
+            self.read_introduction(if is_xboard { FEATURE_TIME } else { Duration::MAX }, limit, watch)?;
+        // The first version of the xboard protocol has no features.
+        if !is_introduced && (!is_xboard || limit.has_passed()) {
+            return Err(self.overdue(limit).into());
         }
+        self.configure(watch)
+    }
+
+    /// The first step of [`Engine::start`]: a new process, sent the user's first lines and the greeting.
+    pub fn greet(&mut self) -> Result<(), Stop> {
+        let mut process = Process::spawn(&self.launch.command, self.output, self.launch.log.as_ref())?;
+        let mut lines = self.launch.init.iter().map(String::as_str).chain(self.interface.greeting().iter().copied());
+        lines.try_for_each(|line| process.send(line))?;
+        (self.process, self.introduction) = (Some(process), Introduction::default());
+        Ok(())
+    }
+
+    /// The second step. False if the engine falls silent for `quiet` or passes `limit`; it is then
+    /// left running, and this may be called again.
+    pub fn read_introduction(&mut self, quiet: Duration, limit: Deadline, watch: &Watch) -> Result<bool, Trouble> {
+        while self.interface != Interface::Console && self.introduction.progress != Progress::Done {
+            let progress = self.introduction.progress;
+            let quiet = if progress == Progress::AsksForTime { Duration::MAX } else { quiet };
+            let Some(line) = self.line_within(quiet, limit, watch)? else { return Ok(progress == Progress::MayBeDone) };
+            self.introduction.read(self.interface, &line).iter().try_for_each(|reply| self.send(reply))?;
+        }
+        Ok(true)
+    }
+
+    /// The last step: the user's options.
+    pub fn configure(&mut self, watch: &Watch) -> Result<(), Trouble> {
         for option in self.launch.options.clone() {
-            self.send(&option.command())?;
+            self.send(&self.interface.set_option(&option))?;
         }
-        self.chess960 = (!self.is_set_by_user(CHESS960_OPTION)).then_some(false);
-        if self.shakes_hands { self.synchronize(watch) } else { Ok(()) }
+        self.chess960 = self.chess960_by_user().is_none().then_some(false);
+        self.synchronize(watch)
     }
 
-    fn read_introduction(&mut self, watch: &Watch) -> Result<(), Trouble> {
-        self.offered.clear();
-        self.send("uci")?;
-        let deadline = Deadline::after(self.patience());
-        loop {
-            let line = self.read_line(deadline, watch)?;
-            if let Some(name) = line.strip_prefix("id name ") {
-                self.name = Some(name.trim().chars().take(100).collect());
-            } else if let Some(option) = line.strip_prefix("option name ") {
-                self.offered.extend(option.split(" type ").next().map(|name| name.trim().to_owned()));
-            } else if line.ends_with("uciok") {
-                return Ok(());
-            }
-        }
+    /// Clears what the engine remembers. Some have no board until they have been told so.
+    pub fn new_game(&mut self, watch: &Watch) -> Result<(), Trouble> {
+        self.interface.new_game().iter().try_for_each(|line| self.send(line))?;
+        self.synchronize(watch)
     }
 
-    fn patience(&self) -> Duration {
-        self.launch.timeout.unwrap_or_default().max(LEAST_PATIENCE)
-    }
-
-    fn is_set_by_user(&self, name: &str) -> bool {
-        self.launch.options.iter().any(|option| option.name.eq_ignore_ascii_case(name))
+    pub fn start_time(&self) -> Duration {
+        self.launch.timeout.unwrap_or_default().max(LEAST_START_TIME)
     }
 
     /// What the engine calls itself, or else its program.
     pub fn name(&self) -> &str {
-        self.name.as_ref().unwrap_or(&self.launch.command.program)
+        self.introduction.name.as_ref().unwrap_or(&self.launch.command.program)
     }
 
-    /// Whether the engine listed this option when it last started.
-    pub fn offers(&self, name: &str) -> bool {
-        self.offered.iter().any(|offered| offered.eq_ignore_ascii_case(name))
+    fn offers(&self, name: &str) -> bool {
+        self.introduction.options.iter().any(|offered| offered.eq_ignore_ascii_case(name))
     }
 
     pub fn offers_chess960(&self) -> bool {
-        self.offers(CHESS960_OPTION)
+        self.interface == Interface::Uci && self.offers(CHESS960_OPTION)
+    }
+
+    fn chess960_by_user(&self) -> Option<&EngineOption> {
+        self.launch.options.iter().rfind(|option| option.name.eq_ignore_ascii_case(CHESS960_OPTION))
     }
 
     /// Whether the user has turned `UCI_Chess960` on for every position.
     pub fn always_plays_chess960(&self) -> bool {
-        let last = self.launch.options.iter().rfind(|option| option.name.eq_ignore_ascii_case(CHESS960_OPTION));
-        last.and_then(|option| option.value.as_ref()).is_some_and(|value| value.eq_ignore_ascii_case("true"))
+        let value = self.chess960_by_user().and_then(|option| option.value.as_ref());
+        value.is_some_and(|value| value.eq_ignore_ascii_case("true"))
     }
 
     /// A warning for each `--option` that the engine did not list. They were sent all the same.
@@ -123,7 +161,7 @@ impl Engine {
 
     /// Sets `UCI_Chess960` if it has to change. Call it before `position`.
     pub fn set_chess960(&mut self, on: bool) -> Result<(), Trouble> {
-        if self.chess960.replace(on) == Some(on) {
+        if self.interface == Interface::Xboard || self.chess960.replace(on) == Some(on) {
             return Ok(());
         }
         self.send(&EngineOption { name: CHESS960_OPTION.to_owned(), value: Some(on.to_string()) }.command())
@@ -141,11 +179,39 @@ impl Engine {
         line.inspect_err(|_| self.process = None)
     }
 
-    /// Sends `isready` and passes over everything up to `readyok`. A later fault's last lines begin here.
-    pub fn synchronize(&mut self, watch: &Watch) -> Result<(), Trouble> {
-        self.send("isready")?;
-        let deadline = Deadline::after(self.patience());
-        while !self.read_line(deadline, watch)?.ends_with("readyok") {}
+    /// As [`Engine::read_line`], but silence is no fault: none once the engine has read all that it
+    /// was sent and then said nothing for `quiet`, or at `limit`.
+    pub fn line_within(&mut self, quiet: Duration, limit: Deadline, watch: &Watch) -> Result<Option<String>, Trouble> {
+        let process = self.running()?;
+        let line = process.poll_until_quiet(quiet, limit, watch).and_then(|polled| match polled {
+            Polled::Line(line) => Ok(Some(line)),
+            Polled::Nothing => Ok(None),
+            Polled::End => Err(process.crash().into()),
+        });
+        line.inspect_err(|_| self.process = None)
+    }
+
+    pub fn can_ping(&self) -> bool {
+        self.interface.ping(&self.introduction).is_some()
+    }
+
+    /// Sends `isready` or its like, if the engine has one.
+    pub fn ping(&mut self) -> Result<(), Trouble> {
+        self.interface.ping(&self.introduction).map_or(Ok(()), |(ping, _)| self.send(ping))
+    }
+
+    pub fn is_pong(&self, line: &str) -> bool {
+        self.interface.ping(&self.introduction).is_some_and(|(_, pong)| line.ends_with(pong))
+    }
+
+    /// Pings, and passes over everything up to the reply. A later fault's last lines begin here.
+    fn synchronize(&mut self, watch: &Watch) -> Result<(), Trouble> {
+        self.ping()?;
+        let (deadline, mut is_ready) = (Deadline::after(self.start_time()), !self.can_ping());
+        while !is_ready {
+            let line = self.read_line(deadline, watch)?;
+            is_ready = self.is_pong(&line);
+        }
         self.forget_lines();
         Ok(())
     }
@@ -155,12 +221,22 @@ impl Engine {
         self.process.iter_mut().for_each(Process::forget_lines);
     }
 
+    /// Ends the process for missing `deadline`.
+    pub fn overdue(&mut self, deadline: Deadline) -> Fault {
+        self.fault(FaultKind::Hang, deadline.complaint())
+    }
+
     /// Ends the process for something that the caller saw; `message` continues "the engine".
     pub fn fault(&mut self, kind: FaultKind, message: impl Into<String>) -> Fault {
         match self.process.take() {
             Some(mut process) => process.fault(kind, message),
             None => Fault { kind, message: message.into(), last_lines: Vec::new() },
         }
+    }
+
+    /// Ends the process at once.
+    pub fn kill(&mut self) {
+        self.process = None;
     }
 
     /// Ends the process, and lets it tidy up first if it is quick about it.

@@ -4,6 +4,8 @@ use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
 
+use super::log::Log;
+
 /// A program and its arguments. No shell ever sees them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CommandLine {
@@ -69,7 +71,7 @@ impl FromStr for EngineOption {
 }
 
 /// Whether no reader could take `text` for more than one line.
-pub(super) fn is_one_line(text: &str) -> bool {
+pub fn is_one_line(text: &str) -> bool {
     !text.contains(|c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}'))
 }
 
@@ -80,6 +82,15 @@ pub struct Launch {
     pub options: Vec<EngineOption>,
     /// How long one answer may take. Each command has its own default.
     pub timeout: Option<Duration>,
+    /// The lines that each process is sent before any other.
+    pub init: Vec<String>,
+    pub log: Option<Log>,
+}
+
+impl From<CommandLine> for Launch {
+    fn from(command: CommandLine) -> Launch {
+        Launch { command, options: Vec::new(), timeout: None, init: Vec::new(), log: None }
+    }
 }
 
 #[cfg(test)]

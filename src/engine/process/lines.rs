@@ -56,8 +56,8 @@ impl Tail {
         self.0.push_back(cut.map_or_else(|| line.to_owned(), |index| format!("{}...", &line[..index])));
     }
 
-    pub fn take(&mut self) -> Vec<String> {
-        self.0.drain(..).collect()
+    pub fn lines(&self) -> Vec<String> {
+        self.0.iter().cloned().collect()
     }
 }
 
@@ -82,7 +82,7 @@ mod tests {
     fn the_tail_is_bounded() {
         let mut tail = Tail::default();
         (0..100).for_each(|number| tail.push(&format!("{number}{}", "\u{e9}".repeat(1000))));
-        let lines = tail.take();
+        let lines = tail.lines();
         assert_eq!(lines.len(), LINES_KEPT);
         assert!(lines[0].starts_with("92") && lines[0].chars().count() == CHARACTERS_KEPT + 3);
     }

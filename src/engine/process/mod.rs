@@ -3,13 +3,20 @@
 mod child;
 mod engine;
 mod group;
+mod interface;
 mod launch;
 mod lines;
+mod log;
+mod pipes;
 
 pub use child::{Deadline, Process};
 pub use engine::Engine;
 pub use group::kill_all;
-pub use launch::{CommandLine, EngineOption, Launch};
+pub use interface::{Interface, Introduction, PositionCommand};
+pub use launch::{CommandLine, EngineOption, Launch, is_one_line};
+#[cfg(feature = "internals")]
 pub use lines::LineBuffer;
+pub use log::Log;
+pub use pipes::Output;
 
 pub use crate::diagnosis::{Fault, FaultKind, Trouble};

@@ -8,18 +8,18 @@ use super::runner::Runner;
 use super::workload::Work;
 use crate::backend::{Description, Stop, Watch};
 use crate::chess::Position;
-use crate::engine::perft::{Client, Generator, Question, Wait, detect, parse_answer};
-use crate::engine::process::{CommandLine, Deadline, Engine, FaultKind, Launch, Process, Trouble};
+use crate::engine::perft::{
+    Client, DEPTH, FEN, Generator, Question, Values, Wait, detect, has_placeholders, run_command, stated_total,
+};
+use crate::engine::process::{CommandLine, Engine, FaultKind, Launch, Output, Trouble};
 use crate::notation::fen;
-
-const FEN: &str = "{fen}";
-const DEPTH: &str = "{depth}";
 
 /// `NAME=COMMAND`.
 #[derive(Clone, Debug)]
 pub struct Peer {
     pub name: String,
     command: CommandLine,
+    has_placeholders: bool,
 }
 
 impl FromStr for Peer {
@@ -28,17 +28,8 @@ impl FromStr for Peer {
     fn from_str(text: &str) -> Result<Peer, String> {
         let is_name = |name: &str| !name.is_empty() && !name.contains(char::is_control);
         let (name, command) = text.split_once('=').filter(|(name, _)| is_name(name)).ok_or("expected NAME=COMMAND")?;
-        let peer = Peer { name: name.to_owned(), command: command.parse()? };
-        if peer.mentions(FEN) != peer.mentions(DEPTH) {
-            return Err(format!("the command needs both {FEN} and {DEPTH}, or neither if it is a UCI engine"));
-        }
-        Ok(peer)
-    }
-}
-
-impl Peer {
-    fn mentions(&self, placeholder: &str) -> bool {
-        self.command.arguments.iter().any(|word| word.contains(placeholder))
+        let command = command.parse()?;
+        Ok(Peer { name: name.to_owned(), has_placeholders: has_placeholders(&command)?, command })
     }
 }
 
@@ -56,9 +47,9 @@ impl PeerRunner {
         let on = Description { backend: PEER_BACKEND.to_owned(), device: peer.command.to_string(), software: false };
         let contender =
             Contender { name: peer.name.clone(), on, driver: None, startup_seconds: 0.0, compile_seconds: 0.0 };
-        let launch = Launch { command: peer.command.clone(), options: Vec::new(), timeout: Some(timeout) };
+        let launch = Launch { timeout: Some(timeout), ..peer.command.clone().into() };
         let mut runner = PeerRunner { contender, launch, merges, client: None };
-        let started = if peer.mentions(FEN) { runner.start_command(watch) } else { runner.start_engine(watch) };
+        let started = if peer.has_placeholders { runner.start_command(watch) } else { runner.start_engine(watch) };
         runner.contender.startup_seconds = started.map_err(|trouble| match trouble {
             Trouble::Stop(Stop::Usage(reason)) => unusable(peer, &reason.replace("--engine ", "")),
             Trouble::Stop(stop) => stop,
@@ -89,20 +80,10 @@ impl PeerRunner {
         if let Some(client) = &mut self.client {
             return Ok(client.ask(&Question::of((*position).into(), depth), right, Wait::Full, watch)?.nodes);
         }
-        let mut command = self.launch.command.clone();
-        for word in &mut command.arguments {
-            *word = word.replace(DEPTH, &depth.to_string()).replace(FEN, &fen::write(position));
-        }
-        let mut process = Process::spawn(&command)?;
-        process.close_input();
-        let (deadline, mut output) = (Deadline::after(self.launch.timeout.unwrap_or(Duration::MAX)), String::new());
-        while let Some(line) = process.read_line(deadline, watch)? {
-            output.extend([&line, "\n"]);
-        }
-        if process.wait_for_exit().is_some_and(|status| !status.success()) {
-            return Err(process.crash().into());
-        }
-        count_in(&output, depth, right)
+        let (launch, values) = (&self.launch, Values { fen: fen::write(position), moves: Vec::new(), depth });
+        let allowed = launch.timeout.unwrap_or(Duration::MAX);
+        let (lines, mut process) = run_command(&launch.command, &values, launch, Output::Pipe, allowed, watch)?;
+        count_in(&lines, right)
             .ok_or_else(|| process.fault(FaultKind::Nonsense, format!("did not print {right}")).into())
     }
 }
@@ -140,10 +121,10 @@ fn unusable(peer: &Peer, reason: &str) -> Stop {
 }
 
 /// The total in a form that engines print, or else the right count anywhere in the output.
-fn count_in(output: &str, depth: u8, right: u128) -> Option<u128> {
-    let words = output.split(|c: char| !c.is_ascii_digit() && !matches!(c, ',' | '_'));
+fn count_in(lines: &[String], right: u128) -> Option<u128> {
+    let words = lines.iter().flat_map(|line| line.split(|c: char| !c.is_ascii_digit() && !matches!(c, ',' | '_')));
     let mut numbers = words.filter_map(|word| word.replace([',', '_'], "").parse().ok());
-    parse_answer(output, depth).ok().map(|answer| answer.nodes).or_else(|| numbers.find(|&number| number == right))
+    stated_total(lines).or_else(|| numbers.find(|&number| number == right))
 }
 
 #[cfg(test)]
@@ -152,9 +133,10 @@ mod tests {
 
     #[test]
     fn a_stated_total_counts_even_when_the_right_number_stands_elsewhere() {
-        assert_eq!(count_in("took 8902 us\nNodes searched: 8903\n", 3, 8902), Some(8903));
-        assert_eq!(count_in("found 8,902 leaves in 3 ms\n", 3, 8902), Some(8902));
-        assert_eq!(count_in("found 18902 leaves in 3 ms\n", 3, 8902), None);
+        let count_in = |text: &str| count_in(&text.lines().map(str::to_owned).collect::<Vec<_>>(), 8902);
+        assert_eq!(count_in("took 8902 us\nNodes searched: 8903\n"), Some(8903));
+        assert_eq!(count_in("found 8,902 leaves in 3 ms\n"), Some(8902));
+        assert_eq!(count_in("found 18902 leaves in 3 ms\n"), None);
     }
 
     #[test]

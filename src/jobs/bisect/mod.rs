@@ -2,19 +2,14 @@
 
 mod oracle;
 
-use std::time::Duration;
-
 use serde::Serialize;
 
 pub use oracle::Oracle;
 
 use super::{Count, Ran};
 use crate::backend::{Stop, Watch};
-pub use crate::diagnosis::ShrinkBudget as Budget;
-use crate::diagnosis::{Diagnosis, Examiner, Question, ShrinkBudget, Wait, diagnose};
+use crate::diagnosis::{Diagnosis, Examiner, FULL_SHRINKING_TIME, Generator, Question, ShrinkBudget, Wait, diagnose};
 use crate::engine::perft::{Client, Protocol};
-
-const SHRINKING_TIME: Duration = Duration::from_secs(20);
 
 #[derive(Debug, Serialize)]
 #[serde(tag = "status", rename_all = "lowercase")]
@@ -47,18 +42,20 @@ pub struct EngineSummary {
 /// Compares at each depth up to that of `question`, which must be 1 or more.
 pub fn run(question: &Question, client: &mut Client, oracle: &Oracle, watch: &Watch) -> Result<BisectResult, Stop> {
     if question.start.position.is_chess960() && !client.dialect().can_be_given_chess960() {
-        let reason = "this is a Chess960 position, and the engine has no option UCI_Chess960";
+        let reason = format!("this is a Chess960 position, and {}", client.dialect().lack_of_chess960());
         return Err(Stop::Usage(format!("{reason} (--castling chess960 sends it all the same)")));
     }
+    let (deepest, as_fen) = (question.depth, Question::of(question.end(), question.depth));
+    let question = if client.plays_moves() { question } else { &as_fen };
     let mut examiner = Examiner { generator: client, oracle, watch, wait: Wait::Full };
     let result = |outcome, depth| BisectResult { outcome, root: question.start.fen(), depth, warnings: Vec::new() };
     let mut nodes = 0;
-    for depth in 1..=question.depth {
+    for depth in 1..=deepest {
         let question = question.at_depth(depth);
         let ours = examiner.our_divide(&question)?;
         let reply = examiner.ask(&question, ours.nodes)?;
         if let Some(mismatch) = examiner.judge(&question, &ours, reply) {
-            let diagnosis = diagnose(examiner, mismatch, &ShrinkBudget::new(SHRINKING_TIME))?;
+            let diagnosis = diagnose(examiner, mismatch, deepest, &ShrinkBudget::new(FULL_SHRINKING_TIME))?;
             return Ok(result(Outcome::Differ(Box::new(diagnosis)), depth));
         }
         nodes = ours.nodes;

@@ -47,7 +47,7 @@ impl Checker<'_> {
         watch: &Watch,
     ) -> Result<EngineCheck, Stop> {
         if case.stated.position.is_chess960() && !client.dialect().can_be_given_chess960() {
-            return Ok(self.skipped("the engine has no option UCI_Chess960"));
+            return Ok(self.skipped(client.dialect().lack_of_chess960()));
         }
         let plan = self.plan(case, watch)?;
         let left_out = case.counts.len().saturating_sub(plan.len());
@@ -89,13 +89,13 @@ impl Checker<'_> {
         plan: &[ExpectedCount],
         mut examiner: Examiner,
     ) -> Result<EngineCheck, Stop> {
-        let mut counts = Vec::new();
+        let (mut counts, deepest) = (Vec::new(), plan.last().map_or(0, |count| count.depth));
         for count in plan {
             let (nodes, mismatch) = ask(&mut examiner, &Question::of(stated, count.depth), count.nodes)?;
             counts.extend(nodes.map(|nodes| checked(count, nodes)));
             if let Some(mismatch) = mismatch {
                 let message = Some(engine_message(count, &mismatch));
-                let diagnosis = Some(diagnose(examiner, mismatch, &self.budget)?);
+                let diagnosis = Some(diagnose(examiner, mismatch, deepest, &self.budget)?);
                 return Ok(EngineCheck {
                     blame: Some(Blame::Engine),
                     message,

@@ -11,11 +11,12 @@ pub use built_in::suite as built_in_suite;
 pub use check::Case;
 pub use results::{CheckSummary, Checked, EngineCheck, Totals};
 
-use super::bisect::{Budget, Oracle};
+use super::bisect::Oracle;
 use super::pipeline::{self, Batching, Done, Emit, Halt, Input};
 use super::resume::Earlier;
 use super::verify::{Caps, Status};
 use crate::backend::Watch;
+use crate::diagnosis::ShrinkBudget;
 use crate::engine::perft::Client;
 use check::Checker;
 
@@ -42,7 +43,7 @@ pub fn run(
     emit: Emit<EngineCheck>,
 ) -> Result<(), Halt> {
     let Request { caps, jobs, may_cut_short, mut earlier } = request;
-    let checker = Checker { oracle, caps, budget: Budget::new(SHRINKING_TIME), engine: identity(&client) };
+    let checker = Checker { oracle, caps, budget: ShrinkBudget::new(SHRINKING_TIME), engine: client.identity() };
     let patience = Patience { started: Instant::now(), lost_to_faults: Mutex::default() };
     let check = |case: &Case, earlier, client: &mut Client, halt: &Watch| {
         if may_cut_short && patience.is_over() {
@@ -83,11 +84,4 @@ impl Patience {
         let lost = *self.lost_to_faults.lock().unwrap_or_else(PoisonError::into_inner);
         lost.is_some_and(|lost| lost >= PATIENCE_WITH_FAULTS || self.started.elapsed() >= PATIENCE_WITH_FAILURES)
     }
-}
-
-/// A pass of one engine says nothing about another, or about other options.
-fn identity(client: &Client) -> String {
-    let launch = client.launch();
-    let options = launch.options.iter().map(|option| format!(" [{option}]"));
-    format!("{}{}", launch.command, options.collect::<String>())
 }

@@ -87,17 +87,23 @@ impl Totals {
             *self.skipped_because.entry(reason.clone()).or_default() += 1;
         }
         let Some(diagnosis) = &check.diagnosis else { return };
+        check.is_repeat = diagnosis.each().filter(|diagnosis| self.add_to_group(diagnosis)).count() == 0;
+    }
+
+    /// Returns whether the group is a new one.
+    fn add_to_group(&mut self, diagnosis: &Diagnosis) -> bool {
         let (example, &Diagnosis { cause, kind, .. }) = (diagnosis.smallest(), diagnosis);
         let Some(group) = self.faults.iter_mut().find(|group| group.title == diagnosis.title) else {
             let title = diagnosis.title.clone();
-            return self.faults.push(Group { title, cause, kind, records: 1, smallest: example.clone() });
+            self.faults.push(Group { title, cause, kind, records: 1, smallest: example.clone() });
+            return true;
         };
-        check.is_repeat = true;
         group.records += 1;
         let size = |failing: &FailingPosition| (failing.position.board().occupied().len(), failing.asked.depth);
         if size(example) < size(&group.smallest) {
             (group.kind, group.smallest) = (kind, example.clone());
         }
+        false
     }
 }
 

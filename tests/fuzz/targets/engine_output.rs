@@ -18,8 +18,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         }
     }
     lines.rest();
-    for depth in [1, 3] {
-        let _ = perft::parse_answer(&String::from_utf8_lossy(bytes), depth);
-    }
+    perft::stated_total(&String::from_utf8_lossy(bytes).lines().map(str::to_owned).collect::<Vec<_>>());
     assert!(server::serve(bytes, Vec::new(), |positions, _| Ok(vec![1; positions.len()])).is_ok());
 });

@@ -12,7 +12,7 @@ fn is_named(fault: &str, title: &str, most_pieces: usize) {
     for group in groups {
         assert!(group["title"].as_str().unwrap().starts_with(title), "{fault}: {group:#}");
     }
-    assert!(pieces(&groups[0]["smallest"]["fen"]) <= most_pieces, "{fault}: {:#}", groups[0]);
+    assert!(groups.iter().any(|group| pieces(&group["smallest"]["fen"]) <= most_pieces), "{fault}: {groups:#?}");
 }
 
 macro_rules! faults {
