@@ -18,7 +18,7 @@ use crate::report::{Report, Summary, Verdict};
 #[derive(clap::Args, Clone, Debug)]
 #[command(next_help_heading = "Output")]
 pub struct OutputArgs {
-    /// The form of the results
+    /// The form of the results; markdown is for verify, score and compare
     #[arg(long, value_enum, default_value_t)]
     pub format: Format,
     /// Write the results to FILE instead of standard output
@@ -47,6 +47,9 @@ impl Console {
         args: &OutputArgs,
         inputs: &[PathBuf],
     ) -> anyhow::Result<Console> {
+        if args.format == Format::Markdown && !["verify", "score", "compare"].contains(&command) {
+            bail!("--format markdown is for verify, score and compare");
+        }
         let is_earlier = |output: &&Path| earlier.iter().flatten().any(|run| is_same_file(output, run));
         let destination = match args.output.as_deref().filter(is_earlier) {
             Some(run) if args.format != Format::Json => {

@@ -5,6 +5,7 @@ mod console;
 mod exit;
 mod options;
 mod progress;
+mod suites;
 
 use std::io::Write;
 use std::process::ExitCode;

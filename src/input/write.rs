@@ -8,6 +8,28 @@ use crate::notation::{epd, fen, san};
 /// One line, without its newline, that reads back to the same record. A record with counts takes the
 /// form that perft harnesses expect, `FEN ;D1 20 ;D2 400`; any other is standard EPD.
 pub fn write_epd(position: &Position, id: Option<&str>, claims: &Claims) -> String {
+    if claims.counts.is_empty() {
+        return write_standard_epd(position, id, claims, &[]);
+    }
+    operations(position, id, claims)
+        .iter()
+        .fold(fen_fields(position, claims).join(" "), |line, operation| line + " ;" + operation)
+}
+
+/// Standard EPD whatever the claims, with `more` operations after them.
+pub fn write_standard_epd(position: &Position, id: Option<&str>, claims: &Claims, more: &[String]) -> String {
+    let mut operations = operations(position, id, claims);
+    if (position.halfmove_clock(), position.fullmove_number()) != (0, 1) {
+        operations.push(format!("hmvc {}", position.halfmove_clock()));
+        operations.push(format!("fmvn {}", position.fullmove_number()));
+    }
+    operations
+        .iter()
+        .chain(more)
+        .fold(fen_fields(position, claims)[..4].join(" "), |line, operation| line + " " + operation + ";")
+}
+
+fn operations(position: &Position, id: Option<&str>, claims: &Claims) -> Vec<String> {
     let mut operations = Vec::new();
     for count in &claims.counts {
         operations.push(format!("D{} {}", count.depth, count.nodes));
@@ -24,30 +46,24 @@ pub fn write_epd(position: &Position, id: Option<&str>, claims: &Claims) -> Stri
         Ok(_) if matches!(note.opcode, "acd" | "acn" | "acs" | "ce" | "rc") => format!("{} {}", note.opcode, note.text),
         _ => format!("{} {}", note.opcode, epd::quote(&note.text)),
     }));
+    operations
+}
+
+fn fen_fields(position: &Position, claims: &Claims) -> Vec<String> {
     let mut fields: Vec<String> = fen::write(position).split(' ').map(str::to_owned).collect();
     if let Some(square) = claims.stated_en_passant {
         fields[3] = square.to_string();
     }
-    if !claims.counts.is_empty() {
-        return operations.iter().fold(fields.join(" "), |line, operation| line + " ;" + operation);
-    }
-    if (position.halfmove_clock(), position.fullmove_number()) != (0, 1) {
-        operations.push(format!("hmvc {}", position.halfmove_clock()));
-        operations.push(format!("fmvn {}", position.fullmove_number()));
-    }
-    operations.iter().fold(fields[..4].join(" "), |line, operation| line + " " + operation + ";")
+    fields
 }
 
 fn play(position: &Position, claims: &Claims) -> impl Iterator<Item = String> {
     let alternatives = |moves: &[Move]| joined(moves.iter().map(|&played| san::write(position, played)), " ");
-    let line = claims.line.iter().scan(*position, |position, &played| {
-        Some(san::write(&std::mem::replace(position, position.after(played)), played))
-    });
     let operands = [
         ("bm", alternatives(&claims.best_moves)),
         ("am", alternatives(&claims.avoid_moves)),
         ("dm", claims.mate.map(|moves| moves.to_string()).unwrap_or_default()),
-        ("pv", joined(line, " ")),
+        ("pv", san::write_line(position, &claims.line)),
     ];
     let given = operands.into_iter().filter(|(_, operand)| !operand.is_empty());
     given.map(|(opcode, operand)| format!("{opcode} {operand}")).chain(claims.is_puzzle.then(|| "puzzle".to_owned()))

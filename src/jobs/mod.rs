@@ -3,6 +3,7 @@
 pub mod analyze;
 pub mod bench;
 pub mod bisect;
+pub mod compare;
 mod count;
 pub mod deep;
 pub mod devices;

@@ -124,6 +124,11 @@ impl Report for MateResult {
         }
     }
 
+    /// Also one that ran out of time, or whose claim is beyond `--max-moves`.
+    fn is_unsettled(&self) -> bool {
+        self.finding.is_some() && self.verdict() != Verdict::Holds
+    }
+
     fn write_text(&self, source: Option<&Source>, out: &mut dyn Write) -> io::Result<()> {
         if self.finding.is_none() {
             return Ok(());

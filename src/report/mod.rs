@@ -1,8 +1,9 @@
-//! Results as text, JSON, CSV, JUnit and SVG.
+//! Results as text, JSON, CSV, JUnit, Markdown and SVG.
 
 pub mod analyze;
 pub mod bench;
 pub mod bisect;
+pub mod compare;
 pub mod deep;
 pub mod devices;
 pub mod generate;
@@ -44,6 +45,11 @@ pub trait Report: Serialize {
         Verdict::Holds
     }
 
+    /// Whether `--failed` lists the record.
+    fn is_unsettled(&self) -> bool {
+        matches!(self.verdict(), Verdict::Fails(_) | Verdict::Misses(_))
+    }
+
     /// False if the result took no work: it was resumed, or its record was skipped.
     fn is_new(&self) -> bool {
         true
@@ -61,5 +67,18 @@ pub trait Report: Serialize {
 
 /// The last object of a run.
 pub trait Summary: Serialize {
-    fn write_text(&self, out: &mut dyn Write) -> io::Result<()>;
+    fn write_text(&self, _out: &mut dyn Write) -> io::Result<()> {
+        Ok(())
+    }
+
+    /// By default, the lines of the text.
+    fn write_markdown(&self, out: &mut dyn Write) -> io::Result<()> {
+        let mut text = Vec::new();
+        self.write_text(&mut text)?;
+        let text = anstream::adapter::strip_str(&String::from_utf8_lossy(&text)).to_string();
+        text.lines()
+            .map(str::trim)
+            .filter(|line| !line.is_empty())
+            .try_for_each(|line| output::Markup::Markdown.line(line, out))
+    }
 }

@@ -71,3 +71,28 @@ pub fn word(path: &Path) -> String {
 pub fn corpus(relative: &str) -> PathBuf {
     PathBuf::from(std::env::var_os("PLYFORGE_CORPUS").expect("PLYFORGE_CORPUS is not set")).join(relative)
 }
+
+/// A temporary folder to run the binary in.
+pub struct Folder(pub tempfile::TempDir);
+
+impl Folder {
+    pub fn new() -> Folder {
+        Folder(tempfile::tempdir().unwrap())
+    }
+
+    pub fn run(&self, line: &str) -> Run {
+        Run::of(command(line).current_dir(&self.0))
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn write(&self, name: &str, text: &str) {
+        std::fs::write(self.path(name), text).unwrap();
+    }
+}

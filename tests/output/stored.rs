@@ -4,32 +4,17 @@ use std::collections::BTreeSet;
 use std::fs;
 
 use serde_json::Value;
-use tempfile::TempDir;
 
 use crate::common::*;
 
 const KINGS: &str = "4k3/8/8/8/8/8/8/4K3 w - - 0 1";
 const IN_PLACE: &str = "--format json --output run.json --resume run.json";
 
-struct Folder(TempDir);
-
 impl Folder {
     fn with_suite(suite: &str) -> Folder {
-        let folder = Folder(TempDir::new().unwrap());
+        let folder = Folder::new();
         folder.write("suite.epd", suite);
         folder
-    }
-
-    fn run(&self, line: &str) -> Run {
-        Run::of(command(line).current_dir(&self.0))
-    }
-
-    fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.0.path().join(name)).unwrap()
-    }
-
-    fn write(&self, name: &str, text: &str) {
-        fs::write(self.0.path().join(name), text).unwrap();
     }
 
     fn stored(&self) -> Run {

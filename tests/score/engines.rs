@@ -132,3 +132,26 @@ fn real_engine_stockfish_solves_moves_mates_and_counts() {
     let run = score(&format!("--engine {} --depth 12 --timeout 120", crate::real_suites::stockfish()), &suite).exits(0);
     assert_eq!(column(&run, "/status"), json!(["solved", "solved", "solved", "failed", "solved"]));
 }
+
+#[test]
+fn an_early_stop_waits_for_a_right_move_to_stand() {
+    let lines = [(1, "d5c7"), (2, "e2e4"), (3, "d5c7"), (3, "d5c7"), (4, "d5c7"), (5, "e2e4")];
+    let lines = lines.map(|(depth, played)| format!("info depth {depth} nodes {depth}0 score cp 1 pv {played}"));
+    let engine = Scripted::saying(&[&lines.each_ref().map(String::as_str)[..], &["bestmove e2e4"]].concat());
+    let suite = format!("{FORK} bm Nc7+;\n");
+    assert_eq!(column(&engine.score("--early-stop 3", &suite).exits(0), "/status"), json!(["failed"]));
+    assert!(!engine.heard().contains(&"stop".to_owned()));
+    let run = engine.score("--early-stop 2", &suite).exits(0);
+    assert_eq!((column(&run, "/status"), column(&run, "/searched/nodes")), (json!(["solved"]), json!(["40"])));
+    assert!(engine.heard().contains(&"stop".to_owned()));
+}
+
+#[test]
+fn go_mate_is_asked_only_for_a_claim_of_mate() {
+    let engine = Scripted::saying(&["bestmove a1a8"]);
+    engine
+        .score("--go-mate --nodes 9", &format!("{BACK_RANK} dm 3;\n{BACK_RANK} dm -3;\n{BACK_RANK} bm Ra8;\n"))
+        .exits(0);
+    let asked = Vec::from_iter(engine.heard().into_iter().filter(|line| line.starts_with("go")));
+    assert_eq!(asked, ["go mate 3 nodes 9", "go nodes 9", "go nodes 9"]);
+}

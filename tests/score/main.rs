@@ -4,10 +4,12 @@
 mod common;
 
 mod built_in;
+mod compare;
 #[cfg(unix)]
 mod engines;
 mod real_suites;
 mod runs;
+mod suites;
 
 use common::Run;
 use serde_json::Value;

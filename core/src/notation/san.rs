@@ -16,6 +16,13 @@ pub fn write(position: &Position, played: Move) -> String {
     text
 }
 
+/// Legal moves played one after another, with spaces between them.
+pub fn write_line(position: &Position, line: &[Move]) -> String {
+    let play =
+        |position: &mut Position, &played| Some(write(&std::mem::replace(position, position.after(played)), played));
+    Vec::from_iter(line.iter().scan(*position, play)).join(" ")
+}
+
 fn piece_move(position: &Position, played: Move) -> String {
     let mut text = String::new();
     let captures = position.captured_by(played).is_some();

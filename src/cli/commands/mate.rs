@@ -10,6 +10,8 @@ use crate::backend::Watch;
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;
 use crate::cli::options::{BackendArgs, FileArgs, OutputArgs};
+use crate::cli::suites::{FailedArgs, SuiteFile};
+use crate::input::Record;
 use crate::jobs::Ran;
 use crate::jobs::mate::{Job, MateSummary, Request, Tally};
 use crate::search::mate::MAX_MOVES;
@@ -40,6 +42,8 @@ pub struct Args {
     input: FileArgs,
     #[command(flatten)]
     output: OutputArgs,
+    #[command(flatten)]
+    failed: FailedArgs,
 }
 
 fn parse_lengths(text: &str) -> Result<RangeInclusive<u32>, String> {
@@ -54,6 +58,8 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     let started = Instant::now();
     let mut console = Console::open("mate", &args.output, &args.positions.files)?;
     let (input, root) = args.positions.open(&args.input, args.input.puzzle_options())?;
+    let mut taken = [&args.positions.files[..], args.output.output.as_slice()].concat();
+    let mut failed = SuiteFile::open(args.failed.failed.as_deref(), &mut taken)?;
     let job = Job::open(&args.backend.config())?;
     let request = Request {
         max_moves: args.max_moves,
@@ -65,8 +71,9 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
 
     console.follow(watch, "positions");
     let mut tally = Tally::default();
-    let outcome = job.run(input, &request, watch, &mut |entry| {
+    let outcome = job.run(failed.follow(input, Record::clone), &request, watch, &mut |entry| {
         tally.add(&entry);
+        failed.add_if_failed(&entry)?;
         console.entry(&entry)
     });
     if console.conclude(outcome)? && tally.skipped > 0 && tally.skipped + tally.errors == tally.records {
@@ -74,5 +81,5 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     }
     let ran = Ran::since(started, job.description());
     console.note(&ran);
-    console.finish(&MateSummary { tally, cross_checked: job.cross_checked(), ran })
+    console.finish(&MateSummary { tally, cross_checked: job.cross_checked(), ran }).and_then(|exit| failed.finish(exit))
 }

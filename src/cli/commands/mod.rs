@@ -4,6 +4,7 @@ mod analyze;
 mod bench;
 mod bisect;
 mod checkpoint;
+mod compare;
 mod devices;
 mod engine_args;
 mod generate;
@@ -33,6 +34,7 @@ pub enum Command {
     Analyze(analyze::Args),
     Mate(mate::Args),
     Score(score::Args),
+    Compare(compare::Args),
     Bisect(bisect::Args),
     Scaffold(scaffold::Args),
     Uci(uci::Args),
@@ -62,6 +64,7 @@ impl Command {
             Command::Analyze(args) => analyze::run(args, watch),
             Command::Mate(args) => mate::run(args, watch),
             Command::Score(args) => score::run(args, watch),
+            Command::Compare(args) => compare::run(args, watch),
             Command::Bisect(args) => bisect::run(args, watch),
             Command::Scaffold(args) => scaffold::run(args),
             Command::Uci(args) => uci::run(args, watch),

@@ -15,10 +15,11 @@ use crate::chess::MAX_DEPTH;
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;
 use crate::cli::options::{BackendArgs, FileArgs, OutputArgs, earlier_run, parse_depth};
+use crate::cli::suites::{FailedArgs, SuiteFile};
 use crate::engine::process::{Fault, Trouble};
-use crate::input::Entries;
+use crate::input::{Entries, Record};
 use crate::jobs::Ran;
-use crate::jobs::score::{self, Baseline, OwnCounter, Request, ScoreSummary, Tally, Team};
+use crate::jobs::score::{self, Baseline, OwnCounter, Request, SavedRun, ScoreSummary, Tally, Team, Terms};
 use crate::jobs::verify::{Caps, refuse_wrong_stats};
 use crate::report::output::Format;
 use crate::search::play::Limits;
@@ -29,7 +30,7 @@ const EXAMPLES: &str = "Examples:
   plyforge score wac.epd
   plyforge score wac.epd --backend gpu --depth 4
   plyforge score sts.epd --engine ./my-engine --movetime 200 --jobs 4 --format json --output run.json
-  plyforge score sts.epd --engine ./my-engine --movetime 200 --baseline run.json --min-score 70%";
+  plyforge score sts.epd --engine ./my-engine --movetime 200 --baseline run.json --max-lost 10";
 
 /// Score an engine, or the built-in search, on test suites
 #[derive(clap::Args)]
@@ -53,6 +54,15 @@ pub struct Args {
     /// Show what was gained and lost since this JSON output of an earlier run
     #[arg(long, value_name = "RUN.json")]
     baseline: Option<PathBuf>,
+    /// Exit with 1 when more than N records that the baseline solved are lost
+    #[arg(long, value_name = "N", requires = "baseline")]
+    max_lost: Option<u64>,
+    /// End a search once a right move has stood for N iterations
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    early_stop: Option<u32>,
+    /// Ask the engine `go mate N`, within the other limits, where a record claims a mate in N
+    #[arg(long, requires = "engine")]
+    go_mate: bool,
     /// Keep the results in this JSON output of an earlier run; it may be the --output file
     #[arg(long, value_name = "RUN.json")]
     resume: Option<PathBuf>,
@@ -70,6 +80,11 @@ pub struct Args {
     input: FileArgs,
     #[command(flatten)]
     output: OutputArgs,
+    #[command(flatten)]
+    failed: FailedArgs,
+    /// Also write the suite to FILE as standard EPD, with the player's pm, ce, pv, acd, acn and acs
+    #[arg(long, value_name = "FILE")]
+    annotate: Option<PathBuf>,
 }
 
 impl Args {
@@ -79,17 +94,11 @@ impl Args {
         Limits { depth: self.depth, movetime, nodes: self.nodes }
     }
 
-    fn request(&self) -> anyhow::Result<Request> {
-        let baseline = self
-            .baseline
-            .as_ref()
-            .map(|path| Baseline::load(path).with_context(|| format!("cannot use {} as the baseline", path.display())));
-        Ok(Request {
-            castling: self.input.castling,
-            caps: Caps { max_depth: self.max_depth, max_nodes: self.max_nodes },
-            resume: earlier_run(self.resume.as_deref())?,
-            baseline: baseline.transpose()?,
-        })
+    fn baseline(&self) -> anyhow::Result<Option<Baseline>> {
+        let load = |path: &PathBuf| {
+            SavedRun::load(path).with_context(|| format!("cannot use {} as the baseline", path.display()))
+        };
+        Ok(self.baseline.as_ref().map(load).transpose()?.map(Baseline::new))
     }
 
     fn team(&self, watch: &Watch) -> Result<Team, Trouble> {
@@ -108,35 +117,60 @@ impl Args {
 
 pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     let started = Instant::now();
-    let request = args.request()?;
-    let team = match Trouble::sort(args.team(watch))? {
+    let (mut baseline, resume) = (args.baseline()?, earlier_run(args.resume.as_deref())?);
+    let mut team = match Trouble::sort(args.team(watch))? {
         Ok(team) => team,
         Err(fault) => return report_failed_start(&fault),
     };
+    team.terms = Terms { early_stop: args.early_stop, go_mate: args.go_mate, ..team.terms };
     let earlier = [args.resume.as_deref(), args.baseline.as_deref()];
     let mut console = Console::open_after(&earlier, "score", &args.output, &args.files)?;
-    team.warnings.iter().for_each(|warning| console.warn(warning));
+    let mut taken =
+        Vec::from_iter(args.files.iter().chain(&args.resume).chain(&args.baseline).chain(&args.output.output).cloned());
+    let mut failed = SuiteFile::open(args.failed.failed.as_deref(), &mut taken)?;
+    let mut annotated = SuiteFile::open(args.annotate.as_deref(), &mut taken)?;
     let (terms, description) = (team.terms.clone(), team.description.clone());
+    let mut caveats =
+        baseline.as_ref().map(|baseline| baseline.run.caveats("the baseline", "this run", &terms)).unwrap_or_default();
+    team.warnings.iter().chain(&caveats).for_each(|warning| console.warn(warning));
     let mut counter = OwnCounter::new(args.backend.config(), watch);
-    let mut tally = Tally::new(args.baseline.is_some());
+    let mut tally = Tally::new(baseline.is_some());
 
     console.follow(watch, "records");
-    let entries = Entries::from_paths(&args.files, args.input.puzzle_options());
-    let input = refuse_wrong_stats(entries.into(), request.caps, args.backend.config(), watch);
+    let input = Entries::from_paths(&args.files, args.input.puzzle_options()).into();
+    let input = annotated.follow(failed.follow(input, Record::clone), Record::clone);
+    let caps = Caps { max_depth: args.max_depth, max_nodes: args.max_nodes };
+    let input = refuse_wrong_stats(input, caps, args.backend.config(), watch);
+    let request = Request { castling: args.input.castling, caps, resume, baseline: baseline.as_mut() };
     let outcome = score::run(input, team, &mut counter, request, watch, &mut |entry| {
         tally.add(&entry);
+        failed.add_if_failed(&entry)?;
+        annotated.add(&entry, |record, scored| Some(score::annotated(record, entry.source.id.as_deref(), scored)))?;
         console.entry(&entry)
     });
     if console.conclude(outcome)? {
-        judge(&tally, args.min_score, &mut console);
+        if let Some(caveat) = baseline.and_then(|baseline| other_suite(&baseline, &tally)) {
+            console.warn(&caveat);
+            caveats.push(caveat);
+        }
+        judge(&tally, args, &mut console);
     }
     if args.resume.is_some() {
         console.note(format_args!("{} of {} results are from the earlier run", tally.resumed, tally.scored()));
     }
     counter.description().inspect(|on| console.note(format_args!("perft records were counted by {on}")));
     let ran = Ran::since(started, description);
-    console.note(format_args!("{}, {}; {ran}", terms.player, terms.limits));
-    console.finish(&ScoreSummary::new(tally, terms, ran))
+    console.note(format_args!("{}, {}; {ran}", terms.player, terms.limits_in_words()));
+    annotated.finish(failed.finish(console.finish(&ScoreSummary::new(tally, terms, caveats, ran))?)?)
+}
+
+fn other_suite(baseline: &Baseline, tally: &Tally) -> Option<String> {
+    let (only_then, only_now) = (baseline.unmet(), tally.scored() - tally.baseline?.compared);
+    (only_then > 0 || only_now > 0).then(|| {
+        format!(
+            "the suites differ: records that only the baseline scored: {only_then}; that only this run did: {only_now}"
+        )
+    })
 }
 
 /// The output is not opened, so not even an empty file is made.
@@ -147,11 +181,26 @@ fn report_failed_start(fault: &Fault) -> anyhow::Result<Exit> {
     Ok(Exit::Fails)
 }
 
-fn judge(tally: &Tally, min_score: Option<MinScore>, console: &mut Console) {
+fn judge(tally: &Tally, args: &Args, console: &mut Console) {
     if tally.scored() == 0 && tally.skipped > 0 {
         console.error(Exit::BadInput, "every record was skipped, so there is no score");
     }
-    if let Some(least) = min_score.filter(|least| !least.is_met_by(tally)) {
+    match tally.baseline.zip(args.max_lost) {
+        Some((since, _)) if since.compared == 0 => {
+            console.error(
+                Exit::BadInput,
+                "the baseline has no record in common with this run, so --max-lost checks nothing",
+            );
+        }
+        Some((since, most)) if since.lost > most => {
+            console.error(
+                Exit::Fails,
+                format_args!("{} lost since the baseline, more than --max-lost {most}", since.lost),
+            );
+        }
+        _ => {}
+    }
+    if let Some(least) = args.min_score.filter(|least| !least.is_met_by(tally)) {
         let score = format!("{} of {} points", tally.points, tally.max_points);
         console.error(Exit::Fails, format_args!("the score, {score}, is under --min-score {least}"));
     }

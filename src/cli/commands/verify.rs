@@ -8,7 +8,8 @@ use crate::backend::{Counter, Watch};
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;
 use crate::cli::options::{CountingArgs, FileArgs, OutputArgs, earlier_run, parse_depth};
-use crate::input::Entries;
+use crate::cli::suites::{FailedArgs, SuiteFile};
+use crate::input::{Entries, Record};
 use crate::jobs::Ran;
 use crate::jobs::pipeline::Halt;
 use crate::jobs::verify::{self, BUILT_IN_SUITE, Caps, Tally, Totals, VerifySummary};
@@ -46,6 +47,8 @@ pub struct Args {
     pub input: FileArgs,
     #[command(flatten)]
     pub output: OutputArgs,
+    #[command(flatten)]
+    failed: FailedArgs,
 }
 
 /// The options of `verify` that only matter with an engine.
@@ -68,6 +71,11 @@ impl Args {
         Console::open_after(&[self.resume.as_deref()], "verify", &self.output, &self.files)
     }
 
+    pub fn failed_file(&self) -> anyhow::Result<SuiteFile> {
+        let mut taken = Vec::from_iter(self.files.iter().chain(&self.resume).chain(&self.output.output).cloned());
+        SuiteFile::open(self.failed.failed.as_deref(), &mut taken)
+    }
+
     pub fn go_on(&self, tally: &Tally) -> Result<(), Halt> {
         if self.fail_fast && tally.failed > 0 { Err(Halt::FailedFast) } else { Ok(()) }
     }
@@ -86,6 +94,7 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     let started = Instant::now();
     let earlier = earlier_run(args.resume.as_deref())?;
     let mut console = args.console()?;
+    let mut failed = args.failed_file()?;
     let mut counter = Counter::open(&args.counting.config())?;
     let entries = if args.files.is_empty() {
         let (name, text) = BUILT_IN_SUITE;
@@ -97,8 +106,10 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
 
     console.follow(watch, "nodes");
     let mut totals = Totals::default();
-    let outcome = verify::run(entries.into(), args.caps(), earlier, &mut counter, watch, &mut |entry| {
+    let input = failed.follow(entries.into(), Record::clone);
+    let outcome = verify::run(input, args.caps(), earlier, &mut counter, watch, &mut |entry| {
         totals.add(&entry);
+        failed.add_if_failed(&entry)?;
         console.entry(&entry).and(args.go_on(&totals.tally))
     });
     if console.conclude(outcome)? && totals.tally.checked_nothing() {
@@ -106,7 +117,7 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     }
     let ran = Ran::since(started, counter.description());
     console.note(rate_note(&ran, totals.nodes.0, counter.merges()));
-    console.finish(&VerifySummary { totals, ran })
+    console.finish(&VerifySummary { totals, ran }).and_then(|exit| failed.finish(exit))
 }
 
 fn nothing_checked(totals: &Totals) -> &'static str {

@@ -3,6 +3,7 @@
 mod listener;
 mod reply;
 
+use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 pub use listener::{Event, Listener};
@@ -17,6 +18,9 @@ use crate::search::play::{Limits, Thought};
 /// What an engine gets on top of what its limits should take.
 const GRACE: Duration = Duration::from_secs(10);
 
+/// Hears what a player favours on the way. To break is to take that thought as the answer.
+pub type Follow<'a> = &'a mut dyn FnMut(&Thought) -> ControlFlow<()>;
+
 /// Starts the engine if it is not running, and clears what it remembers.
 pub fn new_game(engine: &mut Engine, chess960: bool, watch: &Watch) -> Result<(), Trouble> {
     engine.start(watch)?;
@@ -24,25 +28,29 @@ pub fn new_game(engine: &mut Engine, chess960: bool, watch: &Watch) -> Result<()
     engine.new_game(watch)
 }
 
-/// The engine's answer for `position`, which must have a legal move. `on_thought` hears each line
-/// that it reports on the way.
+/// The engine's answer for `position`, which must have a legal move.
 pub fn best_move(
     engine: &mut Engine,
     position: &Position,
     limits: &Limits,
+    mate_in: Option<u32>,
     watch: &Watch,
-    on_thought: &mut dyn FnMut(&Thought),
+    on_thought: Follow,
 ) -> Result<Thought, Trouble> {
     engine.send(&format!("position fen {}", fen::write(position)))?;
-    engine.send(&go_command(limits))?;
+    engine.send(&go_command(limits, mate_in))?;
     let (started, deadline) = (Instant::now(), Deadline::after(patience(limits, engine.launch().timeout)));
-    let mut listener = Listener::new(position);
+    let (mut listener, mut enough) = (Listener::new(position), None);
     loop {
         let line = engine.read_line(deadline, watch)?;
         match listener.read(&line, started.elapsed().as_secs_f64()) {
-            Event::Nothing => {}
-            Event::Thought(thought) => on_thought(&thought),
-            Event::Answer(thought) => return Ok(thought),
+            Event::Thought(thought) if enough.is_none() && on_thought(&thought).is_break() => {
+                // What it says until it has stopped depends on the clock, and is passed over.
+                enough = Some(thought);
+                engine.send("stop")?;
+            }
+            Event::Nothing | Event::Thought(_) => {}
+            Event::Answer(thought) => return Ok(enough.unwrap_or(thought)),
             Event::IllegalAnswer(word) => {
                 return Err(engine
                     .fault(FaultKind::Nonsense, format!("played '{word}', which is no legal move"))
@@ -52,8 +60,13 @@ pub fn best_move(
     }
 }
 
-fn go_command(limits: &Limits) -> String {
-    let given = [("depth", limits.depth.map(u64::from)), ("nodes", limits.nodes), ("movetime", limits.movetime)];
+fn go_command(limits: &Limits, mate_in: Option<u32>) -> String {
+    let given = [
+        ("mate", mate_in.map(u64::from)),
+        ("depth", limits.depth.map(u64::from)),
+        ("nodes", limits.nodes),
+        ("movetime", limits.movetime),
+    ];
     let words = given.into_iter().filter_map(|(name, limit)| Some(format!(" {name} {}", limit?)));
     format!("go{}", words.collect::<String>())
 }

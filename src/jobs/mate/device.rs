@@ -11,12 +11,12 @@ use crate::search::mate::{Checker, Limit, Question};
 /// charged for another's work.
 const DEEPEST_SHARED: u8 = 4;
 
-struct Asking<'a> {
-    problem: &'a mut Problem,
+struct Asking<'a, 'p> {
+    problem: &'a mut Problem<'p>,
     questions: Vec<Question>,
 }
 
-impl Asking<'_> {
+impl Asking<'_, '_> {
     fn plies(&self) -> Option<u8> {
         self.questions.first().map(|question| question.plies)
     }
@@ -50,7 +50,7 @@ impl Solver for Prover {
         while problems.iter().any(|problem| !problem.inquiry.is_over()) {
             let open = problems.iter_mut().filter(|problem| !problem.inquiry.is_over());
             let mut round: Vec<Asking> =
-                open.map(|problem| Asking { questions: problem.inquiry.questions(), problem }).collect();
+                open.map(|problem| Asking { questions: problem.next_questions(), problem }).collect();
             round.sort_by_key(Asking::plies);
             round.chunk_by_mut(go_together).try_for_each(|group| ask(self, group, movetime, checker, watch))?;
         }

@@ -50,7 +50,7 @@ impl Host {
         while !problem.inquiry.is_over() {
             let started = Instant::now();
             let limit = Limit::after(movetime.map(|allowed| allowed.saturating_sub(problem.spent)), watch);
-            let questions = problem.inquiry.questions();
+            let questions = problem.next_questions();
             let answers = self.answer(&questions, &mut search, &table, limit);
             problem.spent += started.elapsed();
             checker.check(&questions, &answers, watch)?;

@@ -3,11 +3,13 @@
 #[cfg(feature = "gpu")]
 mod device;
 mod host;
+mod progress;
 mod result;
 
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
+use progress::Progress;
 pub use result::{Claim, MateResult, MateSummary, Tally};
 
 use super::pipeline::{self, Batching, Done, Emit, Halt, Input};
@@ -15,7 +17,9 @@ use crate::backend::{BackendChoice, Config, Description, Stop, Watch};
 use crate::chess::{CastlingMode, Position};
 use crate::input::Record;
 use crate::notation::uci::CastlingStyle;
-use crate::search::mate::{Checker, Inquiry};
+use crate::search::mate::{Checker, Inquiry, Question};
+
+const WORTH_SHOWING: Duration = Duration::from_millis(2);
 
 pub struct Request {
     pub max_moves: u8,
@@ -38,10 +42,26 @@ impl Request {
 }
 
 /// An inquiry, and the time that has gone into it.
-struct Problem {
+struct Problem<'a> {
     inquiry: Inquiry,
     spent: Duration,
+    /// Where its record stands in the input, and what it is called.
+    place: &'a (u64, String),
+    progress: &'a Progress<'a>,
 }
+
+impl Problem<'_> {
+    /// Each round of questions takes about ten times as long as the last, so a slow one is seen coming.
+    fn next_questions(&self) -> Vec<Question> {
+        if self.spent >= WORTH_SHOWING {
+            self.progress.show(self.place.0, &self.place.1, &self.inquiry);
+        }
+        self.inquiry.questions()
+    }
+}
+
+/// A record, with its place in the input and its label.
+type Task = (Record, (u64, String));
 
 /// A backend, as this job drives it.
 trait Solver: Sync {
@@ -89,18 +109,35 @@ impl Job {
 
     pub fn run(&self, input: Input, request: &Request, watch: &Watch, emit: Emit<MateResult>) -> Result<(), Halt> {
         let (workers, batch_size) = self.solver.workers_and_batch(request.max_moves);
-        let work = |(): &mut (), batch, watch: &Watch, done: Done<_>| self.solve(batch, request, watch, done);
+        let (progress, mut places) = (Progress { watch, slow: Default::default() }, 0..);
+        let input = input.map(move |source, record| (record, (places.next().unwrap_or_default(), source.label())));
+        let work =
+            |(): &mut (), batch, watch: &Watch, done: Done<_>| self.solve(batch, request, &progress, watch, done);
         pipeline::run(input, Batching::Records(batch_size), vec![(); workers], watch, work, emit)
     }
 
-    fn solve(&self, batch: Vec<Record>, request: &Request, watch: &Watch, done: Done<MateResult>) -> Result<(), Halt> {
-        let selected = batch.iter().filter(|record| request.selects(record));
-        let pose = |record: &Record| Problem {
+    fn solve(
+        &self,
+        batch: Vec<Task>,
+        request: &Request,
+        progress: &Progress,
+        watch: &Watch,
+        done: Done<MateResult>,
+    ) -> Result<(), Halt> {
+        let (batch, places): (Vec<Record>, Vec<_>) = batch.into_iter().unzip();
+        let selected = batch.iter().zip(&places).filter(|(record, _)| request.selects(record));
+        let pose = |(record, place): (&Record, _)| Problem {
             inquiry: Inquiry::new(record.position, request.max_moves),
             spent: Duration::ZERO,
+            place,
+            progress,
         };
         let mut problems: Vec<Problem> = selected.map(pose).collect();
         self.solver.solve(&mut problems, request.movetime, &self.checker, watch)?;
+        problems
+            .iter()
+            .filter(|problem| problem.spent >= WORTH_SHOWING)
+            .for_each(|problem| progress.forget(problem.place.0));
 
         let mut problems = problems.into_iter();
         let conclude = |record: Record| {

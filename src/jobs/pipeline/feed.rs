@@ -26,6 +26,10 @@ impl<T: 'static> Input<T> {
         Input(Box::new((1..=length).zip(entries).map(move |(done, entry)| (entry, Some(done as f64 / length as f64)))))
     }
 
+    pub fn inspect(self, mut look: impl FnMut(&Entry<T>) + Send + 'static) -> Input<T> {
+        Input(Box::new(self.0.inspect(move |(entry, _)| look(entry))))
+    }
+
     /// `prepare` runs on the reading thread.
     pub fn map<U>(self, mut prepare: impl FnMut(&Source, T) -> U + Send + 'static) -> Input<U> {
         self.try_map(move |source, record| Ok(prepare(source, record)))

@@ -172,8 +172,17 @@ fn outdates(new: &[u8], old: &[u8]) -> bool {
         Vec::from_iter(record["counts"].as_array().into_iter().flatten().map(|count| count["depth"].as_u64()))
     };
     let is_same = |field: &&str| new.pointer(field) == old.pointer(field);
-    let question =
-        ["/engine", "/player", "/limits", "/expected/best", "/expected/avoid", "/expected/mate", "/expected/points"];
+    let question = [
+        "/engine",
+        "/player",
+        "/limits",
+        "/early_stop",
+        "/go_mate",
+        "/expected/best",
+        "/expected/avoid",
+        "/expected/mate",
+        "/expected/points",
+    ];
     is_result(&new) && question.iter().all(is_same) && depths(&old).iter().all(|depth| depths(&new).contains(depth))
 }
 

@@ -1,9 +1,11 @@
 //! Putting a record's questions to a player.
 
+use std::ops::ControlFlow;
+
 use super::Scored;
 use super::judge::Question;
 use super::players::Player;
-use super::results::{Effort, PuzzleFindings, written};
+use super::results::{Effort, PuzzleFindings, Terms, written};
 use super::task::Task;
 use crate::backend::Watch;
 use crate::engine::process::Trouble;
@@ -45,9 +47,11 @@ impl Task {
         }
         if !questions.is_empty() {
             player.new_game(self.style, watch)?;
-            let attempts = attempt_until_wrong(player, &questions, watch)?;
+            let attempts = attempt_until_wrong(player, &questions, &self.scored.terms, watch)?;
             record_moves(&mut self.scored, &attempts, self.style);
             self.scored.puzzle = self.claims.is_puzzle.then(|| puzzle_findings(&attempts, questions.len(), self.style));
+            let nodes: Option<u128> = attempts.iter().map(|attempt| attempt.answer.nodes.map(u128::from)).sum();
+            self.scored.puzzle_nodes = nodes.filter(|_| self.claims.is_puzzle).map(Count);
         }
         if !self.claims.counts.is_empty()
             && let Some(nodes) = player.count(&self.position, &self.claims, watch)?
@@ -76,15 +80,26 @@ struct Attempt<'a> {
 fn attempt_until_wrong<'a>(
     player: &mut dyn Player,
     questions: &[Question<'a>],
+    terms: &Terms,
     watch: &Watch,
 ) -> Result<Vec<Attempt<'a>>, Trouble> {
     let mut attempts = Vec::new();
     for mut question in questions.iter().copied() {
-        let mut since = None;
+        // The iterations that a right move has stood for, and the depth of the last.
+        let (mut since, mut iterations, mut depth) = (None, 0, None);
         let mut follow = |thought: &Thought| {
             since = question.is_solved_by(thought).then(|| since.unwrap_or(effort_of(thought)));
+            iterations =
+                if since.is_none() { 0 } else { iterations + u32::from(iterations == 0 || thought.depth > depth) };
+            depth = thought.depth;
+            if terms.early_stop.is_some_and(|enough| iterations >= enough) {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
         };
-        let Some(answer) = player.ask(&question.position, watch, &mut follow)? else { break };
+        let mate_in = question.mate.filter(|_| terms.go_mate).and_then(|moves| u32::try_from(moves).ok());
+        let Some(answer) = player.ask(&question.position, mate_in, watch, &mut follow)? else { break };
         question.test_announcement(&answer, watch);
         watch.check()?;
         let solved_at = question.is_solved_by(&answer).then(|| since.unwrap_or(effort_of(&answer)));

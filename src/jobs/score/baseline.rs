@@ -1,42 +1,35 @@
-//! An earlier run to compare with.
+//! An earlier run to compare with while this one goes on.
 
-use std::collections::HashMap;
-use std::io;
-use std::path::Path;
-
-use serde::Deserialize;
-
-use super::{Change, Expected, Scored, Status};
+use super::results::{Change, Scored, Status};
+use super::saved::SavedRun;
 use crate::chess::Position;
-use crate::jobs::resume::read_objects;
 use crate::notation::fen;
 
-#[derive(Deserialize)]
-struct Row {
-    fen: String,
-    expected: Expected,
-    #[serde(flatten)]
-    outcome: Change,
+pub struct Baseline {
+    pub run: SavedRun,
+    /// Which of its results this run has met.
+    is_met: Vec<bool>,
 }
 
-/// Results by position and claims, so that a suite may be moved or reordered.
-pub struct Baseline(HashMap<(String, Expected), Change>);
-
 impl Baseline {
-    pub fn load(path: &Path) -> io::Result<Baseline> {
-        let mut baseline = Baseline(HashMap::new());
-        read_objects(path, |_, line| {
-            let row = serde_json::from_slice::<Row>(line).ok().filter(|row| row.outcome.status != Status::Skipped);
-            baseline.0.extend(row.map(|row| ((row.fen, row.expected), row.outcome)));
-        })?;
-        if baseline.0.is_empty() {
-            return Err(io::Error::other("it holds no result of `plyforge score --format json`"));
-        }
-        Ok(baseline)
+    pub fn new(run: SavedRun) -> Baseline {
+        Baseline { is_met: vec![false; run.results.len()], run }
     }
 
-    /// None unless both runs scored this.
-    pub(super) fn compare(&self, position: &Position, now: &Scored) -> Option<Change> {
-        self.0.get(&(fen::write(position), now.expected.clone())).filter(|_| now.status != Status::Skipped).cloned()
+    /// None unless both runs scored this. A position that stands in a suite several times is paired in order.
+    pub(super) fn compare(&mut self, position: &Position, now: &Scored) -> Option<Change> {
+        let (mut key, mut last) = ((fen::write(position), now.expected.clone(), 0), None);
+        while let Some((index, _, result)) = self.run.results.get_full(&key).filter(|_| now.status != Status::Skipped) {
+            (key.2, last) = (key.2 + 1, Some(&result.outcome));
+            if !std::mem::replace(&mut self.is_met[index], true) {
+                break;
+            }
+        }
+        last.cloned()
+    }
+
+    /// How many of its results this run has not scored.
+    pub fn unmet(&self) -> usize {
+        self.is_met.iter().filter(|&&is_met| !is_met).count()
     }
 }

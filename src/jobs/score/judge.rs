@@ -20,7 +20,7 @@ pub struct Question<'a> {
     best: &'a [Move],
     avoid: &'a [Move],
     points: &'a [(Move, u32)],
-    mate: Option<i32>,
+    pub mate: Option<i32>,
     is_puzzle: bool,
     /// A move whose announced mate the prover has shown not to exist.
     refuted: Option<Move>,

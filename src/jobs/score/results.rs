@@ -22,16 +22,37 @@ pub enum Status {
 }
 
 /// Who plays, and for how long.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Terms {
     /// The name that the player gives itself.
     pub player: String,
     /// None for the built-in search.
     pub engine: Option<EngineSetup>,
     pub limits: Limits,
+    /// A search ends once a right move has stood for this many iterations.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub early_stop: Option<u32>,
+    /// Whether an engine is told the length of a claimed mate.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub go_mate: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+impl Terms {
+    pub fn limits_in_words(&self) -> String {
+        let early_stop =
+            self.early_stop.map(|iterations| format!(" with --early-stop {iterations}")).unwrap_or_default();
+        format!("{}{early_stop}{}", self.limits, if self.go_mate { " with --go-mate" } else { "" })
+    }
+
+    /// In order of name, which makes no difference to an engine.
+    pub fn options_in_words(&self) -> String {
+        let mut options = self.engine.as_ref().map(|engine| engine.options.clone()).unwrap_or_default();
+        options.sort();
+        if options.is_empty() { "none".to_owned() } else { options.join(" ") }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct EngineSetup {
     pub command: String,
     /// `NAME=VALUE`.
@@ -124,6 +145,11 @@ pub struct Scored {
     pub points: u32,
     pub max_points: u32,
     pub expected: Expected,
+    /// A puzzle's, as its file gives them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rating: Option<u16>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub themes: Vec<String>,
     pub evaluation: Option<Evaluation>,
     pub pv: Vec<String>,
     /// The whole search.
@@ -134,6 +160,9 @@ pub struct Scored {
     pub mate: Option<MateFindings>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub puzzle: Option<PuzzleFindings>,
+    /// Of the searches for all the moves of a puzzle.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub puzzle_nodes: Option<Count>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub counts: Vec<CheckedCount>,
     #[serde(skip_serializing_if = "Option::is_none")]

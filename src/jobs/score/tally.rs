@@ -2,15 +2,19 @@
 
 use serde::Serialize;
 
-use super::{Scored, Status, Terms};
+use super::results::{Scored, Status, Terms};
+use super::statistics::sign_test;
+use super::subtotals::{Group, Subtotal, Subtotals, Sums};
 use crate::input::Entry;
 use crate::jobs::Ran;
+use crate::notation::fen;
+use crate::search::play::Limits;
 
 const STS_THEMES: usize = 15;
 const STS_POSITIONS_PER_THEME: u64 = 100;
 const STS_POINTS_PER_THEME: u64 = 1000;
-/// Ids that name more themes than this are not naming themes.
-const MAX_THEMES: usize = 100;
+/// The milliseconds a position that the STS rating was fitted at, on one thread.
+const STS_MOVETIME: u64 = 200;
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Tally {
@@ -28,8 +32,10 @@ pub struct Tally {
     pub solution_seconds: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mates: Option<MateTally>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub themes: Vec<Theme>,
+    #[serde(skip)]
+    sums: Sums,
+    #[serde(skip)]
+    signature: blake3::Hasher,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub baseline: Option<BaselineTally>,
 }
@@ -42,15 +48,6 @@ pub struct MateTally {
     pub wrong_sign: u64,
     pub illegal_line: u64,
     pub refuted: u64,
-}
-
-#[derive(Clone, Debug, Default, Serialize)]
-pub struct Theme {
-    pub theme: String,
-    pub records: u64,
-    pub solved: u64,
-    pub points: u64,
-    pub max_points: u64,
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize)]
@@ -84,10 +81,8 @@ impl Tally {
         if scored.expected.mate.is_some() {
             self.add_mate(scored);
         }
-        if let Some(name) = entry.source.id.as_deref().and_then(theme_of).filter(|_| !scored.expected.points.is_empty())
-        {
-            self.add_to_theme(name, scored);
-        }
+        self.sums.add(&entry.source, scored);
+        self.sign(entry, scored);
         if let Some((tally, before)) = self.baseline.as_mut().zip(scored.change.as_ref()) {
             tally.compared += 1;
             tally.gained += u64::from(scored.was_solved() == Some(false));
@@ -106,17 +101,12 @@ impl Tally {
         tally.refuted += u64::from(mate.refuted);
     }
 
-    fn add_to_theme(&mut self, name: &str, scored: &Scored) {
-        let is_same = |theme: &Theme| theme_key(&theme.theme) == theme_key(name);
-        if self.themes.len() < MAX_THEMES && !self.themes.iter().any(is_same) {
-            self.themes.push(Theme { theme: name.to_owned(), ..Theme::default() });
-        }
-        if let Some(theme) = self.themes.iter_mut().find(|theme| is_same(theme)) {
-            theme.records += 1;
-            theme.solved += u64::from(scored.status == Status::Solved);
-            theme.points += u64::from(scored.points);
-            theme.max_points += u64::from(scored.max_points);
-        }
+    /// The moves and node counts, and nothing that the clock or the file's name could change.
+    fn sign(&mut self, entry: &Entry<Scored>, scored: &Scored) {
+        let fen = entry.source.position.as_ref().map(fen::write);
+        let nodes = scored.puzzle_nodes.or(scored.searched.and_then(|effort| effort.nodes));
+        let _ =
+            serde_json::to_writer(&mut self.signature, &(fen, &scored.played, nodes, &scored.puzzle, &scored.counts));
     }
 
     pub fn scored(&self) -> u64 {
@@ -129,35 +119,52 @@ impl Tally {
     }
 
     /// Only for the whole Strategic Test Suite and nothing else, which is what the line was fitted to.
-    fn sts_rating(&self) -> Option<i32> {
-        let is_whole =
-            |theme: &Theme| (theme.records, theme.max_points) == (STS_POSITIONS_PER_THEME, STS_POINTS_PER_THEME);
-        let is_the_suite = self.themes.len() == STS_THEMES
-            && self.themes.iter().all(is_whole)
-            && self.themes.iter().any(|theme| theme.theme.starts_with("STS"))
+    fn sts_rating(&self, themes: &[Subtotal]) -> Option<i32> {
+        let is_whole = |theme: &Subtotal| {
+            (theme.sum.records, theme.sum.max_points) == (STS_POSITIONS_PER_THEME, STS_POINTS_PER_THEME)
+        };
+        let is_the_suite = themes.len() == STS_THEMES
+            && themes.iter().all(is_whole)
+            && themes.iter().any(|theme| matches!(&theme.by, Group::Theme(name) if name.starts_with("STS")))
             && self.scored() == STS_THEMES as u64 * STS_POSITIONS_PER_THEME;
         self.percent().filter(|_| is_the_suite).map(|percent| (44.523 * percent - 242.85).round() as i32)
     }
 }
 
-/// An id without its running number: `STS(v1.0) Undermine` of `STS(v1.0) Undermine.001`.
-fn theme_of(id: &str) -> Option<&str> {
-    let (theme, number) = id.rsplit_once('.')?;
-    (!theme.is_empty() && number.trim().parse::<u32>().is_ok()).then_some(theme.trim())
-}
-
-/// `STS(v3` for all of theme 3, whose name the suite spells in two ways.
-fn theme_key(name: &str) -> &str {
-    name.split_once('.').filter(|_| name.starts_with("STS(v")).map_or(name, |(number, _)| number)
+/// None within a factor of two of the time that the rating was fitted at, with no other limit and one thread.
+fn sts_caveat(terms: &Terms) -> Option<String> {
+    let Limits { depth, movetime, nodes } = terms.limits;
+    let is_timed_alike = movetime.is_some_and(|time| (STS_MOVETIME / 2..=STS_MOVETIME * 2).contains(&time));
+    let mut options =
+        terms.engine.iter().flat_map(|engine| &engine.options).filter_map(|option| option.split_once('='));
+    let threads = options
+        .rfind(|(name, _)| name.eq_ignore_ascii_case("Threads"))
+        .map(|(_, threads)| threads)
+        .filter(|&threads| threads != "1");
+    (!is_timed_alike || depth.is_some() || nodes.is_some() || terms.early_stop.is_some() || threads.is_some()).then(|| {
+        let ours = terms.limits_in_words() + &threads.map(|threads| format!(" on {threads} threads")).unwrap_or_default();
+        format!("It was fitted at {STS_MOVETIME} ms on one thread; at {ours} it cannot be compared with published ratings.")
+    })
 }
 
 #[derive(Debug, Serialize)]
 pub struct ScoreSummary {
     #[serde(flatten)]
     pub tally: Tally,
+    #[serde(flatten)]
+    pub subtotals: Subtotals,
     pub percent: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sts_rating: Option<i32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sts_caveat: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub signature: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub baseline_p_value: Option<f64>,
+    /// What differs from the baseline besides the player.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub baseline_warnings: Vec<String>,
     #[serde(flatten)]
     pub terms: Terms,
     #[serde(flatten)]
@@ -165,7 +172,21 @@ pub struct ScoreSummary {
 }
 
 impl ScoreSummary {
-    pub fn new(tally: Tally, terms: Terms, ran: Ran) -> ScoreSummary {
-        ScoreSummary { percent: tally.percent(), sts_rating: tally.sts_rating(), tally, terms, ran }
+    pub fn new(mut tally: Tally, terms: Terms, baseline_warnings: Vec<String>, ran: Ran) -> ScoreSummary {
+        let subtotals = std::mem::take(&mut tally.sums).into_subtotals();
+        let sts_rating = tally.sts_rating(&subtotals.themes);
+        let is_repeatable = terms.limits.movetime.is_none() && tally.scored() > 0;
+        ScoreSummary {
+            percent: tally.percent(),
+            sts_rating,
+            sts_caveat: sts_rating.and_then(|_| sts_caveat(&terms)),
+            signature: is_repeatable.then(|| tally.signature.finalize().to_hex()[..16].to_owned()),
+            baseline_p_value: tally.baseline.map(|since| sign_test(since.gained, since.lost)),
+            baseline_warnings,
+            tally,
+            subtotals,
+            terms,
+            ran,
+        }
     }
 }

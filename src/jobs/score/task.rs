@@ -28,7 +28,12 @@ impl Task {
         let is_capped = had_counts && claims.counts.is_empty();
         let reason =
             if is_capped { "the caps leave none of its counts" } else { "it has no move, mate or count to score" };
-        Task { position, claims, style, scored: Scored::skipped(terms.clone(), expected, reason) }
+        let scored = Scored {
+            rating: claims.rating,
+            themes: claims.themes.clone(),
+            ..Scored::skipped(terms.clone(), expected, reason)
+        };
+        Task { position, claims, style, scored }
     }
 
     pub fn resumed(self, source: &Source, earlier: &mut Earlier) -> Task {
@@ -36,7 +41,10 @@ impl Task {
             let is_same = saved.terms == self.scored.terms && saved.expected == self.scored.expected;
             is_same && saved.status != Status::Skipped && saved.fault.is_none()
         };
-        let saved = earlier.find(source, answers_the_same).map(|saved| Scored { resumed: true, ..saved });
-        Task { scored: saved.unwrap_or(self.scored), ..self }
+        let Some(saved) = earlier.find(source, answers_the_same) else { return self };
+        Task {
+            scored: Scored { resumed: true, rating: self.scored.rating, themes: self.scored.themes, ..saved },
+            ..self
+        }
     }
 }

@@ -7,7 +7,7 @@ use plotters::prelude::*;
 
 use super::{SECTIONS, by_work, contender_label, heading, rate, work_label};
 use crate::jobs::bench::{BenchSummary, Measurement};
-use crate::report::output::printable;
+use crate::report::output::{COLORS, printable};
 
 const WIDTH: u32 = 900;
 const LINE: i32 = 20;
@@ -15,16 +15,6 @@ const MARGIN: i32 = 16;
 const NAMES_AT: i32 = 130;
 const BARS_AT: i32 = 310;
 const LONGEST_BAR: f64 = 440.0;
-
-/// Told apart with any kind of colour blindness (Okabe and Ito).
-const COLORS: [RGBColor; 6] = [
-    RGBColor(0, 114, 178),
-    RGBColor(230, 159, 0),
-    RGBColor(0, 158, 115),
-    RGBColor(204, 121, 167),
-    RGBColor(86, 180, 233),
-    RGBColor(213, 94, 0),
-];
 
 type Drawn = Result<(), DrawingAreaErrorKind<io::Error>>;
 

@@ -3,22 +3,17 @@
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 
-use comfy_table::{CellAlignment, Table, presets};
-
 use super::{SECTIONS, by_work, contender_label, heading, rate, work_label};
 use crate::jobs::bench::{BenchSummary, Contender, Measurement, Timing};
-use crate::report::output::{printable, with_prefix};
-
-/// Cells under their headings, which are the same in every row of a table.
-type Row = Vec<(String, Option<String>)>;
+use crate::report::output::{Markup, Row, cell, printable, with_prefix};
 
 pub fn write(summary: &BenchSummary, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "{}", printable(&heading(summary)))?;
-    table("Contenders", summary.contenders.iter().map(contender_row).collect(), 4, out)?;
+    Markup::Plain.table("Contenders", &Vec::from_iter(summary.contenders.iter().map(contender_row)), 4, out)?;
     for (merged, title) in SECTIONS {
         let groups = by_work(summary, merged);
         let rows = groups.iter().flat_map(|group| group.iter().map(|one| rate_row(one, group, summary)));
-        table(title, rows.collect(), 2, out)?;
+        Markup::Plain.table(title, &Vec::from_iter(rows), 2, out)?;
     }
     let mut backends: Vec<&str> = summary.contenders.iter().map(|contender| contender.on.backend.as_str()).collect();
     backends.dedup();
@@ -27,13 +22,14 @@ pub fn write(summary: &BenchSummary, out: &mut dyn Write) -> io::Result<()> {
         let stages: BTreeSet<&String> =
             own.iter().flat_map(|one| &one.timing).flat_map(|it| it.stages.keys()).collect();
         let rows = own.iter().filter_map(|one| stage_row(one, &stages));
-        table(&format!("Time by stage on the {backend}, in the median run"), rows.collect(), 2, out)?;
+        Markup::Plain.table(
+            &format!("Time by stage on the {backend}, in the median run"),
+            &Vec::from_iter(rows),
+            2,
+            out,
+        )?;
     }
     Ok(())
-}
-
-fn cell(heading: &str, text: impl Into<Option<String>>) -> (String, Option<String>) {
-    (heading.to_owned(), text.into())
 }
 
 fn contender_row(contender: &Contender) -> Row {
@@ -75,21 +71,6 @@ fn stage_row(one: &Measurement, stages: &BTreeSet<&String>) -> Option<Row> {
     ];
     row.extend(stages.iter().map(|&stage| cell(stage, timing.stages.get(stage).copied().map(time))));
     Some(row)
-}
-
-/// Leaves out the columns that are empty. Those after the first `labels` hold numbers.
-fn table(title: &str, rows: Vec<Row>, labels: usize, out: &mut dyn Write) -> io::Result<()> {
-    let Some(first) = rows.first() else { return Ok(()) };
-    let shown: Vec<usize> = (0..first.len()).filter(|&column| rows.iter().any(|row| row[column].1.is_some())).collect();
-    let mut table = Table::new();
-    table.load_style(presets::NOTHING).set_header(shown.iter().map(|&column| printable(&first[column].0)));
-    for row in &rows {
-        table.add_row(shown.iter().map(|&column| printable(row[column].1.as_deref().unwrap_or_default())));
-    }
-    for (column, _) in table.column_iter_mut().zip(&shown).filter(|&(_, &index)| index >= labels) {
-        column.set_cell_alignment(CellAlignment::Right);
-    }
-    writeln!(out, "\n{title}\n{}", table.trim_fmt())
 }
 
 fn time(seconds: f64) -> String {

@@ -1,15 +1,21 @@
 //! Writing any command's results in the chosen format.
 
+mod colors;
 mod csv;
 mod destination;
 mod diagnostics;
 mod json;
 mod junit;
+mod markdown;
 mod sink;
+mod table;
 mod text;
 mod writer;
 
+pub use colors::COLORS;
 pub use destination::{Destination, cannot_write, is_same_file};
 pub use diagnostics::{Detail, Diagnostics};
+pub use markdown::{MOST_ROWS, first_of};
+pub use table::{Markup, Row, cell};
 pub use text::{counted, printable, with_prefix};
 pub use writer::{Extent, Format, Writer};

@@ -6,6 +6,7 @@ use super::csv::Csv;
 use super::destination::{Destination, OldContent};
 use super::json::{self, Ending};
 use super::junit::Junit;
+use super::markdown::Markdown;
 use super::sink::{Sink, unwritable};
 use crate::input::Source;
 use crate::jobs::resume::Kept;
@@ -19,6 +20,7 @@ pub enum Format {
     Json,
     Csv,
     Junit,
+    Markdown,
 }
 
 enum Encoder {
@@ -26,6 +28,7 @@ enum Encoder {
     Json,
     Csv(Csv),
     Junit(Junit),
+    Markdown(Markdown),
 }
 
 /// How much of its input a run went through.
@@ -58,6 +61,7 @@ impl Writer {
             Format::Json => Encoder::Json,
             Format::Csv => Encoder::Csv(Csv::default()),
             Format::Junit => Encoder::Junit(Junit::new(command)?),
+            Format::Markdown => Encoder::Markdown(Markdown::new(command)),
         };
         let sink = Sink::new(out, is_terminal);
         Ok(Writer { encoder, staged: Vec::new(), is_new: false, sink, is_terminal, old, has_begun: false })
@@ -83,6 +87,10 @@ impl Writer {
             Encoder::Json => json::record(source, content, out),
             Encoder::Csv(csv) => csv.record(source, content, out),
             Encoder::Junit(junit) => junit.record(source, content),
+            Encoder::Markdown(markdown) => {
+                markdown.record(source, content);
+                Ok(())
+            }
         }
     }
 
@@ -117,8 +125,10 @@ impl Writer {
 
     /// An error of the run as a whole.
     pub fn run_error(&mut self, message: &str) {
-        if let Encoder::Junit(junit) = &mut self.encoder {
-            junit.run_errors.push(message.to_owned());
+        if let Encoder::Junit(Junit { run_errors, .. }) | Encoder::Markdown(Markdown { run_errors, .. }) =
+            &mut self.encoder
+        {
+            run_errors.push(message.to_owned());
         }
     }
 
@@ -138,6 +148,7 @@ impl Writer {
             Encoder::Text { .. } => summary.write_text(&mut self.staged)?,
             Encoder::Json => self.staged = json::summary(&ending)?,
             Encoder::Csv(_) => {}
+            Encoder::Markdown(markdown) => markdown.write_document(summary, &mut self.staged)?,
             Encoder::Junit(junit) => junit.write_document(&serde_json::to_value(ending)?, &self.sink)?,
         }
         self.send().and_then(|()| (&self.sink).flush()).map(|()| Kept::default())

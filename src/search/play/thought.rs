@@ -13,7 +13,7 @@ pub(super) const MATE_BOUND: i32 = MATE - 1000;
 pub(super) const INFINITE: i32 = MATE + 1;
 
 /// A search ends at the first of these that it reaches.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Limits {
     pub depth: Option<u8>,
     /// In milliseconds.

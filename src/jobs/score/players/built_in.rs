@@ -2,7 +2,7 @@
 
 #[cfg(feature = "gpu")]
 use super::device::team as on_device;
-use super::{Player, Team};
+use super::{Follow, Player, Team};
 use crate::backend::{BackendChoice, Config, Description, Stop, Watch};
 use crate::chess::Position;
 use crate::engine::process::Trouble;
@@ -15,7 +15,7 @@ impl Team {
     /// full-width search visits.
     pub fn built_in(limits: Limits, config: &Config) -> Result<Team, Stop> {
         let player = format!("plyforge {} built-in search", env!("CARGO_PKG_VERSION"));
-        let terms = Terms { player, engine: None, limits };
+        let terms = Terms { player, limits, ..Terms::default() };
         if config.backend == BackendChoice::Gpu {
             let depth = limits.fixed_depth().ok_or_else(|| {
                 Stop::Usage(
@@ -49,16 +49,33 @@ fn on_device(_: Terms, _: u8, _: &Config) -> Result<Team, Stop> {
     Err(crate::backend::no_gpu_build())
 }
 
+/// Interrupts `search` at the thought that `on_thought` breaks at, which is then the answer.
+fn until_break(
+    watch: &Watch,
+    on_thought: Follow,
+    search: impl FnOnce(&Watch, &mut dyn FnMut(&Thought)) -> Result<Option<Thought>, Stop>,
+) -> Result<Option<Thought>, Trouble> {
+    let (own, mut enough) = (watch.child(), None);
+    let outcome = search(&own, &mut |thought| {
+        if enough.is_none() && on_thought(thought).is_break() {
+            enough = Some(thought.clone());
+            own.interrupt();
+        }
+    });
+    Ok(if enough.is_some() { enough } else { outcome? })
+}
+
 struct FixedDepth(u8);
 
 impl Player for FixedDepth {
     fn ask(
         &mut self,
         position: &Position,
+        _: Option<u32>,
         watch: &Watch,
-        on_thought: &mut dyn FnMut(&Thought),
+        on_thought: Follow,
     ) -> Result<Option<Thought>, Trouble> {
-        Ok(exact::search(position, self.0, watch, on_thought)?)
+        until_break(watch, on_thought, |watch, on_thought| exact::search(position, self.0, watch, on_thought))
     }
 }
 
@@ -73,10 +90,11 @@ impl Player for Deepening {
     fn ask(
         &mut self,
         position: &Position,
+        _: Option<u32>,
         watch: &Watch,
-        on_thought: &mut dyn FnMut(&Thought),
+        on_thought: Follow,
     ) -> Result<Option<Thought>, Trouble> {
         let searcher = self.searcher.get_or_insert_with(|| Searcher::new(self.limits, self.memory));
-        Ok(searcher.search(position, watch, on_thought)?)
+        until_break(watch, on_thought, |watch, on_thought| searcher.search(position, watch, on_thought))
     }
 }

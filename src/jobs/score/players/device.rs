@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::time::Instant;
 
-use super::{Player, Team};
+use super::{Follow, Player, Team};
 use crate::backend::{Config, Coverage, Sample, Sampler, Stop, Watch};
 use crate::chess::Position;
 use crate::engine::process::Trouble;
@@ -47,7 +47,7 @@ impl Player for OnDevice {
         Ok(())
     }
 
-    fn ask(&mut self, position: &Position, _: &Watch, _: &mut dyn FnMut(&Thought)) -> Result<Option<Thought>, Trouble> {
+    fn ask(&mut self, position: &Position, _: Option<u32>, _: &Watch, _: Follow) -> Result<Option<Thought>, Trouble> {
         let answer = self.answers.get(position).cloned().flatten();
         let missing = || Stop::Device(format!("the device gave no move for {}", fen::write(position)));
         Ok(Some(answer.ok_or_else(missing)?))

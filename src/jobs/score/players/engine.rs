@@ -1,6 +1,6 @@
 //! A UCI engine as the player.
 
-use super::{Player, Team};
+use super::{Follow, Player, Team};
 use crate::backend::{Description, Watch};
 use crate::chess::Position;
 use crate::engine::perft::{self, Client, Generator, Question, StatedPosition, Wait};
@@ -30,7 +30,7 @@ impl Team {
         Ok(Team {
             players: std::iter::once(first).chain(others).take(jobs).map(recruit).collect(),
             batch_size: 1,
-            terms: Terms { player, engine: Some(setup), limits },
+            terms: Terms { player, engine: Some(setup), limits, ..Terms::default() },
             description: Description { backend: "engine".to_owned(), device, software: false },
             warnings,
         })
@@ -57,10 +57,11 @@ impl Player for EnginePlayer {
     fn ask(
         &mut self,
         position: &Position,
+        mate_in: Option<u32>,
         watch: &Watch,
-        on_thought: &mut dyn FnMut(&Thought),
+        on_thought: Follow,
     ) -> Result<Option<Thought>, Trouble> {
-        player::best_move(&mut self.engine, position, &self.limits, watch, on_thought).map(Some)
+        player::best_move(&mut self.engine, position, &self.limits, mate_in, watch, on_thought).map(Some)
     }
 
     fn count(&mut self, position: &Position, claims: &Claims, watch: &Watch) -> Result<Option<Vec<u128>>, Trouble> {

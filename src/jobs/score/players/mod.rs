@@ -8,6 +8,7 @@ mod engine;
 use super::Terms;
 use crate::backend::{Description, Stop, Watch};
 use crate::chess::Position;
+use crate::engine::player::Follow;
 use crate::engine::process::Trouble;
 use crate::input::Claims;
 use crate::notation::uci::CastlingStyle;
@@ -37,12 +38,13 @@ pub(super) trait Player: Send {
         Ok(())
     }
 
-    /// None if the game is over. `on_thought` hears what the player favours on the way.
+    /// None if the game is over. An engine is told to look for a mate in `mate_in` moves.
     fn ask(
         &mut self,
         position: &Position,
+        mate_in: Option<u32>,
         watch: &Watch,
-        on_thought: &mut dyn FnMut(&Thought),
+        on_thought: Follow,
     ) -> Result<Option<Thought>, Trouble>;
 
     /// The player's own numbers for the claimed counts, at least up to the first that differs;

@@ -1,19 +1,15 @@
-//! How `score` is reported.
+//! The result for one record, in words.
 
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 
-use super::output::printable;
-use super::{Report, Summary, Verdict};
 use crate::chess::Position;
 use crate::input::Source;
-use crate::jobs::score::{Expected, MateFindings, ScoreSummary, Scored, Status, Tally};
+use crate::jobs::score::{Expected, MateFindings, Scored, Status};
 use crate::notation::{san, uci};
-
-const STS_CAVEAT: &str =
-    "The rating is a straight-line fit to other engines' results at a short time per move. It moves
-with the time and the machine, and is no measure of playing strength.";
+use crate::report::output::printable;
+use crate::report::{Report, Verdict};
 
 impl Report for Scored {
     const COLUMNS: &'static [&'static str] = &[
@@ -92,7 +88,7 @@ fn status_word(status: Status) -> (&'static str, AnsiColor) {
 }
 
 /// Stays in UCI without a position.
-fn in_san(played: &str, position: Option<&Position>) -> String {
+pub fn in_san(played: &str, position: Option<&Position>) -> String {
     position.and_then(|position| Some(san::write(position, uci::find(position, played)?))).unwrap_or(played.to_owned())
 }
 
@@ -162,50 +158,4 @@ fn timing(scored: &Scored) -> Option<String> {
     let by_depth = effort.depth.map(|depth| format!("depth {depth}"));
     let repeatable = by_nodes.or(by_depth).filter(|_| limits.movetime.is_none());
     Some(format!("since {}", repeatable.unwrap_or_else(|| format!("{:.3} s", effort.seconds))))
-}
-
-impl Summary for ScoreSummary {
-    fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
-        let tally = &self.tally;
-        write_themes(tally, out)?;
-        writeln!(out, "\nPlayer: {}, {}", printable(&self.terms.player), self.terms.limits)?;
-        let aside = [(tally.faults, "engine faults"), (tally.skipped, "skipped"), (tally.errors, "errors")];
-        let aside = aside.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("; {what}: {count}"));
-        writeln!(out, "Solved: {} of {}{}", tally.solved, tally.scored(), aside.collect::<String>())?;
-        if let Some(percent) = self.percent {
-            writeln!(out, "Points: {} of {} ({percent:.1}%)", tally.points, tally.max_points)?;
-        }
-        if tally.solution_seconds > 0.0 && self.terms.limits.movetime.is_some() {
-            writeln!(out, "Time to solution: {:.3} s in all", tally.solution_seconds)?;
-        }
-        if let Some(mates) = tally.mates {
-            write!(out, "Mates: {} claimed, {} found, {} shortest, ", mates.claims, mates.found, mates.shortest)?;
-            write!(out, "{} with the wrong sign, {} with an illegal line, ", mates.wrong_sign, mates.illegal_line)?;
-            writeln!(out, "{} refuted", mates.refuted)?;
-        }
-        if let Some(baseline) = tally.baseline {
-            write!(out, "Since the baseline: {} gained, {} lost, ", baseline.gained, baseline.lost)?;
-            writeln!(
-                out,
-                "points {:+} ({} of {} compared)",
-                baseline.points_change,
-                baseline.compared,
-                tally.scored()
-            )?;
-        }
-        self.sts_rating.map_or(Ok(()), |rating| writeln!(out, "STS rating: {rating}\n{STS_CAVEAT}"))
-    }
-}
-
-fn write_themes(tally: &Tally, out: &mut dyn Write) -> io::Result<()> {
-    let Some(width) = tally.themes.iter().map(|theme| printable(&theme.theme).chars().count()).max() else {
-        return Ok(());
-    };
-    let width = width.clamp("Theme".len(), 80);
-    writeln!(out, "\n{:width$}  {:>9}  {:>11}", "Theme", "Solved", "Points")?;
-    tally.themes.iter().try_for_each(|theme| {
-        let solved = format!("{}/{}", theme.solved, theme.records);
-        let points = format!("{}/{}", theme.points, theme.max_points);
-        writeln!(out, "{:width$}  {solved:>9}  {points:>11}", printable(&theme.theme))
-    })
 }

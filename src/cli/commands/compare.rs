@@ -1,0 +1,54 @@
+//! `plyforge compare`.
+
+use std::path::PathBuf;
+
+use anyhow::Context;
+
+use crate::backend::Watch;
+use crate::cli::console::Console;
+use crate::cli::exit::Exit;
+use crate::cli::options::OutputArgs;
+use crate::jobs::compare;
+use crate::jobs::score::SavedRun;
+use crate::report::compare::svg;
+use crate::report::output::{Destination, cannot_write};
+
+const EXAMPLES: &str = "Examples:
+  plyforge score wac.epd --engine ./before --nodes 1e5 --format json --output before.json
+  plyforge score wac.epd --engine ./after --nodes 1e5 --format json --output after.json
+  plyforge compare before.json after.json --svg solved.svg";
+
+/// Set saved runs of `score` side by side, and say whether they differ by more than chance
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// What `score --format json` wrote; the others are compared with the first
+    #[arg(value_name = "RUN.json", required = true, num_args = 2..)]
+    runs: Vec<PathBuf>,
+    /// Also plot solved records against time
+    #[arg(long, value_name = "FILE")]
+    svg: Option<PathBuf>,
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
+    let load = |path: &PathBuf| {
+        watch.check()?;
+        Ok((
+            path.display().to_string(),
+            SavedRun::load(path).with_context(|| format!("cannot compare {}", path.display()))?,
+        ))
+    };
+    let runs = args.runs.iter().map(load).collect::<anyhow::Result<Vec<_>>>()?;
+    let summary = compare::run(&runs)
+        .context("the runs have no record in common: no position with the same claims is in all of them")?;
+    args.svg.iter().try_for_each(|path| Destination::open(Some(path), &args.runs).map(drop))?;
+    let mut console = Console::open("compare", &args.output, &[&args.runs[..], args.svg.as_slice()].concat())?;
+    summary.warnings.iter().for_each(|warning| console.warn(warning));
+    if let Some(path) = &args.svg {
+        std::fs::write(path, svg(&summary)?).with_context(cannot_write(path))?;
+    }
+    summary.standings.iter().try_for_each(|standing| console.record(standing))?;
+    console.finish(&summary)
+}

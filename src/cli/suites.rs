@@ -1,0 +1,88 @@
+//! The suites that a run writes besides its results: what did not pass, and what a player said.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver};
+
+use serde::Serialize;
+
+use super::exit::Exit;
+use crate::input::{Entry, Record, Source, write_epd};
+use crate::jobs::pipeline::Input;
+use crate::report::output::{Destination, Extent, Format, Writer, printable};
+use crate::report::{Report, Summary};
+
+#[derive(clap::Args, Clone, Debug)]
+#[command(next_help_heading = "Output")]
+pub struct FailedArgs {
+    /// Also write the records that did not pass to FILE, as EPD that can be run again
+    #[arg(long, value_name = "FILE")]
+    pub failed: Option<PathBuf>,
+}
+
+#[derive(Serialize)]
+struct Line(String);
+
+impl Report for Line {
+    const COLUMNS: &'static [&'static str] = &[];
+
+    fn write_text(&self, _: Option<&Source>, out: &mut dyn Write) -> io::Result<()> {
+        writeln!(out, "{}", printable(&self.0))
+    }
+}
+
+impl Summary for () {}
+
+/// A file of EPD lines, at most one for each record of the input.
+pub struct SuiteFile {
+    writer: Option<Writer>,
+    /// The records as they were read, in order; none for one that could not be.
+    records: Option<Receiver<Option<Record>>>,
+}
+
+impl SuiteFile {
+    /// Without a path it does nothing. It refuses a file in `taken`, and then adds itself to them.
+    pub fn open(path: Option<&Path>, taken: &mut Vec<PathBuf>) -> anyhow::Result<SuiteFile> {
+        let open = |path| anyhow::Ok(Writer::new("suite", Format::Text, Destination::open(Some(path), taken)?)?);
+        let writer = path.map(open).transpose()?;
+        taken.extend(path.map(Path::to_owned));
+        Ok(SuiteFile { writer, records: None })
+    }
+
+    /// Keeps a copy of each record of `input` until its result comes.
+    pub fn follow<T: 'static>(&mut self, input: Input<T>, record: fn(&T) -> Record) -> Input<T> {
+        if self.writer.is_none() {
+            return input;
+        }
+        let (sender, receiver) = mpsc::channel();
+        self.records = Some(receiver);
+        input.inspect(move |entry| _ = sender.send(entry.content.as_ref().ok().map(record)))
+    }
+
+    /// Takes each entry in turn, and writes the line that `epd` gives for it, if any.
+    pub fn add<R>(
+        &mut self,
+        entry: &Entry<R>,
+        epd: impl FnOnce(Record, Option<&R>) -> Option<String>,
+    ) -> io::Result<()> {
+        let record = self.records.as_ref().and_then(|records| records.try_recv().ok()).flatten();
+        let Some((writer, record)) = self.writer.as_mut().zip(record) else { return Ok(()) };
+        writer.begin();
+        epd(record, entry.content.as_ref().ok()).map_or(Ok(()), |line| writer.stage(None, Ok(&Line(line))))?;
+        writer.send()
+    }
+
+    pub fn add_if_failed<R: Report>(&mut self, entry: &Entry<R>) -> io::Result<()> {
+        self.add(entry, |record, result| {
+            result
+                .is_none_or(Report::is_unsettled)
+                .then(|| write_epd(&record.position, entry.source.id.as_deref(), &record.claims))
+        })
+    }
+
+    /// Gives `exit` back, unless the file could not be written.
+    pub fn finish(self, exit: Exit) -> anyhow::Result<Exit> {
+        self.writer.map(|mut writer| writer.finish(&(), Extent::Whole)).transpose()?;
+        Ok(exit)
+    }
+}
