@@ -24,6 +24,8 @@ mod backend;
 #[doc(hidden)]
 pub mod cli;
 mod engine;
+#[cfg(feature = "gpu")]
+mod gpu;
 mod input;
 mod jobs;
 mod report;

@@ -23,6 +23,12 @@ fn without_a_driver_there_is_advice_and_no_count() {
     let refused = run("perft -d 3 --backend gpu").exits(3);
     assert!(refused.stdout.is_empty() && refused.stderr.contains("plyforge devices"));
     assert!(run("perft -d 3").exits(0).stdout.contains("8902"));
+
+    let alone = run("perft -d 5 --backend hybrid --format json").exits(0);
+    assert_eq!(alone.records()[0]["nodes"], "4865609");
+    assert_eq!(alone.stderr.matches("warning: no GPU adapter was found").count(), 1, "{}", alone.stderr);
+    let shares = &alone.summary()["shares"];
+    assert_eq!((&shares[0]["backend"], &shares[0]["share"], shares.get(1)), (&"cpu".into(), &1.0.into(), None));
 }
 
 #[test]
@@ -74,11 +80,47 @@ fn gpu_too_little_memory_names_the_flag() {
 }
 
 #[test]
+#[ignore = "needs a GPU adapter; run scripts/test"]
+fn gpu_hybrid_names_each_part_and_its_share() {
+    let run = plyforge("perft -d 7 --backend hybrid --threads 1 --format json").exits(0);
+    assert_eq!(run.records()[0]["nodes"], "3195901860");
+    let summary = run.summary();
+    let [cpu, gpu] = &summary["shares"].as_array().unwrap()[..] else { panic!("{summary}") };
+    assert_eq!(
+        (&summary["backend"], &cpu["backend"], &gpu["backend"]),
+        (&"cpu + gpu".into(), &"cpu".into(), &"gpu".into())
+    );
+    assert!((cpu["share"].as_f64().unwrap() + gpu["share"].as_f64().unwrap() - 1.0).abs() < 1e-9);
+    assert!(run.stderr.contains("%, gpu "), "{}", run.stderr);
+    plyforge("perft -d 1 --backend hybrid --adapter 'no such card'").exits(3);
+}
+
+#[test]
+#[ignore = "needs a GPU adapter; run scripts/test"]
+fn gpu_the_report_is_one_page_with_no_name_in_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("card.md");
+    let mut report = command(&format!("devices --report {} --size tiny", word(&path)));
+    Run::of(report.env("USER", "someone-private").env("HOSTNAME", "somewhere-private")).exits(0);
+    let page = std::fs::read_to_string(&path).unwrap();
+    for part in
+        ["| merging | pass |", "| position3 | ", "gpu-fills", "gpu-tables", "hybrid", "Merged:", "Time by stage"]
+    {
+        assert!(page.contains(part), "{part}: {page}");
+    }
+    assert!(!page.contains("private") && !page.contains(folder.path().to_str().unwrap()) && !page.contains("FAIL"));
+}
+
+#[test]
 #[ignore = "needs PLYFORGE_CORPUS"]
 fn corpus_gpu_public_suites_pass_with_each_kernel() {
     let files = ["perft/perftsuite.epd", "perft/ethereal-fischer.epd"].map(|file| word(&corpus(file))).join(" ");
-    for options in ["--kernel fills --max-nodes 2000000", "--kernel tables --no-merge --max-nodes 200000"] {
-        let summary = plyforge(&format!("verify {files} --backend gpu {options} --format json")).exits(0).summary();
+    for options in [
+        "--backend gpu --kernel fills --max-nodes 2000000",
+        "--backend gpu --kernel tables --no-merge --max-nodes 200000",
+        "--backend hybrid --max-nodes 5000000",
+    ] {
+        let summary = plyforge(&format!("verify {files} {options} --format json")).exits(0).summary();
         assert!(summary["passed"].as_u64().unwrap() > 1000, "{summary}");
     }
 }

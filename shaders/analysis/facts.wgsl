@@ -33,7 +33,7 @@ fn is_two_knights(position: Packed) -> bool {
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn find_facts(id: Invocation) {
     let item = item_index(id);
-    if item >= proof.items { return; }
+    if item >= proof.end { return; }
     let position = positions[item];
     let legality = find_legality(position);
     let their_pins = flip(pin_squares(find_legality(after_pass(position))));

@@ -33,7 +33,7 @@ const NO_NODE = 0xffffffffu;
 
 fn node_of(id: Invocation) -> u32 {
     let item = item_index(id);
-    return select(NO_NODE, this_pass.first + item, item < proof.items);
+    return select(NO_NODE, this_pass.first + item, item < proof.end);
 }
 
 fn is_open(node: u32) -> bool {

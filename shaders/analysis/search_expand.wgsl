@@ -5,7 +5,7 @@
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn expand(id: Invocation) {
     let item = item_index(id);
-    if item >= proof.items { return; }
+    if item >= proof.end { return; }
     let index = work.first + item;
     var position = nodes[index].position;
     let legality = find_legality(position);

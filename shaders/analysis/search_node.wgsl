@@ -30,7 +30,7 @@ struct Step {
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn back_up(id: Invocation) {
     let item = item_index(id);
-    if item >= proof.items { return; }
+    if item >= proof.end { return; }
     let index = work.first + item;
     atomicMax(&nodes[nodes[index].parent].value, -atomicLoad(&nodes[index].value));
     finish_item();

@@ -9,9 +9,10 @@ fn measure(id: Invocation) {
     var tally = Tally();
     var item = run.first;
     loop {
-        let moves = count_moves(from_stored(positions[item]));
+        let position = from_stored(positions[item]);
+        let moves = count_moves(position);
         atomicAdd(&report.blocks[(item - params.base) >> params.block_shift], moves);
-        add_to_tally(&tally, id.group.x, labels[item], vec3(1u, moves, 0u));
+        add_to_tally(&tally, id.group.x, labels[item], vec3(one_if_sound(position), moves, 0u));
         continuing {
             item += STRIDE;
             break if item >= run.end;

@@ -30,6 +30,8 @@ struct Params {
     // Every so many workgroups, one lane reports its last result.
     sample_stride: u32,
     sample_lane: u32,
+    // The leaf replaces each label by the node's own moves and replies.
+    keeps_counts: u32,
 }
 
 // A position as two 16-byte loads.

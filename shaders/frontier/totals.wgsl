@@ -2,7 +2,7 @@
 //
 // A node's label is its tag and a 32-bit weight. The tag holds its tree and a limb, and the node
 // stands for weight * 2^(32 * limb) paths. A total is four words, and a fifth that marks overflow.
-#import shared/bits frontier/step
+#import shared/bits shared/position frontier/step
 
 @group(0) @binding(2) var<storage, read_write> totals: array<atomic<u32>>;
 @group(1) @binding(1) var<storage, read_write> labels: array<vec2<u32>>;
@@ -52,6 +52,12 @@ struct Tally {
     nodes: U64,
     moves: U64,
     replies: U64,
+}
+
+// What a node adds to the paths of its ply. A position that was never written, or was read out of bounds,
+// has no moves and so would pass the host's check of paths; it adds none, and fails that check.
+fn one_if_sound(position: Packed) -> u32 {
+    return u32(has_several(all_kings(position)));
 }
 
 fn add_to_tally(tally: ptr<function, Tally>, group: u32, label: vec2<u32>, counts: vec3<u32>) {

@@ -53,9 +53,10 @@ fn make_null_move(parent: Packed) -> NullMove {
     let passed = after_pass(parent);
     let found = find_king_safety(passed);
     let legality = found.legality;
+    // This comes first so that `legality.attacked` needs no register while the costs are summed.
+    let king = king_steps(passed, legality) | castling_targets(passed, legality);
     let mobility = find_mobility(passed, legality);
     let pawns = pawn_targets(passed, legality, all_pawns(passed) & passed.ours);
-    let king = king_steps(passed, legality) | castling_targets(passed, legality);
     var counter = add_sets(mobility.slider_moves, steep_knight_moves(passed, legality));
     counter = add_sets(counter, flat_knight_moves(passed, legality));
     let replies = total_moves(add_sets(counter, pawn_and_king_moves(pawns, king))) + count_underpromotions(pawns);

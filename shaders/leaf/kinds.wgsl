@@ -98,10 +98,11 @@ fn kinds_of_moves(position: Packed) -> Kinds {
 fn kinds(id: Invocation) {
     let item = run_of(id).first;
     if item >= params.end { return; }
-    let found = kinds_of_moves(from_stored(positions[item]));
+    let position = from_stored(positions[item]);
+    let found = kinds_of_moves(position);
     let label = labels[item];
     let columns = array(
-        1u, found.moves.x, found.moves.y, found.moves.z, found.moves.w,
+        one_if_sound(position), found.moves.x, found.moves.y, found.moves.z, found.moves.w,
         found.checks.x, found.checks.y, found.checks.z, found.checks.w, found.checkmates,
     );
     for (var column = 0u; column < 10u; column++) {

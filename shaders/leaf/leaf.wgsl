@@ -11,13 +11,18 @@ fn leaf(id: Invocation) {
     var last_counts = vec2(0u);
     var movers = Movers(FULL, FULL);
     loop {
-        let parent = from_stored(positions[item]);
-        let classes = classify_moves(parent, movers, FULL);
+        let classes = classify_moves(from_stored(positions[item]), movers, FULL);
+        // On hardware a second load is cheaper than the registers that would hold the parent meanwhile.
+        // The offset is 0, but keeps the compiler from reusing the first.
+        let parent = from_stored(positions[item + HARDWARE * (params.two - 2u)]);
         counts += vec2(classes.moves, classes.replies + count_listed(after_pass(parent), classes));
         // A parent whose moves overflow the list takes another round.
         movers = classes.left_over;
         if is_empty(movers.straight | movers.others) {
-            add_to_tally(&tally, id.group.x, labels[item], vec3(1u, counts));
+            add_to_tally(&tally, id.group.x, labels[item], vec3(one_if_sound(parent), counts));
+            if params.keeps_counts != 0u {
+                labels[item] = counts;
+            }
             last_counts = counts;
             counts = vec2(0u);
             movers = Movers(FULL, FULL);

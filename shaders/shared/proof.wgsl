@@ -2,7 +2,9 @@
 // nothing; so each item says that it finished, and the host compares the count.
 
 struct Proof {
-    items: u32,
+    // The items of this dispatch.
+    first: u32,
+    end: u32,
     // Always 2. It comes from a buffer, so that no compiler can unroll `loops_ran_in_full`.
     two: u32,
     finished: atomic<u32>,
@@ -16,10 +18,9 @@ struct Invocation {
     @builtin(local_invocation_index) lane: u32,
 }
 
-// The grid has two dimensions, because one holds only 65,535 workgroups. The result may be
-// `proof.items` or more, and then there is nothing to do.
+// It may be `proof.end` or more, and then there is nothing to do.
 fn item_index(id: Invocation) -> u32 {
-    return (id.group.y * id.groups.x + id.group.x) * WORKGROUP_SIZE + id.lane;
+    return proof.first + id.group.x * WORKGROUP_SIZE + id.lane;
 }
 
 // Mesa 22's lavapipe allows 65,535 loop iterations in all, shared by every loop of a shader and by

@@ -1,6 +1,7 @@
 //! The choices that decide how trees are counted.
 
 use std::num::NonZeroUsize;
+use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
 use super::{Coverage, Sampler};
@@ -9,7 +10,7 @@ use super::{Coverage, Sampler};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 #[non_exhaustive]
 pub enum BackendChoice {
-    /// A hardware GPU when the job repays its start-up, otherwise the CPU
+    /// The CPU at once, joined by the hardware GPUs when the job repays their start-up
     #[default]
     Auto,
     /// The shaders on the best adapter, a software one if that is all there is
@@ -18,6 +19,8 @@ pub enum BackendChoice {
     Cpu,
     /// The plain generator that checks the others
     Reference,
+    /// The CPU and the adapters of --adapter together, a software one if that is all there is
+    Hybrid,
 }
 
 /// How much of a backend's work the reference generator recounts.
@@ -36,13 +39,33 @@ pub enum CrossCheck {
 /// How the shaders count slider moves.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Kernel {
-    /// Chosen for each adapter and batch
+    /// Chosen by trials, for each adapter and kind of position
     #[default]
     Auto,
     /// One fill for each direction
     Fills,
     /// A table look-up for each piece
     Tables,
+}
+
+/// Where a backend says that it has met trouble and goes on. By default nobody hears it.
+#[derive(Clone)]
+pub struct Warn(Arc<dyn Fn(&str) + Send + Sync + RefUnwindSafe>);
+
+impl Warn {
+    pub fn to(listener: impl Fn(&str) + Send + Sync + RefUnwindSafe + 'static) -> Warn {
+        Warn(Arc::new(listener))
+    }
+
+    pub fn say(&self, text: &str) {
+        self.0(text);
+    }
+}
+
+impl std::fmt::Debug for Warn {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("Warn")
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -57,6 +80,7 @@ pub struct Config {
     pub scratch: Arc<super::Scratch>,
     pub merge: bool,
     pub cross_check: CrossCheck,
+    pub warn: Warn,
 }
 
 impl Default for Config {
@@ -70,6 +94,7 @@ impl Default for Config {
             scratch: Arc::default(),
             merge: true,
             cross_check: CrossCheck::default(),
+            warn: Warn::to(|_| {}),
         }
     }
 }

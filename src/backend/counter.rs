@@ -1,13 +1,13 @@
 //! What jobs count with: the chosen backend, under the cross-check.
 
+use super::config::{BackendChoice, Config, CrossCheck};
 use super::cpu::CpuBackend;
+use super::dispute::narrow_sample;
 #[cfg(feature = "gpu")]
-use super::gpu::{has_hardware_adapter as has_hardware_gpu, open as open_gpu};
+use super::hybrid::open as open_with_gpus;
 use super::narrow::{Answer, Comparison};
 use super::plain::{Generator, PlainBackend, ReferenceBackend};
-use super::{
-    Audit, Backend, BackendChoice, Config, Counts, CrossCheck, Description, Profile, Stats, Stop, Tree, Watch,
-};
+use super::{Audit, Backend, Counts, Description, Profile, Stats, Stop, Tree, Watch};
 use crate::chess::Position;
 use crate::reference::Mailbox;
 
@@ -17,49 +17,31 @@ const REFERENCE: &str = Mailbox::NAME;
 const REFERENCE_PATIENCE: u128 = 10_000_000;
 const BITBOARD_PATIENCE: u128 = 10_000_000_000;
 
-/// With `auto`, a GPU is looked for once the work has cost the host's threads about this long,
-/// which is what opening one and compiling its kernels takes.
-const GPU_START_UP_SECONDS: f64 = 1.0;
-/// Rough rates of one host thread, for that estimate only.
-const RAW_NODES_PER_SECOND: f64 = 5e9;
-const MERGED_NODES_PER_SECOND: f64 = 5e10;
-
 pub struct Counter {
     config: Config,
     backend: Box<dyn Backend>,
     audit: Audit,
-    /// With `auto` and until a GPU was looked for, the estimated nodes so far.
-    nodes_on_trial: Option<f64>,
-    /// What counted before `auto` moved to a GPU.
-    predecessor: Option<Description>,
 }
 
 impl Counter {
     pub fn open(config: &Config) -> Result<Counter, Stop> {
         let backend: Box<dyn Backend> = match config.backend {
-            BackendChoice::Auto | BackendChoice::Cpu => Box::new(CpuBackend::open(&config.host())?),
-            BackendChoice::Gpu => open_gpu(config)?,
+            BackendChoice::Cpu => Box::new(CpuBackend::open(&config.host())?),
+            BackendChoice::Auto | BackendChoice::Hybrid | BackendChoice::Gpu => open_with_gpus(config)?,
             BackendChoice::Reference => Box::new(ReferenceBackend::open(&config.host())?),
         };
         Ok(Counter::around(backend, config))
     }
 
-    fn around(backend: Box<dyn Backend>, config: &Config) -> Counter {
-        Counter {
-            config: config.clone(),
-            backend,
-            audit: Audit::new(config.cross_check == CrossCheck::Sample),
-            nodes_on_trial: (config.backend == BackendChoice::Auto).then_some(0.0),
-            predecessor: None,
-        }
+    pub(super) fn around(backend: Box<dyn Backend>, config: &Config) -> Counter {
+        Counter { config: config.clone(), backend, audit: Audit::new(config.cross_check == CrossCheck::Sample) }
     }
 
     /// The nodes at every ply of each tree.
     pub fn count(&mut self, trees: &[Tree], watch: &Watch) -> Result<Vec<Counts>, Stop> {
-        self.consider_gpu(trees);
         let Some(mut reference) = self.full_checker()? else {
             let counted = self.backend.count(trees, watch, &self.audit);
-            return counted.map_err(|stop| self.narrow_sample(stop, watch));
+            return counted.map_err(|stop| narrow_sample(stop, &mut *self.backend, &self.audit, &self.config, watch));
         };
         // The reference takes nearly all the time, so it is the one whose progress is shown.
         let counts = self.backend.count(trees, &watch.muted(), &self.audit)?;
@@ -87,7 +69,7 @@ impl Counter {
         let in_use = self.backend.description().backend;
         let (name, mut second): (_, Box<dyn Backend>) = if nodes <= REFERENCE_PATIENCE && in_use != REFERENCE {
             (REFERENCE, Box::new(ReferenceBackend::open(&self.config.host())?))
-        } else if in_use != "cpu" {
+        } else if !in_use.contains("cpu") {
             ("cpu", Box::new(CpuBackend::open(&self.config.host())?))
         } else if nodes <= BITBOARD_PATIENCE {
             (Position::NAME, Box::new(PlainBackend::<Position>::open(&self.config.host())?))
@@ -104,10 +86,9 @@ impl Counter {
 
     /// The kinds of move at the last ply of `tree`.
     pub fn stats(&mut self, tree: &Tree, watch: &Watch) -> Result<Stats, Stop> {
-        self.consider_gpu(std::slice::from_ref(tree));
         let Some(mut reference) = self.full_checker()? else {
             let counted = self.backend.stats(tree, watch, &self.audit);
-            return counted.map_err(|stop| self.narrow_sample(stop, watch));
+            return counted.map_err(|stop| narrow_sample(stop, &mut *self.backend, &self.audit, &self.config, watch));
         };
         let stats = self.backend.stats(tree, &watch.muted(), &self.audit)?;
         let recounted = reference.stats(tree, watch, &self.audit)?;
@@ -127,14 +108,14 @@ impl Counter {
         self.config.merge && self.config.backend != BackendChoice::Reference
     }
 
-    /// What has counted so far, joined by ` + ` if `auto` has used both the host and a GPU.
+    /// What has counted so far; several are joined by ` + `.
     pub fn description(&self) -> Description {
-        let mut now = self.backend.description();
-        if let Some(before) = &self.predecessor {
-            now.backend = format!("{} + {}", before.backend, now.backend);
-            now.device = format!("{} + {}", before.device, now.device);
-        }
-        now
+        self.backend.description()
+    }
+
+    /// Each of those alone, with its share of the nodes.
+    pub fn shares(&self) -> Vec<(Description, f64)> {
+        self.backend.shares()
     }
 
     pub fn profile(&self) -> Profile {
@@ -154,44 +135,16 @@ impl Counter {
     ) -> Comparison<'a> {
         Comparison { backends: [&mut *self.backend, second], checker, watch: watch.muted() }
     }
-
-    /// A disputed sample stands as it is when its fault does not repeat.
-    fn narrow_sample(&mut self, stop: Stop, watch: &Watch) -> Stop {
-        let Stop::Disagreement(mut sample) = stop else { return stop };
-        sample.backend = self.backend.description().backend;
-        let narrowed = self.audit.take_disputed().and_then(|tree| {
-            let mut reference = ReferenceBackend::open(&self.config.host()).ok()?;
-            self.comparison(&mut reference, REFERENCE, watch).try_narrow::<u128>(&tree)
-        });
-        narrowed.unwrap_or(Stop::Disagreement(sample))
-    }
-
-    /// Moves to a hardware GPU once the job is large enough to repay its start-up.
-    fn consider_gpu(&mut self, trees: &[Tree]) {
-        let Some(nodes) = &mut self.nodes_on_trial else { return };
-        let has_counted = *nodes > 0.0;
-        *nodes += trees.iter().map(Tree::estimated_nodes).sum::<f64>();
-        let rate = if self.config.merge { MERGED_NODES_PER_SECOND } else { RAW_NODES_PER_SECOND };
-        if *nodes < rate * self.config.thread_count() as f64 * GPU_START_UP_SECONDS {
-            return;
-        }
-        self.nodes_on_trial = None;
-        // A GPU that does not open is no error here: nobody asked for it, and the host goes on.
-        if let Some(Ok(gpu)) = has_hardware_gpu().then(|| open_gpu(&self.config)) {
-            let host = std::mem::replace(&mut self.backend, gpu);
-            self.predecessor = has_counted.then(|| host.description());
-        }
-    }
 }
 
 #[cfg(not(feature = "gpu"))]
-fn has_hardware_gpu() -> bool {
-    false
-}
-
-#[cfg(not(feature = "gpu"))]
-fn open_gpu(_: &Config) -> Result<Box<dyn Backend>, Stop> {
-    Err(no_gpu_build())
+fn open_with_gpus(config: &Config) -> Result<Box<dyn Backend>, Stop> {
+    match config.backend {
+        BackendChoice::Gpu => return Err(no_gpu_build()),
+        BackendChoice::Hybrid => config.warn.say("this build has no GPU backend; the count goes on without one"),
+        _ => {}
+    }
+    Ok(Box::new(CpuBackend::open(&config.host())?))
 }
 
 #[cfg(not(feature = "gpu"))]

@@ -2,12 +2,17 @@
 
 mod config;
 mod counter;
+mod dispute;
 #[cfg(feature = "gpu")]
 pub mod gpu;
+#[cfg(feature = "gpu")]
+pub mod hybrid;
 mod memory;
 mod scratch;
+#[cfg(feature = "gpu")]
+pub mod trial;
 
-pub use config::{BackendChoice, Config, CrossCheck, Kernel};
+pub use config::{BackendChoice, Config, CrossCheck, Kernel, Warn};
 pub use counter::Counter;
 #[cfg(not(feature = "gpu"))]
 pub use counter::no_gpu_build;

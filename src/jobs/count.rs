@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::backend::Description;
+use crate::backend::{Counter, Description};
 
 /// A node count. In JSON it is a decimal string, because counts pass 2^53.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,16 +35,34 @@ pub struct Ran {
     #[serde(flatten)]
     pub on: Description,
     pub seconds: f64,
+    /// For a count: each processor that had a part in it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub shares: Vec<Share>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Share {
+    pub backend: String,
+    pub device: String,
+    /// Of the nodes of the last ply, from 0 to 1.
+    pub share: f64,
 }
 
 impl Ran {
     pub fn since(started: Instant, on: Description) -> Ran {
-        Ran { on, seconds: started.elapsed().as_secs_f64() }
+        Ran { on, seconds: started.elapsed().as_secs_f64(), shares: Vec::new() }
+    }
+
+    pub fn counting(started: Instant, counter: &Counter) -> Ran {
+        let share = |(Description { backend, device, .. }, share)| Share { backend, device, share };
+        Ran { shares: counter.shares().into_iter().map(share).collect(), ..Ran::since(started, counter.description()) }
     }
 }
 
 impl fmt::Display for Ran {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {:.3} s", self.on, self.seconds)
+        let shares: Vec<_> = self.shares.iter().map(|it| format!("{} {:.0}%", it.backend, 100.0 * it.share)).collect();
+        let shares = if shares.len() > 1 { format!(" ({})", shares.join(", ")) } else { String::new() };
+        write!(f, "{}{shares}: {:.3} s", self.on, self.seconds)
     }
 }

@@ -21,6 +21,9 @@ impl Report for DeviceResult {
         writeln!(out, "   kind        {}", self.kind)?;
         writeln!(out, "   driver      {} ({})", printable(&self.driver), self.api)?;
         writeln!(out, "   ids         {:04x}:{:04x}", self.vendor_id, self.device_id)?;
+        if !self.conformant {
+            writeln!(out, "   note        the driver claims no conformance; only --backend gpu and hybrid use it")?;
+        }
         self.pci_bus_id.iter().try_for_each(|id| writeln!(out, "   PCI bus     {}", printable(id)))?;
         self.memory.iter().try_for_each(|bytes| writeln!(out, "   memory      {} MiB", bytes >> 20))?;
         for Check { name, seconds, failure } in &self.checks {

@@ -5,6 +5,7 @@ pub mod bench;
 pub mod bisect;
 pub mod compare;
 pub mod deep;
+pub mod device_page;
 pub mod devices;
 pub mod generate;
 pub mod lint;

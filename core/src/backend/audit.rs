@@ -17,6 +17,9 @@ pub struct Audit {
 }
 
 impl Audit {
+    /// Stands in a disagreement for the name of the backend, which is not known here.
+    pub const UNNAMED: &str = "the backend";
+
     pub fn new(enabled: bool) -> Audit {
         Audit {
             sampler: Sampler::new(if enabled { Coverage::Sample } else { Coverage::Off }),
@@ -64,7 +67,7 @@ impl Audit {
         recount: impl FnOnce(&Position) -> T,
     ) -> Result<(), Stop> {
         let position = &position.unpack();
-        let sample = Sample { position, what, backend: "the backend", checker: "reference" };
+        let sample = Sample { position, what, backend: Audit::UNNAMED, checker: "reference" };
         self.sampler.compare(sample, answer, || Ok(recount(position)), |answer| format!("{answer:?}"))
     }
 }

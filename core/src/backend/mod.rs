@@ -67,6 +67,11 @@ pub trait Backend: Send {
     /// The kinds of move at the last ply of `tree`.
     fn stats(&mut self, tree: &Tree, watch: &Watch, audit: &Audit) -> Result<Stats, Stop>;
 
+    /// Each processor that has counted, with its share of the last ply's nodes so far.
+    fn shares(&self) -> Vec<(Description, f64)> {
+        vec![(self.description(), 1.0)]
+    }
+
     fn profile(&self) -> Profile {
         Profile::default()
     }

@@ -1,119 +1,195 @@
-//! The shaders as a backend: one or more devices that take pieces of a batch on demand.
+//! The shaders on one adapter, as a backend.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::path::PathBuf;
 use std::time::Instant;
 
-use super::count::Observers;
-use super::device::Adapter;
-use super::pieces::{Assignment, Metric, Splitter};
-use super::worker::GpuWorker;
-use crate::backend::{Audit, Backend, Config, Counts, Description, Profile, Stats, Stop, Tree, Watch, add_weighted};
+use super::count::{Assignment, Checkpoint, DeviceCounter, Method, Metric, Request, most_trees, paths};
+use super::open::describe;
+use super::tuning::{Choice, Measured, sized_trial};
+use crate::backend::config::Config;
+use crate::backend::trial::{self, Trial};
+use crate::backend::{Audit, Backend, Counts, Description, Profile, Stats, Stop, Tree, Watch};
+use crate::frontier::Packed;
+use crate::gpu::{Adapter, Retries, Session, cache};
 
-/// The number of a piece, and the results for each of its trees.
-type Counted = (usize, Vec<Vec<u128>>);
+/// Trials take a few seconds, mostly to compile, so only work that looks this long gets them.
+const SECONDS_WORTH_TRIALS: f64 = 30.0;
+/// No device is so slow that fewer nodes than this take it that long.
+const NODES_WORTH_TIMING: f64 = 1e10;
+/// Merging saves at least about this much of a count that takes so long.
+const MERGING_GAIN: f64 = 8.0;
 
 pub struct GpuBackend {
-    pub(super) workers: Vec<GpuWorker>,
-    splitter: Splitter,
-    startup_seconds: f64,
+    session: Session<DeviceCounter>,
+    config: Config,
+    memory: u64,
+    /// The method for each kind of position so far, if trials chose it, in this run or an earlier one.
+    methods: Vec<(Choice, Option<Measured>)>,
+    /// Raw, in a trial of the first method.
+    nodes_per_second: Option<f64>,
+    counting_seconds: f64,
+    profile: Profile,
 }
 
 impl GpuBackend {
     /// `started` is when the search for adapters began.
-    pub fn open(adapters: &[&'static Adapter], config: &Config, started: Instant) -> Result<GpuBackend, Stop> {
-        let sharing_host = adapters.iter().filter(|adapter| adapter.identity.uses_host_memory()).count() as u64;
-        let open = |&adapter: &&'static Adapter| {
-            let sharers = if adapter.identity.uses_host_memory() { sharing_host } else { 1 };
-            GpuWorker::open(adapter, config, adapter.working_memory(config) / sharers)
-        };
-        let workers: Vec<GpuWorker> = adapters.iter().map(open).collect::<Result<_, _>>()?;
-        let memory = workers.iter().map(|worker| worker.memory).min().unwrap_or(0);
-        let splitter = Splitter { devices: workers.len(), merge: config.merge, memory };
-        Ok(GpuBackend { workers, splitter, startup_seconds: started.elapsed().as_secs_f64() })
-    }
-
-    /// Adds what the devices count for each tree to its entry in `sums`.
-    fn add_up(&mut self, pieces: &[Assignment], observers: Observers, sums: &mut [&mut [u128]]) -> Result<(), Stop> {
-        for (index, results) in self.share_out(pieces, observers)? {
-            for (part, columns) in pieces[index].trees.iter().zip(results) {
-                sums[part.tree].iter_mut().zip(columns).try_for_each(|(sum, count)| add_weighted(sum, 1, count))?;
-            }
-        }
-        Ok(())
-    }
-
-    fn share_out(&mut self, pieces: &[Assignment], observers: Observers) -> Result<Vec<Counted>, Stop> {
-        observers.watch.check()?;
-        let next = AtomicUsize::new(0);
-        let work = |worker: &mut GpuWorker| {
-            let taken = std::iter::repeat_with(|| next.fetch_add(1, Relaxed)).take_while(|&index| index < pieces.len());
-            let counted: Result<Vec<Counted>, Stop> =
-                taken.map(|index| Ok((index, worker.count(&pieces[index], observers)?))).collect();
-            // After an error, the others take no more.
-            counted.inspect_err(|_| next.store(pieces.len(), Relaxed))
-        };
-        if let [worker] = &mut self.workers[..] {
-            return work(worker);
-        }
-        std::thread::scope(|scope| {
-            let spawn = |worker| std::thread::Builder::new().spawn_scoped(scope, || work(worker));
-            let threads: Vec<_> = self.workers.iter_mut().map(spawn).collect();
-            let mut counted = Vec::new();
-            for thread in threads {
-                let thread =
-                    thread.map_err(|error| Stop::Device(format!("cannot start a thread for a GPU: {error}")))?;
-                counted.extend(thread.join().map_err(|_| Stop::Device("a GPU's thread failed".to_owned()))??);
-            }
-            Ok(counted)
+    pub fn open(
+        adapter: Adapter,
+        config: &Config,
+        memory: u64,
+        retries: Retries,
+        started: Instant,
+    ) -> Result<GpuBackend, Stop> {
+        Ok(GpuBackend {
+            session: Session::open(adapter, retries, move |device| DeviceCounter::new(device, memory))?,
+            config: config.clone(),
+            memory,
+            methods: Vec::new(),
+            nodes_per_second: None,
+            counting_seconds: 0.0,
+            profile: Profile { startup_seconds: started.elapsed().as_secs_f64(), ..Profile::default() },
         })
     }
+
+    /// Compiles all that a count needs, and gives the raw nodes a second on positions like those of `trial`.
+    pub fn warm_up(&mut self, trial: &Trial, watch: &Watch) -> Result<f64, Stop> {
+        watch.set_stage("compiling the shaders");
+        let choice = self.choice(trial);
+        let method = self.recall(&choice).map_or(choice.untried(), |measured| measured.method);
+        let (_, rate) = self.calibrating(|this| {
+            this.time(&trial.tree(2), method, this.config.merge, watch)?;
+            sized_trial(trial, method, &mut |tree, method, merge| this.time(tree, method, merge, watch))
+        })?;
+        Ok(*self.nodes_per_second.insert(rate))
+    }
+
+    /// Chooses the method for positions like those of `trial` afresh, and remembers it.
+    pub fn tune(&mut self, trial: &Trial, watch: &Watch) -> Result<Measured, Stop> {
+        let (choice, largest) =
+            (self.choice(trial), self.session.run(|counter| Ok(counter.device.largest_workgroup()))?);
+        watch.set_stage("trying the kernels");
+        let measured = self.calibrating(|this| {
+            choice.measure(trial, largest, &mut |tree, method, merge| this.time(tree, method, merge, watch))
+        })?;
+        cache_folder().inspect(|folder| choice.remember(folder, &measured));
+        self.methods.insert(0, (choice, Some(measured)));
+        Ok(measured)
+    }
+
+    /// The moves and the replies of each position. It reports no progress.
+    pub fn count_each(
+        &mut self,
+        positions: &[Packed],
+        method: Method,
+        watch: &Watch,
+        audit: &Audit,
+    ) -> Result<Vec<[u32; 2]>, Stop> {
+        let piece = &Assignment { metric: Metric::Nodes, depth: 2, trees: vec![&[]], share: 0.0 };
+        let request = Request { piece, merge: false, method, watch: &watch.muted(), audit };
+        self.session.run(|counter| counter.count_each(request, positions, &mut self.profile))
+    }
+
+    fn choice(&self, trial: &Trial) -> Choice {
+        Choice::new(&self.session.adapter.identity, self.config.kernel, trial)
+    }
+
+    fn recall(&mut self, choice: &Choice) -> Option<Measured> {
+        if !self.methods.iter().any(|(known, _)| known == choice) {
+            self.methods.push((choice.clone(), cache_folder().and_then(|folder| choice.recall(&folder))));
+        }
+        self.methods.iter().find(|(known, _)| known == choice)?.1
+    }
+
+    pub fn method_for(&mut self, trees: &[Tree], watch: &Watch) -> Result<Method, Stop> {
+        let trial = Trial::of(trees);
+        let choice = self.choice(&trial);
+        if let Some(measured) = self.recall(&choice) {
+            return Ok(measured.method);
+        }
+        let nodes =
+            trees.iter().map(Tree::estimated_nodes).sum::<f64>() / if self.config.merge { MERGING_GAIN } else { 1.0 };
+        let seconds = match self.nodes_per_second {
+            _ if nodes < NODES_WORTH_TIMING => 0.0,
+            Some(rate) => nodes / rate,
+            None => nodes / self.warm_up(&trial, watch)?,
+        };
+        if self.counting_seconds + seconds < SECONDS_WORTH_TRIALS {
+            return Ok(choice.untried());
+        }
+        self.counting_seconds = 0.0;
+        Ok(self.tune(&trial, watch)?.method)
+    }
+
+    fn time(&mut self, tree: &Tree, method: Method, merge: bool, watch: &Watch) -> Result<f64, Stop> {
+        let piece = Assignment { metric: Metric::Nodes, depth: tree.depth, trees: vec![&tree.roots], share: 1.0 };
+        let request = Request { piece: &piece, merge, method, watch: &watch.muted(), audit: &Audit::new(false) };
+        trial::rate(|| Ok(self.run(request)?.concat().pop().unwrap_or(0)))
+    }
+
+    /// All the time of `work` goes down as compiling and calibrating.
+    fn calibrating<T>(&mut self, work: impl FnOnce(&mut GpuBackend) -> T) -> T {
+        let (before, started) = (self.profile.clone(), Instant::now());
+        let outcome = work(self);
+        self.profile = Profile { compile_seconds: before.compile_seconds + started.elapsed().as_secs_f64(), ..before };
+        outcome
+    }
+
+    fn run(&mut self, request: Request) -> Result<Vec<Vec<u128>>, Stop> {
+        let count =
+            |counter: &mut DeviceCounter, checkpoint: &mut _| counter.count(request, checkpoint, &mut self.profile);
+        self.session.run_resuming(&mut Checkpoint::start(request.piece), |checkpoint| checkpoint.done, count)
+    }
+}
+
+/// Tests neither depend on what earlier runs have left, nor leave anything.
+fn cache_folder() -> Option<PathBuf> {
+    cache::folder().filter(|_| !cfg!(test))
 }
 
 impl Backend for GpuBackend {
     fn description(&self) -> Description {
-        let identities = || self.workers.iter().map(|worker| &worker.adapter.identity);
-        Description {
-            backend: "gpu".to_owned(),
-            device: identities().map(ToString::to_string).collect::<Vec<_>>().join(" + "),
-            software: identities().any(|identity| identity.is_software()),
-        }
+        describe(&self.session.adapter.identity)
     }
 
     fn count(&mut self, trees: &[Tree], watch: &Watch, audit: &Audit) -> Result<Vec<Counts>, Stop> {
-        let split_trees = self.splitter.split_trees(trees)?;
-        let mut counts: Vec<Counts> = split_trees.iter().map(|split_tree| split_tree.counts.clone()).collect();
-        let mut sums = Vec::new();
-        for (counts, tree) in counts.iter_mut().zip(trees) {
-            let known = counts.len();
-            counts.resize(usize::from(tree.depth) + 1, 0);
-            sums.push(&mut counts[known..]);
+        watch.check()?;
+        let (method, merge) = (self.method_for(trees, watch)?, self.config.merge);
+        let mut counts: Vec<Counts> =
+            trees.iter().map(|tree| Ok(vec![paths(&tree.roots)?])).collect::<Result<_, Stop>>()?;
+        // For progress only.
+        let effort = |&index: &usize| trees[index].roots.len() as f64 * 25f64.powi(trees[index].depth.into());
+        let mut deepest_first: Vec<usize> = (0..trees.len()).filter(|&index| trees[index].depth > 0).collect();
+        deepest_first.sort_by_key(|&index| std::cmp::Reverse(trees[index].depth));
+        let total_effort = deepest_first.iter().map(effort).sum::<f64>().max(1.0);
+
+        let started = Instant::now();
+        for peers in deepest_first.chunk_by(|&one, &other| trees[one].depth == trees[other].depth) {
+            let depth = trees[peers[0]].depth;
+            for indices in peers.chunks(most_trees(depth, self.memory)) {
+                let roots = indices.iter().map(|&index| &trees[index].roots[..]).collect();
+                let share = indices.iter().map(effort).sum::<f64>() / total_effort;
+                let piece = &Assignment { metric: Metric::Nodes, depth, trees: roots, share };
+                for (&index, below) in indices.iter().zip(self.run(Request { piece, merge, method, watch, audit })?) {
+                    counts[index].extend(below);
+                }
+            }
         }
-        self.add_up(&self.splitter.cut(&split_trees, Metric::Nodes), Observers { watch, audit }, &mut sums)?;
+        self.counting_seconds += started.elapsed().as_secs_f64();
         Ok(counts)
     }
 
     fn stats(&mut self, tree: &Tree, watch: &Watch, audit: &Audit) -> Result<Stats, Stop> {
-        let split_trees = self.splitter.split_trees(std::slice::from_ref(tree))?;
+        watch.check()?;
         if tree.depth == 0 {
-            return Ok(Stats { nodes: split_trees[0].counts[0], ..Stats::default() });
+            return Ok(Stats { nodes: paths(&tree.roots)?, ..Stats::default() });
         }
-        let mut columns = Stats::default().columns();
-        self.add_up(&self.splitter.cut(&split_trees, Metric::Kinds), Observers { watch, audit }, &mut [&mut columns])?;
-        Ok(Stats::from_columns(columns))
+        let method = self.choice(&Trial::of(&[])).untried();
+        let piece = &Assignment { metric: Metric::Kinds, depth: tree.depth, trees: vec![&tree.roots], share: 1.0 };
+        let columns = self.run(Request { piece, merge: self.config.merge, method, watch, audit })?.concat();
+        Ok(Stats::from_columns(std::array::from_fn(|index| columns[index])))
     }
 
-    /// With several devices, each figure is the mean over them.
     fn profile(&self) -> Profile {
-        let mut mean = Profile { startup_seconds: self.startup_seconds, ..Profile::default() };
-        let devices = self.workers.len() as f64;
-        for GpuWorker { profile, .. } in &self.workers {
-            mean.compile_seconds += profile.compile_seconds / devices;
-            mean.host_seconds += profile.host_seconds / devices;
-            for (stage, seconds) in &profile.stages {
-                *mean.stages.entry(stage.clone()).or_default() += seconds / devices;
-                *mean.device_seconds.get_or_insert(0.0) += seconds / devices;
-            }
-        }
-        mean
+        self.profile.clone()
     }
 }

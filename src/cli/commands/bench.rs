@@ -74,6 +74,7 @@ impl Args {
             // Here an adapter chooses among the GPUs, and does not rule out the other backends.
             config: Config { backend: self.backend.backend, ..self.backend.config() },
             kernels: self.kernel.clone(),
+            with_hybrid: false,
             peers: [peers(&self.peer, false), peers(&self.merging_peer, true)].concat(),
             peer_timeout: Duration::from_secs(self.timeout.get()),
             size: self.size,

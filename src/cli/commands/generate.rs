@@ -78,7 +78,7 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
         console.entry(&entry)
     });
     console.conclude(outcome)?;
-    let ran = Ran::since(started, counter.description());
+    let ran = Ran::counting(started, &counter);
     console.note(format_args!("{ran}, {} positions", records - errors));
     console.finish(&GenerateSummary { records, errors, ran })
 }

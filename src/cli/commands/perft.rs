@@ -69,7 +69,7 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     if !matches!(outcome, Err(Stop::Interrupted)) {
         finished_moves.clear();
     }
-    let ran = Ran::since(started, counter.description());
+    let ran = Ran::counting(started, &counter);
     match outcome {
         Ok(mut result) => {
             result.warnings = game.warnings.iter().map(ToString::to_string).collect();

@@ -115,7 +115,7 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     if console.conclude(outcome)? && totals.tally.checked_nothing() {
         console.error(Exit::BadInput, nothing_checked(&totals));
     }
-    let ran = Ran::since(started, counter.description());
+    let ran = Ran::counting(started, &counter);
     console.note(rate_note(&ran, totals.nodes.0, counter.merges()));
     console.finish(&VerifySummary { totals, ran }).and_then(|exit| failed.finish(exit))
 }

@@ -2,7 +2,9 @@
 
 use std::num::NonZeroUsize;
 
-use crate::backend::{BackendChoice, Config, CrossCheck, Kernel};
+use crate::backend::{BackendChoice, Config, CrossCheck, Kernel, Warn};
+use crate::cli::progress;
+use crate::report::output::Diagnostics;
 
 const MAX_THREADS: usize = 4096;
 
@@ -30,7 +32,8 @@ pub struct BackendArgs {
 impl BackendArgs {
     pub fn config(&self) -> Config {
         let BackendArgs { backend, adapter, threads, memory, cross_check } = self.clone();
-        Config { backend, adapter, threads, memory, cross_check, ..Config::default() }.following_adapter()
+        let warn = Warn::to(|text| progress::say(&Diagnostics::warning(text)));
+        Config { backend, adapter, threads, memory, cross_check, warn, ..Config::default() }.following_adapter()
     }
 }
 

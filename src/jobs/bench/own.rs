@@ -20,7 +20,11 @@ impl Own {
     /// Opens the backend once, to time that and to learn what it is.
     pub fn open(name: String, config: Config) -> Result<Own, Stop> {
         let started = Instant::now();
-        let counter = Counter::open(&config)?;
+        let mut counter = Counter::open(&config)?;
+        if config.backend == BackendChoice::Hybrid {
+            // Its adapters open with its first count.
+            counter.count(&trees(&Work::trivial(config.merge)), &Watch::default())?;
+        }
         let startup_seconds = (started.elapsed().as_secs_f64() - counter.profile().compile_seconds).max(0.0);
         let (on, driver) = (counter.description(), driver(&config));
         Ok(Own {
@@ -37,7 +41,7 @@ impl Own {
         }
         self.config.merge = work.merged;
         let mut counter = Counter::open(&self.config)?;
-        if self.config.backend == BackendChoice::Gpu {
+        if uses_shaders(&self.config) {
             counter.count(&trees(&Work::new((work.subject, work.merged), Size::Tiny)), &watch.muted())?;
         }
         Ok(counter)
@@ -59,6 +63,7 @@ impl Runner for Own {
         let counts = counter.count(&trees, watch)?;
         let (elapsed, after) = (started.elapsed().as_secs_f64(), counter.profile());
         self.contender.compile_seconds = self.contender.compile_seconds.max(after.compile_seconds);
+        self.contender.on = counter.description();
         self.counter = Some(counter);
 
         let profile = spent(&before, after);
@@ -70,6 +75,10 @@ impl Runner for Own {
     fn rest(&mut self) {
         self.counter = None;
     }
+}
+
+fn uses_shaders(config: &Config) -> bool {
+    matches!(config.backend, BackendChoice::Gpu | BackendChoice::Hybrid)
 }
 
 fn trees(work: &Work) -> Vec<Tree> {
@@ -90,8 +99,8 @@ fn spent(before: &Profile, mut after: Profile) -> Profile {
 
 #[cfg(feature = "gpu")]
 fn driver(config: &Config) -> Option<String> {
-    (config.backend == BackendChoice::Gpu).then_some(())?;
-    let adapters = crate::backend::gpu::device::choose(config.adapter.as_deref()).ok()?;
+    uses_shaders(config).then_some(())?;
+    let adapters = crate::gpu::choose(config.adapter.as_deref()).ok()?;
     let mut drivers: Vec<String> =
         adapters.iter().map(|it| format!("{}, {}", it.identity.driver, it.identity.api)).collect();
     drivers.dedup();

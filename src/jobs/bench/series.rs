@@ -18,9 +18,11 @@ use crate::jobs::Count;
 const SECONDS_FOR_A_PASS: f64 = 8.0;
 
 pub struct Request {
-    /// `Auto` stands for every backend that there is.
+    /// `Auto` stands for every backend that counts alone.
     pub config: Config,
     pub kernels: Vec<Kernel>,
+    /// Whether `Auto` also stands for `Hybrid`.
+    pub with_hybrid: bool,
     /// Each with whether it merges transpositions.
     pub peers: Vec<(Peer, bool)>,
     pub peer_timeout: Duration,
@@ -153,10 +155,13 @@ impl Request {
             ("gpu", BackendChoice::Gpu, Kernel::Auto),
             ("gpu-fills", BackendChoice::Gpu, Kernel::Fills),
             ("gpu-tables", BackendChoice::Gpu, Kernel::Tables),
+            ("hybrid", BackendChoice::Hybrid, Kernel::Auto),
             ("reference", BackendChoice::Reference, Kernel::Auto),
         ];
         let chosen = all.into_iter().filter(|(_, backend, kernel)| {
-            [BackendChoice::Auto, *backend].contains(&self.config.backend)
+            (*backend == self.config.backend
+                || self.config.backend == BackendChoice::Auto
+                    && (self.with_hybrid || *backend != BackendChoice::Hybrid))
                 && (*backend != BackendChoice::Gpu || self.kernels.contains(kernel))
         });
         chosen.map(|(name, backend, kernel)| (name, Config { backend, kernel, ..self.config.clone() }))

@@ -119,7 +119,7 @@ impl<'a> Worker<'a> {
 
     pub fn summary(&self, started: Instant) -> WorkSummary {
         let tally = Tally { busy: self.held_by_others.len(), ..self.tally };
-        WorkSummary { tally, ran: Ran::since(started, self.counter.description()) }
+        WorkSummary { tally, ran: Ran::counting(started, &self.counter) }
     }
 
     /// Whether this worker should count `unit`. If not, the reason is tallied.

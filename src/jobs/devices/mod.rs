@@ -2,8 +2,14 @@
 
 mod advice;
 #[cfg(feature = "gpu")]
+mod measure;
+mod measurements;
+#[cfg(feature = "gpu")]
 mod self_test;
 
+#[cfg(feature = "gpu")]
+pub use measure::all as measure;
+pub use measurements::{ChosenMethod, Measurements};
 use serde::Serialize;
 
 use crate::backend::{Stop, Watch};
@@ -20,6 +26,8 @@ pub struct DeviceResult {
     pub pci_bus_id: Option<String>,
     pub vendor_id: u32,
     pub device_id: u32,
+    /// False for a Vulkan driver that claims no conformance, which `auto` does not use.
+    pub conformant: bool,
     /// In bytes, where the API tells.
     pub memory: Option<u64>,
     /// `pass` or `fail`, after a self-test.
@@ -65,7 +73,7 @@ impl DevicesSummary {
 /// Every adapter, the best first.
 #[cfg(feature = "gpu")]
 pub fn list() -> Vec<DeviceResult> {
-    let describe = |(index, adapter): (usize, &crate::backend::gpu::device::Adapter)| {
+    let describe = |(index, adapter): (usize, &crate::gpu::Adapter)| {
         let identity = adapter.identity.clone();
         DeviceResult {
             index,
@@ -76,12 +84,13 @@ pub fn list() -> Vec<DeviceResult> {
             pci_bus_id: identity.pci_bus_id,
             vendor_id: identity.vendor_id,
             device_id: identity.device_id,
+            conformant: identity.is_conformant,
             memory: adapter.memory(),
             self_test: None,
             checks: Vec::new(),
         }
     };
-    crate::backend::gpu::device::adapters().iter().enumerate().map(describe).collect()
+    crate::gpu::adapters().iter().enumerate().map(describe).collect()
 }
 
 #[cfg(not(feature = "gpu"))]
@@ -96,4 +105,9 @@ pub fn self_test(device: &mut DeviceResult, watch: &Watch) -> Result<(), Stop> {
     watch.check()?;
     device.self_test = Some(if device.checks.iter().all(|check| check.failure.is_none()) { "pass" } else { "fail" });
     Ok(())
+}
+
+#[cfg(not(feature = "gpu"))]
+pub fn measure(_: Option<super::bench::Size>, _: impl Fn(usize) -> bool, _: &Watch) -> Result<Vec<Measurements>, Stop> {
+    Ok(Vec::new())
 }

@@ -15,7 +15,7 @@ enum Method {
     Bitboards,
     Reference,
     #[cfg(feature = "gpu")]
-    Shaders(super::gpu::Kernel),
+    Shaders(Box<super::gpu::Kernel>),
 }
 
 pub struct Finder {
@@ -25,13 +25,15 @@ pub struct Finder {
 }
 
 impl Finder {
-    /// `auto` takes the CPU: finding a position's facts costs less than sending it to a device.
+    /// `auto` and `hybrid` take the CPU: finding a position's facts costs less than sending it to a device.
     pub fn open(config: &Config) -> Result<Finder, Stop> {
         let method = match config.backend {
-            BackendChoice::Auto | BackendChoice::Cpu => Method::Bitboards,
+            BackendChoice::Auto | BackendChoice::Hybrid | BackendChoice::Cpu => Method::Bitboards,
             BackendChoice::Reference => Method::Reference,
             #[cfg(feature = "gpu")]
-            BackendChoice::Gpu => Method::Shaders(super::gpu::Kernel::open(config)?),
+            BackendChoice::Gpu => {
+                Method::Shaders(Box::new(super::gpu::Kernel::open(crate::backend::gpu::best_adapter(config)?, config)?))
+            }
             #[cfg(not(feature = "gpu"))]
             BackendChoice::Gpu => return Err(crate::backend::no_gpu_build()),
         };
@@ -47,7 +49,7 @@ impl Finder {
             Method::Bitboards => "cpu",
             Method::Reference => "reference",
             #[cfg(feature = "gpu")]
-            Method::Shaders(kernel) => return kernel.description(),
+            Method::Shaders(kernel) => return kernel.description.clone(),
         };
         Description { backend: backend.to_owned(), device: threads_in_words(self.threads()), software: false }
     }

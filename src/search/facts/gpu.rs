@@ -1,12 +1,15 @@
 //! The facts on the shaders.
 
+use std::sync::{Mutex, PoisonError};
+
 use bytemuck::{Pod, Zeroable};
 
 use super::bitboards::{Facts, VALUES};
-use crate::backend::gpu::{Access, Device, Pipeline, shader_source};
+use crate::backend::gpu::{describe, session};
 use crate::backend::{Config, Description, Stop};
 use crate::chess::{Bitboard, Color, Position};
 use crate::frontier::Packed;
+use crate::gpu::{Access, Adapter, Device, Pipeline, Session, shader_source};
 
 /// [`Facts`] as the side to move sees them.
 #[repr(C)]
@@ -46,25 +49,24 @@ fn source() -> String {
 }
 
 pub struct Kernel {
-    device: Device,
-    pipeline: Pipeline,
+    session: Mutex<Session<(Pipeline, Device)>>,
+    pub description: Description,
 }
 
 impl Kernel {
-    pub fn open(config: &Config) -> Result<Kernel, Stop> {
-        let device = Device::open(config)?;
-        Ok(Kernel { pipeline: device.compile(&source(), "find_facts", &[Access::Read, Access::Write])?, device })
-    }
-
-    pub fn description(&self) -> Description {
-        self.device.description()
+    pub fn open(adapter: Adapter, config: &Config) -> Result<Kernel, Stop> {
+        let prepare =
+            |device: Device, _| Ok((device.compile(&source(), "find_facts", &[Access::Read, Access::Write])?, device));
+        Ok(Kernel { description: describe(&adapter.identity), session: Mutex::new(session(adapter, config, prepare)?) })
     }
 
     pub fn facts(&self, positions: &[Position]) -> Result<Vec<Facts>, Stop> {
-        let input = self.device.upload(&positions.iter().map(Packed::from).collect::<Vec<_>>())?;
-        let output = self.device.buffer::<RelativeFacts>(positions.len())?;
-        self.device.run(&self.pipeline, &[&input, &output], positions.len() as u32)?;
-        let seen: Vec<RelativeFacts> = self.device.read(&output, positions.len())?;
+        let packed: Vec<Packed> = positions.iter().map(Packed::from).collect();
+        let seen = self.session.lock().unwrap_or_else(PoisonError::into_inner).run(|(pipeline, device)| {
+            let (input, output) = (device.upload(&packed)?, device.buffer::<RelativeFacts>(packed.len())?);
+            pipeline.run(&[&input, &output], packed.len() as u32)?;
+            device.read::<RelativeFacts>(&output, 0..packed.len())
+        })?;
         Ok(seen.iter().zip(positions).map(|(seen, position)| seen.absolute(position.turn())).collect())
     }
 }
@@ -72,7 +74,7 @@ impl Kernel {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::backend::gpu::testing::{assert_layout, assert_portable};
+    use crate::gpu::testing::{assert_layout, assert_portable};
 
     #[test]
     fn the_shader_is_portable_and_laid_out_as_on_the_host() {

@@ -5,15 +5,17 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 
 use bytemuck::{Pod, Zeroable};
 
 use super::question::{Answer, Limit, Question};
-use crate::backend::gpu::{Access, Device, Pipeline, shader_source};
+use crate::backend::gpu::{best_adapter, describe, session};
 use crate::backend::{Config, Description, Stop};
 use crate::frontier::Packed;
+use crate::gpu::{Access, Adapter, Device, Pipeline, Session, shader_source};
 
-/// The most nodes in one pass, so that it ends well within a watchdog's patience.
+/// The most nodes in one pass. More would gain nothing, and put off the end of a search that is out of time.
 const HARDWARE_PASS: u32 = 1 << 20;
 const SOFTWARE_PASS: u32 = 1 << 16;
 /// More than the moves of any position.
@@ -51,41 +53,74 @@ fn source() -> String {
 }
 
 pub struct Prover {
+    session: Mutex<Session<Frontiers>>,
+    description: Description,
+}
+
+impl Prover {
+    pub fn open(config: &Config) -> Result<Prover, Stop> {
+        Prover::on(best_adapter(config)?, config)
+    }
+
+    pub fn on(adapter: Adapter, config: &Config) -> Result<Prover, Stop> {
+        let description = describe(&adapter.identity);
+        Ok(Prover { session: Mutex::new(session(adapter, config, Frontiers::new)?), description })
+    }
+
+    pub fn description(&self) -> Description {
+        self.description.clone()
+    }
+
+    /// Answers questions that all have the same number of plies.
+    pub fn answer(&self, questions: &[Question], limit: Limit) -> Result<Vec<Answer>, Stop> {
+        self.session.lock().unwrap_or_else(PoisonError::into_inner).run(|frontiers| frontiers.answer(questions, limit))
+    }
+}
+
+struct Frontiers {
     device: Device,
     kernels: HashMap<&'static str, Pipeline>,
     /// A stack of frontiers: the children of a range of nodes lie right above the whole frontier.
     nodes: wgpu::Buffer,
     pass: wgpu::Buffer,
+    /// The nodes that the stack has room for, and the most that it may grow to.
     capacity: u32,
+    most_nodes: u32,
     largest_pass: u32,
 }
 
-impl Prover {
-    pub fn open(config: &Config) -> Result<Prover, Stop> {
-        let device = Device::open(config)?;
-        let largest_pass = if device.identity().is_software() { SOFTWARE_PASS } else { HARDWARE_PASS };
-        let bytes = config.memory.unwrap_or(u64::MAX).min(device.largest_buffer());
-        let capacity = (bytes / size_of::<ProofNode>() as u64).min(8 * u64::from(largest_pass)) as u32;
+impl Frontiers {
+    fn new(device: Device, memory: u64) -> Result<Frontiers, Stop> {
+        let largest_pass = if device.identity.is_software() { SOFTWARE_PASS } else { HARDWARE_PASS };
         let source = source();
         let compile = |entry| Ok((entry, device.compile(&source, entry, &[Access::Write; 2])?));
-        Ok(Prover {
+        Ok(Frontiers {
             kernels: KERNELS.into_iter().map(compile).collect::<Result<_, Stop>>()?,
-            nodes: device.buffer::<ProofNode>(capacity as usize)?,
+            nodes: device.buffer::<ProofNode>(0)?,
             pass: device.buffer::<Pass>(1)?,
-            capacity,
+            capacity: 0,
+            most_nodes: (memory / size_of::<ProofNode>() as u64).min(8 * u64::from(largest_pass)) as u32,
             largest_pass,
             device,
         })
     }
 
-    pub fn description(&self) -> Description {
-        self.device.description()
+    /// Grows the stack to what so many questions can fill. Only the attacker's plies multiply a frontier by much.
+    fn reserve(&mut self, questions: usize, plies: u8) -> Result<(), Stop> {
+        let widest = questions as f64 * 64f64.powi((plies / 2).into());
+        let each = widest.clamp((4 * LEAST_ROOM).into(), self.largest_pass.into()) as u32;
+        let wanted = (each * u32::from(plies.max(1))).next_power_of_two().min(self.most_nodes);
+        if wanted > self.capacity {
+            self.nodes.destroy();
+            (self.nodes, self.capacity) = (self.device.buffer::<ProofNode>(wanted as usize)?, wanted);
+        }
+        Ok(())
     }
 
-    /// Answers questions that all have the same number of plies.
-    pub fn answer(&self, questions: &[Question], limit: Limit) -> Result<Vec<Answer>, Stop> {
+    fn answer(&mut self, questions: &[Question], limit: Limit) -> Result<Vec<Answer>, Stop> {
         let mut answers = Vec::with_capacity(questions.len());
         let Some(&Question { plies, .. }) = questions.first() else { return Ok(answers) };
+        self.reserve(questions.len(), plies)?;
         for roots in questions.chunks(self.room_above(0, plies)? as usize) {
             let node = |root: &Question| ProofNode { position: Packed::from(&root.position), ..ProofNode::default() };
             self.device.write(&self.nodes, 0, &roots.iter().map(node).collect::<Vec<_>>());
@@ -93,7 +128,7 @@ impl Prover {
                 Err(Stop::Interrupted) => break,
                 solved => solved?,
             }
-            let nodes: Vec<ProofNode> = self.device.read(&self.nodes, roots.len())?;
+            let nodes: Vec<ProofNode> = self.device.read(&self.nodes, 0..roots.len())?;
             answers.extend(nodes.iter().map(|node| Some((node.succeeds != 0) == (plies % 2 == 1))));
         }
         answers.resize(questions.len(), None);
@@ -101,7 +136,7 @@ impl Prover {
     }
 
     /// Marks the nodes of the top frontier whose mover succeeds within `plies`.
-    fn solve(&self, frontier: Range<u32>, plies: u8, limit: Limit) -> Result<(), Stop> {
+    fn solve(&mut self, frontier: Range<u32>, plies: u8, limit: Limit) -> Result<(), Stop> {
         if limit.is_reached() {
             return Err(Stop::Interrupted);
         }
@@ -121,7 +156,7 @@ impl Prover {
     }
 
     /// Makes one wave of children, as many at a time as fit, and backs their results up.
-    fn search_wave(&self, frontier: &Range<u32>, ranks: Range<u32>, plies: u8, limit: Limit) -> Result<(), Stop> {
+    fn search_wave(&mut self, frontier: &Range<u32>, ranks: Range<u32>, plies: u8, limit: Limit) -> Result<(), Stop> {
         let room = self.room_above(frontier.end, plies - 1)?;
         let pass =
             Pass { lowest_rank: ranks.start, rank_limit: ranks.end, children: frontier.end, room, ..Pass::default() };
@@ -129,7 +164,7 @@ impl Prover {
         while next < frontier.end {
             let parents = next..frontier.end.min(next + stride);
             self.run("expand", &parents, pass)?;
-            let wanted = self.device.read::<Pass>(&self.pass, 1)?.first().map_or(0, |pass| pass.wanted);
+            let wanted = self.device.read::<Pass>(&self.pass, 0..1)?.first().map_or(0, |pass| pass.wanted);
             if wanted <= room {
                 next = parents.end;
             } else if parents.len() == 1 {
@@ -154,16 +189,17 @@ impl Prover {
         (room >= LEAST_ROOM).then_some(room).ok_or_else(too_small)
     }
 
-    fn run(&self, kernel: &str, nodes: &Range<u32>, pass: Pass) -> Result<(), Stop> {
+    fn run(&mut self, kernel: &str, nodes: &Range<u32>, pass: Pass) -> Result<(), Stop> {
         self.device.write(&self.pass, 0, &[Pass { first: nodes.start, ..pass }]);
-        self.device.run(&self.kernels[kernel], &[&self.nodes, &self.pass], nodes.end - nodes.start)
+        let kernel = self.kernels.get_mut(kernel).ok_or_else(|| self.device.failure("a kernel is missing"))?;
+        kernel.run(&[&self.nodes, &self.pass], nodes.end - nodes.start)
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::backend::gpu::testing::{assert_layout, assert_portable};
+    use crate::gpu::testing::{assert_layout, assert_portable};
 
     #[test]
     fn the_shaders_are_portable_and_laid_out_as_on_the_host() {

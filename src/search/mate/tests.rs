@@ -181,6 +181,8 @@ fn a_mate_with_no_best_move_is_a_fault() {
 #[cfg(feature = "gpu")]
 mod on_the_shaders {
     use super::*;
+    use crate::gpu::faults::{Fault, Faults};
+    use crate::gpu::testing::adapter_with;
 
     fn assert_agrees(prover: &gpu::Prover, positions: &[Position], plies: u8, oracle: impl Fn(&Question) -> Answer) {
         let questions: Vec<Question> = positions.iter().map(|&position| Question { position, plies }).collect();
@@ -206,15 +208,18 @@ mod on_the_shaders {
 
     #[test]
     #[ignore = "needs a GPU adapter; run scripts/test"]
-    fn gpu_deep_answers_match_the_cpu_even_when_frontiers_overflow() {
+    fn gpu_deep_answers_match_the_cpu_even_when_frontiers_overflow_and_a_submission_is_killed() {
         let (memory, watch) = (Allowance::new(1 << 24), Watch::default());
         let on_cpu =
             |question: &Question| Search::new(&Table::new(&memory, 1)).answer(question, Limit::after(None, &watch));
-        let prover = gpu::Prover::open(&Config { memory: Some(1 << 20), ..Config::default() }).unwrap();
+        let (faults, config) =
+            (Faults::new(Fault::KillsSubmission, 20, 1), Config { memory: Some(1 << 20), ..Config::default() });
+        let prover = gpu::Prover::on(adapter_with(&faults), &config).unwrap();
         for (plies, moves, others) in [(4, -2, 1500), (5, 3, 150), (6, -3, 60), (7, 4, 10)] {
             let positions: Vec<Position> =
                 mates_in(82, moves, 200).take(4).chain(narrow(83, 500).take(others)).collect();
             assert_agrees(&prover, &positions, plies, on_cpu);
         }
+        faults.assert_struck();
     }
 }

@@ -92,6 +92,17 @@ impl<'a> SharedLevel<'a> {
         self.share_of(piece.size() as u64)
     }
 
+    /// Visits each position of a piece once for each tree that has it, those visits in a row, with the tree's index
+    /// in the caller's list.
+    pub fn visit(&self, piece: &LevelPiece, mut visit: impl FnMut(usize, Root)) -> Result<(), Stop> {
+        piece.read(&mut WeightedPositions::default(), self.counting.host.budget.reading(), |batch| {
+            for (&position, paths) in batch.iter() {
+                paths.iter().for_each(|it| visit(self.indices[it.tree as usize], Root { position, weight: it.count }));
+            }
+            Ok(())
+        })
+    }
+
     fn share_of(&self, size: u64) -> f64 {
         self.place.share * size as f64 / self.pieces.total() as f64
     }

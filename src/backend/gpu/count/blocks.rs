@@ -28,6 +28,11 @@ impl Blocks {
         self.0.is_empty()
     }
 
+    /// The shard and the index of the first parent that is left.
+    pub fn next_parent(&self) -> Option<(usize, u32)> {
+        self.0.front().map(|block| (block.shard, block.parents.start))
+    }
+
     pub fn children(&self) -> u64 {
         self.0.iter().map(|block| u64::from(block.children)).sum()
     }

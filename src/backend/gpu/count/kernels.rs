@@ -3,10 +3,10 @@
 use std::sync::OnceLock;
 
 use super::layout::CONSTANTS;
+use super::method::WORKGROUP_SIZES;
 use super::tables::Tables;
 use crate::backend::Stop;
-use crate::backend::gpu::device::storage;
-use crate::backend::gpu::{Access, Device, shader_source};
+use crate::gpu::{Access, Device, shader_source, storage};
 
 /// One kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,7 +39,12 @@ impl Stage {
     }
 
     /// The whole module, specialised for hardware or for a software driver.
+    #[cfg(any(test, feature = "internals"))]
     pub fn source(self, for_hardware: bool) -> String {
+        self.sized_source(for_hardware, WORKGROUP_SIZES[0])
+    }
+
+    fn sized_source(self, for_hardware: bool, workgroup_size: u32) -> String {
         let file = match self {
             Stage::Measure => "frontier/measure",
             Stage::Expand => "frontier/expand",
@@ -48,7 +53,8 @@ impl Stage {
             Stage::LeafByTables => "leaf/tables",
             Stage::Kinds => "leaf/kinds",
         };
-        let constants = [&CONSTANTS[..], &[("HARDWARE", u32::from(for_hardware))]].concat();
+        let constants =
+            [&CONSTANTS[..], &[("HARDWARE", u32::from(for_hardware)), ("WORKGROUP_SIZE", workgroup_size)]].concat();
         shader_source(&constants, &format!("#import {file}"))
     }
 
@@ -68,6 +74,8 @@ impl Stage {
     }
 }
 
+type Compiled = OnceLock<Result<wgpu::ComputePipeline, Stop>>;
+
 pub struct Kernels {
     device: Device,
     /// Group 0: the parameters, the report and the totals.
@@ -76,10 +84,7 @@ pub struct Kernels {
     pub shard: wgpu::BindGroupLayout,
     tables_layout: wgpu::BindGroupLayout,
     tables: OnceLock<Result<wgpu::BindGroup, Stop>>,
-    pipelines: [OnceLock<Result<wgpu::ComputePipeline, Stop>>; Stage::ALL.len()],
-    /// Text to replace in every source, and what with.
-    #[cfg(test)]
-    pub patch: OnceLock<(&'static str, &'static str)>,
+    pipelines: [[Compiled; WORKGROUP_SIZES.len()]; Stage::ALL.len()],
 }
 
 impl Kernels {
@@ -93,18 +98,19 @@ impl Kernels {
             tables_layout: device.layout([storage(Access::Read)]),
             tables: OnceLock::new(),
             pipelines: Default::default(),
-            #[cfg(test)]
-            patch: OnceLock::new(),
         }
     }
 
-    pub fn is_ready(&self, stage: Stage) -> bool {
-        self.pipelines[stage as usize].get().is_some()
+    pub fn is_ready(&self, stage: Stage, workgroup_size: u32) -> bool {
+        self.slot(stage, workgroup_size).get().is_some()
     }
 
     /// Compiles the stage, or waits for the thread that is doing so.
-    pub fn get(&self, stage: Stage) -> Result<&wgpu::ComputePipeline, Stop> {
-        self.pipelines[stage as usize].get_or_init(|| self.compile(stage)).as_ref().map_err(Stop::clone)
+    pub fn get(&self, stage: Stage, workgroup_size: u32) -> Result<&wgpu::ComputePipeline, Stop> {
+        self.slot(stage, workgroup_size)
+            .get_or_init(|| self.compile(stage, workgroup_size))
+            .as_ref()
+            .map_err(Stop::clone)
     }
 
     /// Group 2 of the leaf that counts by tables.
@@ -116,15 +122,17 @@ impl Kernels {
         self.tables.get_or_init(upload).as_ref().map_err(Stop::clone)
     }
 
-    fn compile(&self, stage: Stage) -> Result<wgpu::ComputePipeline, Stop> {
+    fn slot(&self, stage: Stage, workgroup_size: u32) -> &Compiled {
+        &self.pipelines[stage as usize][WORKGROUP_SIZES.iter().position(|&size| size == workgroup_size).unwrap_or(0)]
+    }
+
+    fn compile(&self, stage: Stage, workgroup_size: u32) -> Result<wgpu::ComputePipeline, Stop> {
         let layouts: &[_] = match stage {
             Stage::Expand | Stage::Claim | Stage::Commit => &[&self.common, &self.shard, &self.shard],
             Stage::LeafByTables => &[&self.common, &self.shard, &self.tables_layout],
             Stage::Measure | Stage::LeafByFills | Stage::Kinds => &[&self.common, &self.shard],
         };
-        let source = stage.source(!self.device.identity().is_software());
-        #[cfg(test)]
-        let source = self.patch.get().map_or(source.clone(), |(from, to)| source.replace(from, to));
+        let source = stage.sized_source(!self.device.identity.is_software(), workgroup_size);
         self.device.compile_with(&source, stage.name(), layouts)
     }
 }

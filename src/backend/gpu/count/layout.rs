@@ -42,6 +42,7 @@ pub struct Params {
     pub block_shift: u32,
     pub sample_stride: u32,
     pub sample_lane: u32,
+    pub keeps_counts: u32,
 }
 
 #[repr(C)]
@@ -93,7 +94,7 @@ mod tests {
 
     use super::*;
     use crate::backend::gpu::count::Stage;
-    use crate::backend::gpu::testing::{assert_layout, layout_of};
+    use crate::gpu::testing::{assert_layout, layout_of};
 
     #[test]
     fn the_shaders_lay_structs_out_as_the_host_does() {
@@ -119,7 +120,8 @@ mod tests {
                 slot_mask,
                 block_shift,
                 sample_stride,
-                sample_lane
+                sample_lane,
+                keeps_counts
             }
         );
         let halves = vec![("low".to_owned(), 0), ("high".to_owned(), offset_of!(Packed, straight))];

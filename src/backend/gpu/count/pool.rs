@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::kernels::Kernels;
 use super::layout::{BUNDLE, Label};
 use crate::backend::Stop;
-use crate::backend::gpu::Device;
 use crate::frontier::Packed;
+use crate::gpu::Device;
 
 /// Idle buffers beyond this are freed before new ones are made.
 const MOST_IDLE_BYTES: u64 = 256 << 20;
@@ -54,22 +54,11 @@ pub struct Pool {
     pub budget: u64,
     lent: u64,
     idle: Vec<Shard>,
-    /// Allocations fail once the pool would hold more than this.
-    #[cfg(test)]
-    pub real_memory: u64,
 }
 
 impl Pool {
     pub fn new(device: &Device, kernels: &Arc<Kernels>, budget: u64) -> Pool {
-        Pool {
-            device: device.clone(),
-            kernels: kernels.clone(),
-            budget,
-            lent: 0,
-            idle: Vec::new(),
-            #[cfg(test)]
-            real_memory: u64::MAX,
-        }
+        Pool { device: device.clone(), kernels: kernels.clone(), budget, lent: 0, idle: Vec::new() }
     }
 
     pub fn available(&self) -> u64 {
@@ -108,8 +97,6 @@ impl Pool {
             self.idle.remove(0);
         }
         let capacity = size.capacity as usize;
-        #[cfg(test)]
-        let capacity = if self.lent + size.bytes() > self.real_memory { 1 << 50 } else { capacity };
         let positions = self.device.buffer::<Packed>(capacity)?;
         let labels = self.device.buffer::<Label>(capacity)?;
         let index = self.device.buffer::<u32>(size.index_words as usize)?;

@@ -1,11 +1,11 @@
 //! Handing the device's own results to the cross-check.
 
+use super::assignment::Metric;
 use super::layout::Sample;
-use crate::backend::gpu::Device;
-use crate::backend::gpu::pieces::Metric;
 use crate::backend::{Audit, Stats, Stop};
 use crate::chess::Bitboard;
 use crate::frontier::Packed;
+use crate::gpu::Device;
 
 /// Checks as many of `samples` as there is time for.
 pub fn audit(samples: &[Sample], metric: Metric, audit: &Audit, device: &Device) -> Result<(), Stop> {

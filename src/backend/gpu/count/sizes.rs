@@ -3,8 +3,8 @@
 use super::layout::{MAX_SHARDS, SLOT_BITS};
 use super::pool::ShardSize;
 use crate::backend::Stop;
-use crate::backend::gpu::Device;
 use crate::frontier::Packed;
+use crate::gpu::Device;
 
 /// A power of two that no position has more moves than.
 const MOST_MOVES: u32 = 1024;
@@ -22,7 +22,7 @@ pub struct Sizes {
 
 impl Sizes {
     pub fn on(device: &Device, budget: u64, levels: u8) -> Result<Sizes, Stop> {
-        let preferred = if device.identity().is_software() { SOFTWARE_CHUNK } else { HARDWARE_CHUNK };
+        let preferred = if device.identity.is_software() { SOFTWARE_CHUNK } else { HARDWARE_CHUNK };
         let largest_shard = (device.largest_buffer() / size_of::<Packed>() as u64).min(1 << (SLOT_BITS - 1));
         Sizes::new(preferred, largest_shard as u32, budget, levels)
     }
@@ -41,11 +41,6 @@ impl Sizes {
             )));
         }
         Ok(Sizes { chunk, largest_shard })
-    }
-
-    #[cfg(test)]
-    pub fn with_largest_shard(self, largest_shard: u32) -> Sizes {
-        Sizes { chunk: self.chunk.min(largest_shard), largest_shard: self.largest_shard.min(largest_shard) }
     }
 
     /// The children of a block of 2^this parents always fit a chunk.

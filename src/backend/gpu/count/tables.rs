@@ -42,7 +42,7 @@ fn diagonal(square: Square, slope: i8) -> u64 {
 mod tests {
     use super::*;
     use crate::backend::gpu::count::Stage;
-    use crate::backend::gpu::testing::assert_layout;
+    use crate::gpu::testing::assert_layout;
 
     #[test]
     fn the_shader_lays_the_tables_out_as_the_host_does() {

@@ -1,160 +1,195 @@
-//! The walk down the levels of a piece.
+//! The walk down the levels of an assignment.
 
+use std::ops::Range;
+use std::sync::Arc;
 use std::time::Instant;
 
 use super::blocks::Blocks;
-use super::clock::Stopwatch;
-use super::layout::{BLOCKS, LIMB_BITS, LIMBS, Label, Params};
+use super::checkpoint::{Checkpoint, HostLevel};
+use super::executor::Executor;
+use super::kernels::Stage;
+use super::layout::{BLOCKS, Label, Params};
 use super::level::DeviceLevel;
-use super::pool::ShardSize;
-use super::sizes::Sizes;
-use super::stream::Task;
-use super::totals::Totals;
-use super::{DeviceCounter, Observers, Stage, samples};
+use super::pool::{Shard, ShardSize};
+use super::recorder::Task;
 use crate::backend::Stop;
-use crate::backend::gpu::pieces::Assignment;
+use crate::backend::memory::available_memory;
 use crate::frontier::Packed;
 
-pub struct Traversal<'a> {
-    pub counter: &'a mut DeviceCounter,
-    pub piece: &'a Assignment<'a>,
-    pub sizes: Sizes,
-    totals: Totals,
-    last_stage: Stage,
-    observers: Observers<'a>,
+/// A checkpoint drains the device, so there is at most one in this many submissions.
+const SUBMISSIONS_PER_CHECKPOINT: u32 = 32;
+/// What a checkpoint may copy for each second since the last: about 2% of the time, over any bus.
+const CHECKPOINT_BYTES_PER_SECOND: f64 = 40e6;
+const NODE_BYTES: u64 = size_of::<(Packed, Label)>() as u64;
+
+/// A level that has been measured, and whose children did not all fit the next.
+struct OpenLevel {
+    level: DeviceLevel,
+    blocks: Blocks,
+    /// Of all its blocks.
+    children: u64,
+    /// The nodes that were left at the first checkpoint after it was made.
+    copy: Option<Arc<Vec<(Packed, Label)>>>,
 }
 
-pub fn count(
-    counter: &mut DeviceCounter,
-    piece: &Assignment,
-    last_stage: Stage,
-    observers: Observers,
-) -> Result<Vec<Vec<u128>>, Stop> {
-    let sizes = Sizes::on(&counter.device, counter.pool.budget, piece.last_ply() + 1)?;
-    #[cfg(test)]
-    let sizes = sizes.with_largest_shard(counter.largest_shard);
-    let totals = Totals::new(&counter.device, piece)?;
-    counter.stream.begin(&totals);
-    let mut traversal = Traversal { counter, piece, sizes, totals, last_stage, observers };
-
-    let roots: Vec<(Packed, Label)> = root_nodes(piece).collect();
-    for chunk in roots.chunks(sizes.chunk as usize) {
-        let level = traversal.upload(chunk, piece.share * chunk.len() as f64 / roots.len() as f64)?;
-        traversal.descend(level)?;
+impl OpenLevel {
+    /// By shard, the nodes that have not been expanded.
+    fn rest(&self) -> impl Iterator<Item = (&Shard, Range<usize>)> {
+        let (first_shard, first) = self.blocks.next_parent().unwrap_or((usize::MAX, 0));
+        let shards = self.level.shards.iter().enumerate().skip(first_shard);
+        shards.map(move |(index, shard)| {
+            (shard, if index == first_shard { first as usize } else { 0 }..shard.len as usize)
+        })
     }
-    traversal.wait_for_all()?;
+
+    fn left(&self) -> usize {
+        self.rest().map(|(_, nodes)| nodes.len()).sum()
+    }
+}
+
+struct Traversal<'a, 'b> {
+    executor: &'a mut Executor<'b>,
+    /// What is left to count: on the host, and below that on the device.
+    waiting: Vec<HostLevel>,
+    open: Vec<OpenLevel>,
+    last_checkpoint: Instant,
+}
+
+/// Counts on from `checkpoint`, and moves it forward. For each tree it gives the nodes from ply 1 on, or the columns of
+/// statistics.
+pub fn count(executor: &mut Executor, checkpoint: &mut Checkpoint) -> Result<Vec<Vec<u128>>, Stop> {
+    executor.device.write(&executor.totals.buffer, 0, &checkpoint.totals);
+    executor.recorder.begin(&executor.totals, checkpoint.nodes);
+    let waiting = checkpoint.levels.clone();
+    let mut traversal = Traversal { executor, waiting, open: Vec::new(), last_checkpoint: Instant::now() };
+    while let Some((level, is_measured)) = traversal.next_level()? {
+        if level.ply < traversal.executor.request.piece.last_ply() {
+            traversal.measure(level, is_measured)?;
+            continue;
+        }
+        traversal.count_last(level)?;
+        if traversal.is_checkpoint_due() {
+            *checkpoint = traversal.checkpoint()?;
+        }
+    }
+    executor.wait_for_all()?;
     let started = Instant::now();
-    let results = traversal.totals.read(&traversal.counter.device, piece);
-    traversal.counter.stream.times.waiting += started.elapsed();
-    results
+    let totals = executor.totals.download(executor.device)?;
+    executor.recorder.stream.waiting += started.elapsed();
+    // Paths may have been lost before the checkpoint, or in it.
+    let piece = executor.request.piece;
+    executor.totals.results(&totals, executor.device, piece).inspect_err(|_| *checkpoint = Checkpoint::start(piece))
 }
 
-/// A node for each limb of each root's weight.
-fn root_nodes(piece: &Assignment) -> impl Iterator<Item = (Packed, Label)> {
-    let roots = (0u32..).zip(&piece.trees).flat_map(|(tree, part)| part.roots.iter().map(move |root| (tree, root)));
-    let limbs = roots.flat_map(|(tree, root)| {
-        let label = move |limb| Label { tag: tree << LIMB_BITS | limb, weight: (root.weight >> (32 * limb)) as u32 };
-        (0..LIMBS as u32).map(move |limb| (root.position, label(limb)))
-    });
-    limbs.filter(|(_, label)| label.weight != 0)
-}
-
-impl Traversal<'_> {
-    /// Records all of `task`, reporting results as they come.
-    pub fn run(&mut self, mut task: Task) -> Result<(), Stop> {
-        while !task.items.is_empty() {
-            self.counter.stream.dispatch(&mut task)?;
-            self.report_progress()?;
-        }
-        Ok(())
-    }
-
-    /// Waits for one submission; false if there was none.
-    pub fn wait_for_oldest(&mut self) -> Result<bool, Stop> {
-        let has_waited = self.counter.stream.wait_for_oldest()?;
-        self.report_progress().map(|()| has_waited)
-    }
-
-    /// Waits for all the work so far.
-    pub fn wait_for_all(&mut self) -> Result<(), Stop> {
-        while self.wait_for_oldest()? {}
-        Ok(())
-    }
-
-    fn upload(&mut self, nodes: &[(Packed, Label)], share: f64) -> Result<DeviceLevel, Stop> {
-        // A write comes before all that has not been submitted, which may still need the buffer.
-        self.counter.stream.flush();
-        let mut shards = self.counter.pool.take(&[ShardSize::plain(self.sizes.fitting(nodes.len() as u64))])?;
-        let (positions, labels): (Vec<Packed>, Vec<Label>) = nodes.iter().copied().unzip();
-        self.counter.device.write(&shards[0].positions, 0, &positions);
-        self.counter.device.write(&shards[0].labels, 0, &labels);
-        shards[0].len = nodes.len() as u32;
-        Ok(DeviceLevel { shards, ply: 0, share, unique_share: 1.0 })
-    }
-
-    /// Counts all that lies below `level`, and gives its buffers back.
-    fn descend(&mut self, level: DeviceLevel) -> Result<(), Stop> {
-        if level.ply == self.piece.last_ply() {
-            return self.count_last(level);
-        }
-        let mut blocks = self.measure(&level)?;
-        let children = blocks.children();
-        if children == 0 {
-            self.counter.stream.completed.share += level.share;
-            self.counter.pool.give_back(level.shards);
-            return Ok(());
-        }
-        loop {
-            let next = self.fill_next(&level, &mut blocks, children)?;
-            if blocks.is_empty() {
-                // A narrow tree then holds two levels at a time, however deep it is.
-                self.counter.pool.give_back(level.shards);
-                return self.descend(next);
+impl Traversal<'_, '_> {
+    /// The deepest nodes that are left, and whether they have been measured before.
+    fn next_level(&mut self) -> Result<Option<(DeviceLevel, bool)>, Stop> {
+        let executor = &mut *self.executor;
+        if let Some(OpenLevel { level, blocks, children, .. }) = self.open.last_mut() {
+            executor.request.watch.set_stage(format!("making ply {} on the GPU", level.ply + 1));
+            let next = executor.fill_next(level, blocks, *children)?;
+            // A narrow tree holds two levels at a time, however deep it is.
+            if let Some(spent) = self.open.pop_if(|open| open.blocks.is_empty()) {
+                executor.pool.give_back(spent.level.shards);
             }
-            self.descend(next)?;
+            return Ok(Some((next, false)));
         }
+        self.waiting.retain(|level| level.left > 0);
+        let Some(source) = self.waiting.last_mut() else { return Ok(None) };
+        let (ply, is_measured) = (source.ply, source.is_measured);
+        let (nodes, share) = source.take(executor.sizes.chunk as usize);
+        // A write comes before all that has not been submitted, which may still need the buffer.
+        executor.recorder.flush();
+        let mut shards = executor.pool.take(&[ShardSize::plain(executor.sizes.fitting(nodes.len() as u64))])?;
+        let (positions, labels): (Vec<Packed>, Vec<Label>) = nodes.iter().copied().unzip();
+        executor.device.write(&shards[0].positions, 0, &positions);
+        executor.device.write(&shards[0].labels, 0, &labels);
+        shards[0].len = nodes.len() as u32;
+        Ok(Some((DeviceLevel { shards, ply, share, unique_share: 1.0 }, is_measured)))
     }
 
     fn count_last(&mut self, level: DeviceLevel) -> Result<(), Stop> {
+        let executor = &mut *self.executor;
+        executor.request.watch.set_stage("counting the last plies on the GPU");
         let nodes: f64 = level.shards.iter().map(|shard| f64::from(shard.len)).sum();
-        let (stage, params, share_each) = (self.last_stage, self.totals.params(level.ply), level.share / nodes);
+        let (stage, params) = (executor.request.last_stage(), executor.totals.params(level.ply));
         for source in &level.shards {
-            self.run(Task { stage, source, target: None, items: 0..source.len, params, share_each })?;
+            executor.run(Task {
+                stage,
+                source,
+                target: None,
+                items: 0..source.len,
+                params,
+                share_each: level.share / nodes,
+            })?;
         }
-        self.counter.pool.give_back(level.shards);
+        executor.pool.give_back(level.shards);
         Ok(())
     }
 
-    fn measure(&mut self, level: &DeviceLevel) -> Result<Blocks, Stop> {
-        let block_shift = self.sizes.block_shift();
+    fn measure(&mut self, level: DeviceLevel, is_measured: bool) -> Result<(), Stop> {
+        let executor = &mut *self.executor;
+        let block_shift = executor.sizes.block_shift();
         let at_once = (BLOCKS as u32) << block_shift;
+        let columns = if is_measured { executor.totals.discarding_params() } else { executor.totals.params(level.ply) };
         for source in &level.shards {
             for base in (0..source.len).step_by(at_once as usize) {
                 let items = base..source.len.min(base + at_once);
-                let blocks = items.len().div_ceil(1 << block_shift);
-                let params = Params { base, block_shift, ..self.totals.params(level.ply) };
-                self.run(Task { stage: Stage::Measure, source, target: None, items, params, share_each: 0.0 })?;
-                self.counter.stream.collect_blocks(blocks)?;
+                let (blocks, params) =
+                    (items.len().div_ceil(1 << block_shift), Params { base, block_shift, ..columns });
+                executor.run(Task { stage: Stage::Measure, source, target: None, items, params, share_each: 0.0 })?;
+                executor.recorder.collect_blocks(blocks)?;
             }
         }
-        self.wait_for_all()?;
-        let children = std::mem::take(&mut self.counter.stream.blocks);
-        Ok(Blocks::new(level.shards.iter().map(|shard| shard.len), block_shift, &children))
+        executor.wait_for_all()?;
+        let children = std::mem::take(&mut executor.recorder.blocks);
+        let blocks = Blocks::new(level.shards.iter().map(|shard| shard.len), block_shift, &children);
+        if blocks.is_empty() {
+            executor.recorder.completed.share += level.share;
+            executor.pool.give_back(level.shards);
+        } else {
+            self.open.push(OpenLevel { level, children: blocks.children(), blocks, copy: None });
+        }
+        Ok(())
     }
 
-    /// Passes on progress and samples, and notices an interrupt.
-    fn report_progress(&mut self) -> Result<(), Stop> {
-        let Observers { watch, audit } = self.observers;
-        let completed = std::mem::take(&mut self.counter.stream.completed);
-        if completed.share > 0.0 || completed.nodes > 0.0 {
-            watch.advance(completed.share, completed.nodes);
-            self.counter.reported += completed.share;
+    fn is_checkpoint_due(&self) -> bool {
+        let is_over = self.open.is_empty() && self.waiting.iter().all(|level| level.left == 0);
+        if is_over || self.executor.submissions < SUBMISSIONS_PER_CHECKPOINT {
+            return false;
         }
-        if !completed.samples.is_empty() && audit.is_due() {
-            let stopwatch = Stopwatch::start();
-            samples::audit(&completed.samples, self.piece.metric, audit, &self.counter.device)?;
-            self.counter.auditing += stopwatch.read();
+        let new_nodes: usize = self.open.iter().filter(|open| open.copy.is_none()).map(OpenLevel::left).sum();
+        let bytes = new_nodes as u64 * NODE_BYTES + self.executor.totals.bytes();
+        bytes as f64 <= self.last_checkpoint.elapsed().as_secs_f64() * CHECKPOINT_BYTES_PER_SECOND
+            && (bytes < 16 << 20 || bytes < available_memory() / 4)
+    }
+
+    fn checkpoint(&mut self) -> Result<Checkpoint, Stop> {
+        let executor = &mut *self.executor;
+        executor.wait_for_all()?;
+        let mut levels = self.waiting.clone();
+        for open in &mut self.open {
+            let mut copy = open.copy.take().unwrap_or_default();
+            if copy.is_empty() {
+                let mut nodes = Vec::with_capacity(open.left());
+                for (shard, rest) in open.rest() {
+                    let positions: Vec<Packed> = executor.device.read(&shard.positions, rest.clone())?;
+                    nodes.extend(positions.into_iter().zip(executor.device.read::<Label>(&shard.labels, rest)?));
+                }
+                copy = Arc::new(nodes);
+            }
+            let share = open.level.share * open.blocks.children() as f64 / open.children as f64;
+            levels.push(HostLevel {
+                ply: open.level.ply,
+                is_measured: true,
+                nodes: copy.clone(),
+                left: open.left(),
+                share,
+            });
+            open.copy = Some(copy);
         }
-        watch.check()
+        let totals = executor.totals.download(executor.device)?;
+        (self.last_checkpoint, executor.submissions) = (Instant::now(), 0);
+        Ok(Checkpoint { totals, levels, done: executor.reported, nodes: executor.recorder.nodes })
     }
 }

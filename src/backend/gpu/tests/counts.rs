@@ -1,8 +1,10 @@
 //! Whole counts against the host's.
 
 use super::rules::awkward_positions;
-use super::{Sabotage, backend_on, count, sabotaged, tree};
+use super::{Bench, tree};
+use crate::backend::trial::Trial;
 use crate::backend::{Audit, Backend, BackendChoice, Config, Counter, Counts, Kernel, Root, Stop, Tree, Watch};
+use crate::gpu::faults::Fault;
 
 const START: [u128; 7] = [1, 20, 400, 8902, 197_281, 4_865_609, 119_060_324];
 const BARE_KINGS: &str = "4k3/8/8/8/8/8/8/4K3 w - - 0 1";
@@ -27,7 +29,7 @@ fn gpu_portable_each_kernel_counts_a_batch_as_the_reference_does() {
     let trees = mixed_trees(31, 400, 3);
     let expected = host(BackendChoice::Reference).count(&trees, &Watch::default()).unwrap();
     for kernel in [Kernel::Fills, Kernel::Tables] {
-        assert_eq!(count(&mut backend_on(1, &Config { kernel, ..Config::default() }), &trees).unwrap(), expected);
+        assert_eq!(Bench::sound(&Config { kernel, ..Config::default() }).count(&trees).unwrap(), expected);
     }
 }
 
@@ -38,9 +40,9 @@ fn gpu_merging_keeps_trees_apart_with_the_kernels_for_hardware() {
     trees.drain(..6);
     trees.extend_from_within(..12);
     for kernel in [Kernel::Fills, Kernel::Tables] {
-        let as_on_hardware = Sabotage::Patch("HARDWARE = 0u", "HARDWARE = 1u");
-        let mut backend = sabotaged(&Config { kernel, ..Config::default() }, &[as_on_hardware]);
-        assert_eq!(count(&mut backend, &trees).unwrap(), on_the_cpu(&trees));
+        let as_on_hardware = Fault::Miscompiles("HARDWARE = 0u", "HARDWARE = 1u");
+        let mut bench = Bench::with(&Config { kernel, ..Config::default() }, as_on_hardware);
+        assert_eq!(bench.count(&trees).unwrap(), on_the_cpu(&trees));
     }
 }
 
@@ -48,12 +50,12 @@ fn gpu_merging_keeps_trees_apart_with_the_kernels_for_hardware() {
 #[ignore = "needs a GPU adapter; run scripts/test"]
 fn gpu_portable_tiny_buffers_split_the_work() {
     let cases =
-        [(true, 400 << 10, u32::MAX), (false, 400 << 10, u32::MAX), (true, 64 << 20, 8192), (true, 3 << 20, 2048)];
+        [(true, 400 << 10, 1 << 27), (false, 400 << 10, 1 << 27), (true, 64 << 20, 1 << 18), (true, 3 << 20, 1 << 16)];
     for (merge, memory, binding) in cases {
         let config = Config { merge, memory: Some(memory), ..Config::default() };
-        let mut backend = sabotaged(&config, &[Sabotage::SmallBindings(binding)]);
-        assert_eq!(count(&mut backend, &[tree("startpos", 6)]).unwrap(), [START], "{merge} {memory} {binding}");
-        assert_eq!(backend.workers[0].backoff, 0);
+        let mut bench = Bench::with(&config, Fault::SmallBindings(binding));
+        assert_eq!(bench.count(&[tree("startpos", 6)]).unwrap(), [START], "{merge} {memory} {binding}");
+        assert_eq!(bench.retries(), 0);
     }
 }
 
@@ -61,20 +63,20 @@ fn gpu_portable_tiny_buffers_split_the_work() {
 #[ignore = "needs a GPU adapter; run scripts/test"]
 fn gpu_a_failed_allocation_shrinks_the_level() {
     let config = Config { memory: Some(32 << 20), ..Config::default() };
-    let mut backend = sabotaged(&config, &[Sabotage::ScarceMemory(3 << 20)]);
-    assert_eq!(count(&mut backend, &[tree("startpos", 6)]).unwrap(), [START]);
-    assert_eq!(backend.workers[0].backoff, 0);
+    let mut bench = Bench::with(&config, Fault::ScarceMemory(2 << 20));
+    assert_eq!(bench.count(&[tree("startpos", 6)]).unwrap(), [START]);
+    assert_eq!(bench.retries(), 0);
 
-    let mut starved = backend_on(1, &Config { memory: Some(50 << 10), ..Config::default() });
-    assert!(matches!(count(&mut starved, &[tree("startpos", 6)]), Err(Stop::Usage(_))));
+    let mut starved = Bench::sound(&Config { memory: Some(50 << 10), ..Config::default() });
+    assert!(matches!(starved.count(&[tree("startpos", 6)]), Err(Stop::Usage(_))));
 }
 
 #[test]
 #[ignore = "needs a GPU adapter; run scripts/test"]
 fn gpu_portable_weights_carry_past_64_bits_and_never_wrap() {
-    let mut backend = backend_on(1, &Config::default());
+    let mut bench = Bench::sound(&Config::default());
     let deep = [tree(BARE_KINGS, 30)];
-    let counts = count(&mut backend, &deep).unwrap();
+    let counts = bench.count(&deep).unwrap();
     assert!(counts[0][30] > 1 << 64);
     assert_eq!(counts, on_the_cpu(&deep));
 
@@ -83,41 +85,40 @@ fn gpu_portable_weights_carry_past_64_bits_and_never_wrap() {
         [Tree { roots: vec![Root { weight, ..roots[0] }; 2], depth }]
     };
     let most = u128::MAX / START[5] / 2;
-    assert_eq!(count(&mut backend, &weighted(most)).unwrap()[0][5], most * 2 * START[5]);
-    assert!(matches!(count(&mut backend, &weighted(most + 1)), Err(Stop::Overflow)));
+    assert_eq!(bench.count(&weighted(most)).unwrap()[0][5], most * 2 * START[5]);
+    assert!(matches!(bench.count(&weighted(most + 1)), Err(Stop::Overflow)));
 }
 
 #[test]
 #[ignore = "needs a GPU adapter; run scripts/test"]
 fn gpu_the_deepest_trees_overflow_or_end() {
-    let mut backend = backend_on(1, &Config { memory: Some(64 << 20), ..Config::default() });
+    let mut bench = Bench::sound(&Config { memory: Some(64 << 20), ..Config::default() });
     let caged = tree("kb6/p1p5/P1P5/8/8/5p1p/5P1P/6BK w - - 0 1", 64);
     let trees = [caged, tree("7k/5Q2/6K1/8/8/8/8/8 b - - 0 1", 64), Tree { roots: Vec::new(), depth: 64 }];
-    assert_eq!(count(&mut backend, &trees).unwrap(), on_the_cpu(&trees));
-    assert!(matches!(count(&mut backend, &[tree(BARE_KINGS, 64)]), Err(Stop::Overflow)));
+    assert_eq!(bench.count(&trees).unwrap(), on_the_cpu(&trees));
+    assert!(matches!(bench.count(&[tree(BARE_KINGS, 64)]), Err(Stop::Overflow)));
 }
 
 #[test]
 #[ignore = "needs a GPU adapter; run scripts/test"]
 fn gpu_portable_kinds_of_move_match_the_reference() {
-    let (mut backend, mut reference) = (backend_on(1, &Config::default()), host(BackendChoice::Reference));
+    let (mut bench, mut reference) = (Bench::sound(&Config::default()), host(BackendChoice::Reference));
     let roots =
         (1..).zip(awkward_positions(33, 6000)).map(|(weight, position)| Root { position: (&position).into(), weight });
     let many = Tree { roots: roots.collect(), depth: 1 };
     for tree in [many, tree("kiwipete", 0), tree("kiwipete", 3), tree("position3", 5)] {
-        let stats = backend.stats(&tree, &Watch::default(), &Audit::new(true)).unwrap();
+        let stats = bench.backend.stats(&tree, &Watch::default(), &Audit::new(true)).unwrap();
         assert_eq!(stats, reference.stats(&tree, &Watch::default()).unwrap());
     }
 }
 
 #[test]
 #[ignore = "needs a GPU adapter; run scripts/test"]
-fn gpu_two_devices_share_the_work() {
-    for merge in [true, false] {
-        let mut backend = backend_on(2, &Config { merge, ..Config::default() });
-        let trees = [tree("startpos", 6), tree("kiwipete", 2), tree("7k/5Q2/6K1/8/8/8/8/8 b - - 0 1", 6)];
-        assert_eq!(count(&mut backend, &trees).unwrap(), on_the_cpu(&trees));
-        assert!(backend.workers.iter().all(|worker| worker.profile.host_seconds > 0.0));
-        assert_eq!(backend.stats(&tree("startpos", 5), &Watch::default(), &Audit::new(true)).unwrap().checkmates, 347);
-    }
+fn gpu_trials_try_each_workgroup_size_and_change_no_count() {
+    let trees = mixed_trees(34, 40, 4);
+    let mut bench = Bench::sound(&Config { kernel: Kernel::Fills, ..Config::default() });
+    let measured = bench.backend.tune(&Trial::of(&trees), &Watch::default()).unwrap();
+    assert!(!measured.method.by_tables && measured.nodes_per_second > 0.0);
+    assert_eq!(bench.count(&trees).unwrap(), on_the_cpu(&trees));
+    assert_eq!(bench.retries(), 0);
 }

@@ -1,23 +1,8 @@
-//! Each way in which a device can go wrong without saying so.
+//! What the count adds to the device layer's defences: the check of paths, the cross-check, and checkpoints.
 
-use super::{Sabotage, backend_on, count, sabotaged, tree};
-use crate::backend::gpu::count::Stage;
-use crate::backend::gpu::{Access, Device, WORKGROUP_SIZE, shader_source};
+use super::{Bench, tree};
 use crate::backend::{Audit, Backend, Config, Kernel, Stop, Watch};
-
-const SPIN: &str = "
-#import shared/proof
-@group(0) @binding(0) var<storage, read_write> cells: array<u32>;
-
-@compute @workgroup_size(WORKGROUP_SIZE)
-fn spin(id: Invocation) {
-    let item = item_index(id);
-    if item >= proof.items { return; }
-    var state = 0u;
-    for (var round = cells[item]; round > 0u; round--) { state = state * 31u + round; }
-    cells[item] = state;
-    finish_item();
-}";
+use crate::gpu::faults::{Fault, Faults};
 
 fn fills() -> Config {
     Config { kernel: Kernel::Fills, ..Config::default() }
@@ -25,38 +10,54 @@ fn fills() -> Config {
 
 #[test]
 #[ignore = "needs a GPU adapter; run scripts/test"]
-fn gpu_a_silent_failure_is_noticed_and_the_piece_is_counted_again() {
-    use Sabotage::*;
-    use Stage::*;
-    let failures = [
-        DropDispatch(Commit),
-        CutLoops(LeafByFills),
-        Overrun(Measure),
-        TearNode(Claim),
-        KillSubmission(LeafByFills),
-        LoseDevice(Expand),
-    ];
-    for failure in failures {
-        let mut backend = sabotaged(&fills(), &[failure]);
-        assert_eq!(count(&mut backend, &[tree("startpos", 5)]).unwrap()[0][5], 4_865_609, "{failure:?}");
-        assert_eq!(backend.workers[0].backoff, 1, "{failure:?}");
+fn gpu_a_silent_failure_is_noticed_and_the_work_is_counted_again() {
+    let torn_weight =
+        Fault::Miscompiles("child_labels[slot] = label;", "child_labels[slot] = label + vec2(0u, u32(slot == 7u));");
+    let zeroed = Fault::Miscompiles("children[slot] = to_stored(child);", "children[slot] = StoredPosition();");
+    let overrun = Fault::Miscompiles(
+        "let position = from_stored(positions[item]);",
+        "let position = from_stored(positions[item + 0x1000000u]);",
+    );
+    for fault in [
+        Fault::DropsDispatch("commit"),
+        Fault::CUTS_LOOPS,
+        Fault::KillsSubmission,
+        Fault::IsLost,
+        torn_weight,
+        zeroed,
+        overrun,
+    ] {
+        let mut bench = Bench::with(&fills(), fault);
+        assert_eq!(bench.count(&[tree("startpos", 5)]).unwrap()[0][5], 4_865_609, "{fault:?}");
+        assert_eq!(bench.retries(), 1, "{fault:?}");
     }
 }
 
 #[test]
 #[ignore = "needs a GPU adapter; run scripts/test"]
-fn gpu_a_device_that_keeps_failing_gives_no_count() {
-    for failure in [Sabotage::DropDispatch(Stage::Measure), Sabotage::LoseDevice(Stage::Measure)] {
-        let outcome = count(&mut sabotaged(&fills(), &[failure; 3]), &[tree("startpos", 3)]);
-        assert!(matches!(outcome, Err(Stop::Device(_))), "{failure:?}: {outcome:?}");
+fn gpu_a_retry_repeats_only_the_work_in_flight() {
+    const COUNTS: [u128; 8] = [1, 14, 191, 2812, 43_238, 674_624, 11_030_083, 178_633_661];
+    for merge in [true, false] {
+        let faults = Faults::new(Fault::IsLost, u32::MAX, 1);
+        let mut bench = Bench::new(&Config { merge, memory: Some(500 << 10), ..fills() }, faults);
+        bench.backend.count(&[tree("position3", 7)], &Watch::default(), &Audit::new(false)).unwrap();
+        let submissions = u32::MAX - bench.faults.reschedule(0);
+        bench.faults.reschedule(submissions * 3 / 4);
+        let watch = Watch::default();
+        assert_eq!(bench.backend.count(&[tree("position3", 7)], &watch, &Audit::new(true)).unwrap(), [COUNTS]);
+        bench.faults.assert_struck();
+        // The watch hears of every node that a submission counted, in either attempt.
+        let (share, nodes) = watch.progress();
+        assert!((share - 1.0).abs() < 1e-6 && nodes < 1.4 * COUNTS[7] as f64, "{merge}: {share} {nodes} {submissions}");
+        assert_eq!(bench.retries(), 1);
     }
 }
 
 #[test]
 #[ignore = "needs a GPU adapter; run scripts/test"]
 fn gpu_the_cross_check_catches_a_wrong_count() {
-    let miscount = Sabotage::Patch("return NullMove(passed, replies + 1u,", "return NullMove(passed, replies,");
-    let outcome = count(&mut sabotaged(&fills(), &[miscount]), &[tree("startpos", 4)]);
+    let miscount = Fault::Miscompiles("return NullMove(passed, replies + 1u,", "return NullMove(passed, replies,");
+    let outcome = Bench::with(&fills(), miscount).count(&[tree("startpos", 4)]);
     assert!(matches!(&outcome, Err(Stop::Disagreement(found)) if found.what == "perft 2"), "{outcome:?}");
 }
 
@@ -64,38 +65,18 @@ fn gpu_the_cross_check_catches_a_wrong_count() {
 #[ignore = "needs a GPU adapter; run scripts/test"]
 fn gpu_merging_is_exact_when_every_hash_collides() {
     let collide =
-        Sabotage::Patch("return hash_round(hash_round(state, vec2(0u)), vec2(0u));", "return state & vec2(3u);");
-    let counts = count(&mut sabotaged(&fills(), &[collide]), &[tree("startpos", 5)]).unwrap();
-    assert_eq!(counts[0][5], 4_865_609);
+        Fault::Miscompiles("return hash_round(hash_round(state, vec2(0u)), vec2(0u));", "return state & vec2(3u);");
+    assert_eq!(Bench::with(&fills(), collide).count(&[tree("startpos", 5)]).unwrap()[0][5], 4_865_609);
 }
 
 #[test]
 #[ignore = "needs a GPU adapter; run scripts/test"]
 fn gpu_an_interrupt_ends_a_count_that_would_never_end() {
-    let (mut backend, watch) = (backend_on(1, &fills()), Watch::default());
+    let (mut bench, watch) = (Bench::sound(&fills()), Watch::default());
     std::thread::scope(|scope| {
-        let counting = scope.spawn(|| backend.count(&[tree("startpos", 20)], &watch, &Audit::new(false)));
+        let counting = scope.spawn(|| bench.backend.stats(&tree("startpos", 20), &watch, &Audit::new(false)));
         std::thread::sleep(std::time::Duration::from_millis(200));
         watch.interrupt();
         assert!(matches!(counting.join().unwrap(), Err(Stop::Interrupted)));
     });
-}
-
-#[test]
-#[ignore = "needs a GPU adapter; run scripts/test"]
-fn gpu_portable_long_loops_and_wide_grids_are_right_or_refused() {
-    const ROUNDS: u32 = 100_000;
-    let device = Device::open(&Config::default()).unwrap();
-    let kernel = device.compile(&shader_source(&[], SPIN), "spin", &[Access::Write]).unwrap();
-
-    // Mesa 22's lavapipe really does cut this loop short.
-    let cells = device.upload(&[ROUNDS]).unwrap();
-    let finished = device.run(&kernel, &[&cells], 1).is_ok();
-    let expected = (1..=ROUNDS).rev().fold(0, |state: u32, round| state.wrapping_mul(31).wrapping_add(round));
-    assert_eq!(finished, device.read::<u32>(&cells, 1).unwrap() == [expected]);
-
-    let items = 65_536 * WORKGROUP_SIZE + 1;
-    let cells = device.upload(&vec![2u32; items as usize]).unwrap();
-    device.run(&kernel, &[&cells], items).unwrap();
-    assert!(device.read::<u32>(&cells, items as usize).unwrap().iter().all(|&cell| cell == 63));
 }

@@ -3,13 +3,14 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::rules::awkward_positions;
-use super::{Sabotage, count, sabotaged, tree};
+use super::{Bench, device, tree};
 use crate::backend::Config;
 use crate::backend::gpu::count::Stage;
-use crate::backend::gpu::testing::assert_portable;
-use crate::backend::gpu::{Access, Device};
 use crate::chess::{Bitboard, Move, Position};
 use crate::frontier::Packed;
+use crate::gpu::Access;
+use crate::gpu::faults::Fault;
+use crate::gpu::testing::assert_portable;
 use crate::notation::fen;
 
 /// Classifies the moves between two squares, as the leaf does for all of a parent's moves at once.
@@ -19,12 +20,13 @@ struct Trial { parent: Packed, origin: Bitboard, destination: Bitboard }
 @group(0) @binding(4) var<storage, read_write> outcomes: array<vec4<u32>>;
 
 @compute @workgroup_size(WORKGROUP_SIZE)
-fn one_move(@builtin(global_invocation_id) id: vec3<u32>) {
-    if id.x >= proof.items { return; }
-    let trial = trials[id.x];
+fn one_move(id: Invocation) {
+    let item = item_index(id);
+    if item >= proof.end { return; }
+    let trial = trials[item];
     let classes = classify_moves(trial.parent, Movers(trial.origin, trial.origin), trial.destination);
     let replies = classes.replies + count_listed(after_pass(trial.parent), classes);
-    outcomes[id.x] = vec4(classes.moves, replies, classes.sets, classes.king_sets);
+    outcomes[item] = vec4(classes.moves, replies, classes.sets, classes.king_sets);
     finish_item();
 }";
 
@@ -62,13 +64,13 @@ fn try_each_move(source: &str, positions: &[Position]) -> f64 {
     let moves: Vec<(Position, Move)> = positions.iter().flat_map(moves_of).collect();
     let trials: Vec<Trial> = moves.iter().map(|(position, played)| trial(position, *played)).collect();
 
-    let device = Device::open(&Config::default()).unwrap();
+    let device = device();
     let layout = [Access::Write, Access::Write, Access::Write, Access::Read, Access::Write];
-    let kernel = device.compile(&[source, ONE_MOVE].concat(), "one_move", &layout).unwrap();
+    let mut kernel = device.compile(&[source, ONE_MOVE].concat(), "one_move", &layout).unwrap();
     let (unused, input) = (device.buffer::<u32>(1).unwrap(), device.upload(&trials).unwrap());
     let output = device.buffer::<[u32; 4]>(trials.len()).unwrap();
-    device.run(&kernel, &[&unused, &unused, &unused, &input, &output], trials.len() as u32).unwrap();
-    let outcomes: Vec<[u32; 4]> = device.read(&output, trials.len()).unwrap();
+    kernel.run(&[&unused, &unused, &unused, &input, &output], trials.len() as u32).unwrap();
+    let outcomes: Vec<[u32; 4]> = device.read(&output, 0..trials.len()).unwrap();
 
     for ((position, played), outcome) in moves.iter().zip(&outcomes) {
         let variants =
@@ -96,7 +98,7 @@ fn gpu_the_branches_for_hardware_change_no_count() {
 #[test]
 #[ignore = "needs a GPU adapter; run scripts/test"]
 fn gpu_a_full_list_takes_further_rounds() {
-    let shortest = Sabotage::Patch("LIST_CAPACITY = 22u", "LIST_CAPACITY = 7u");
-    let counts = count(&mut sabotaged(&Config::default(), &[shortest]), &[tree("kiwipete", 4)]).unwrap();
+    let shortest = Fault::Miscompiles("LIST_CAPACITY = 22u", "LIST_CAPACITY = 7u");
+    let counts = Bench::with(&Config::default(), shortest).count(&[tree("kiwipete", 4)]).unwrap();
     assert_eq!(counts, [[1, 48, 2039, 97_862, 4_085_603]]);
 }

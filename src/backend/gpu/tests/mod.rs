@@ -5,35 +5,59 @@ mod faults;
 mod leaf;
 mod rules;
 
+use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use super::backend::GpuBackend;
-use super::count::Sabotage;
-use super::device::choose;
 use crate::backend::{Audit, Backend, Config, Counts, Stop, Tree, Watch};
 use crate::chess::CastlingMode;
+use crate::gpu::faults::{Fault, Faults};
+use crate::gpu::testing::adapter_with;
+use crate::gpu::{Device, Retries};
 use crate::notation::fen;
 
 fn tree(text: &str, depth: u8) -> Tree {
     Tree::of(&fen::parse(text, CastlingMode::Chess960).unwrap().0, depth)
 }
 
-/// A backend on `devices` openings of the best adapter.
-fn backend_on(devices: usize, config: &Config) -> GpuBackend {
-    GpuBackend::open(&choose(None).unwrap().repeat(devices), config, Instant::now()).unwrap()
+fn device() -> Device {
+    Device::open(&crate::gpu::adapters()[0], 0).unwrap()
 }
 
-/// A backend whose first attempts each meet one of `sabotage`.
-fn sabotaged(config: &Config, sabotage: &[Sabotage]) -> GpuBackend {
-    let mut backend = backend_on(1, config);
-    backend.workers[0].sabotage = sabotage.to_vec();
-    backend
+/// A backend on the best adapter, and the retries that it has announced.
+struct Bench {
+    backend: GpuBackend,
+    faults: Faults,
+    retries: Arc<Mutex<Vec<String>>>,
 }
 
-/// Counts under the cross-check, and asserts that the progress added up to the whole.
-fn count(backend: &mut GpuBackend, trees: &[Tree]) -> Result<Vec<Counts>, Stop> {
-    let watch = Watch::default();
-    let counts = backend.count(trees, &watch, &Audit::new(true))?;
-    assert!((watch.progress().0 - 1.0).abs() < 1e-6, "{:?}", watch.progress());
-    Ok(counts)
+impl Bench {
+    fn new(config: &Config, faults: Faults) -> Bench {
+        let (adapter, retries) = (adapter_with(&faults), Arc::<Mutex<Vec<String>>>::default());
+        let (memory, heard) = (adapter.working_memory(config.memory, config.host_memory()), retries.clone());
+        let announce = Retries::Announced(Arc::new(move |text| heard.lock().unwrap().push(text.to_owned())));
+        Bench { backend: GpuBackend::open(adapter, config, memory, announce, Instant::now()).unwrap(), faults, retries }
+    }
+
+    fn sound(config: &Config) -> Bench {
+        Bench::new(config, Faults::default())
+    }
+
+    /// The first device has `fault` from its start.
+    fn with(config: &Config, fault: Fault) -> Bench {
+        Bench::new(config, Faults::new(fault, 0, 1))
+    }
+
+    /// Counts under the cross-check, and asserts that the fault struck and that the progress added up to the whole.
+    fn count(&mut self, trees: &[Tree]) -> Result<Vec<Counts>, Stop> {
+        let watch = Watch::default();
+        let counts = self.backend.count(trees, &watch, &Audit::new(true));
+        self.faults.assert_struck();
+        assert!(counts.is_err() || (watch.progress().0 - 1.0).abs() < 1e-6, "{:?}", watch.progress());
+        counts
+    }
+
+    fn retries(&self) -> usize {
+        self.retries.lock().unwrap().len()
+    }
 }

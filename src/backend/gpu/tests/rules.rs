@@ -1,11 +1,10 @@
 //! The shared shader code against the reference generator.
 
-use crate::backend::Config;
-use crate::backend::gpu::device::Proof;
-use crate::backend::gpu::testing::{assert_layout, assert_portable};
-use crate::backend::gpu::{Access, Device, shader_source};
+use super::device;
 use crate::chess::{CastlingMode, Color, Move, MoveKind, Position, Role, Square, random};
 use crate::frontier::Packed;
+use crate::gpu::testing::{assert_layout, assert_portable};
+use crate::gpu::{Access, shader_source};
 use crate::notation::fen;
 use crate::reference::Mailbox;
 
@@ -21,7 +20,7 @@ const LIST: &str = "
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn list(id: Invocation) {
     let item = item_index(id);
-    if item >= proof.items { return; }
+    if item >= proof.end { return; }
     let position = positions[item];
     let legality = find_legality(position);
     facts[item] = vec2(count_moves(position), u32(is_in_check(position)));
@@ -73,7 +72,6 @@ pub fn awkward_positions(seed: u64, count: usize) -> Vec<Position> {
 fn the_shared_code_is_portable_and_laid_out_as_on_the_host() {
     assert_portable(&source());
     assert_layout!(&source(), Packed { ours, diagonal, straight, special });
-    assert_layout!(&source(), Proof { items, two, finished });
 }
 
 #[test]
@@ -81,17 +79,17 @@ fn the_shared_code_is_portable_and_laid_out_as_on_the_host() {
 fn gpu_portable_move_lists_match_the_reference() {
     let positions = awkward_positions(11, 12_000);
     let count = positions.len();
-    let device = Device::open(&Config::default()).unwrap();
-    let kernel =
+    let device = device();
+    let mut kernel =
         device.compile(&source(), "list", &[Access::Read, Access::Write, Access::Write, Access::Write]).unwrap();
     let input = device.upload(&positions.iter().map(Packed::from).collect::<Vec<_>>()).unwrap();
     let facts = device.buffer::<[u32; 2]>(count).unwrap();
     let moves = device.buffer::<u32>(count * ROOM).unwrap();
     let children = device.buffer::<Packed>(count * ROOM).unwrap();
-    device.run(&kernel, &[&input, &facts, &moves, &children], count as u32).unwrap();
-    let facts: Vec<[u32; 2]> = device.read(&facts, count).unwrap();
-    let moves: Vec<u32> = device.read(&moves, count * ROOM).unwrap();
-    let children: Vec<Packed> = device.read(&children, count * ROOM).unwrap();
+    kernel.run(&[&input, &facts, &moves, &children], count as u32).unwrap();
+    let facts: Vec<[u32; 2]> = device.read(&facts, 0..count).unwrap();
+    let moves: Vec<u32> = device.read(&moves, 0..count * ROOM).unwrap();
+    let children: Vec<Packed> = device.read(&children, 0..count * ROOM).unwrap();
 
     for (item, position) in positions.iter().enumerate() {
         let name = fen::write(position);

@@ -5,13 +5,13 @@ mod source;
 mod tests;
 
 use std::ops::Range;
-use std::time::{Duration, Instant};
 
 use super::thought::{INFINITE, Thought};
 use super::tree::CAPTURE_PLIES;
-use crate::backend::gpu::{Access, Device, Pipeline};
+use crate::backend::gpu::{best_adapter, describe, session};
 use crate::backend::{Config, Description, Stop, Watch};
 use crate::chess::{Position, Square};
+use crate::gpu::{Access, Adapter, Device, Pipeline, Session};
 use source::{SearchNode, Step};
 
 const DEFAULT_MEMORY: u64 = 128 << 20;
@@ -19,48 +19,58 @@ const DEFAULT_MEMORY: u64 = 128 << 20;
 const LEAST_NODES: u64 = 1 << 14;
 /// The exchanges at the end of the tree take about as much room as this many plies before them.
 const EXCHANGE_SHARES: i32 = 4;
-/// Well inside every system's watchdog.
-const DISPATCH_TIME: Duration = Duration::from_millis(50);
-/// The largest keeps a dispatch's children within a `u32`.
-const DISPATCH_ITEMS: Range<u32> = 1 << 12..1 << 21;
+/// This keeps the children of one expansion within a `u32`.
+const MOST_PARENTS: u32 = 1 << 21;
 
-pub struct FullWidth {
+pub struct FullWidth(Session<NodeStack>);
+
+impl FullWidth {
+    pub fn open(config: &Config) -> Result<FullWidth, Stop> {
+        FullWidth::on(best_adapter(config)?, config)
+    }
+
+    pub fn on(adapter: Adapter, config: &Config) -> Result<FullWidth, Stop> {
+        let wanted = config.memory.unwrap_or(DEFAULT_MEMORY);
+        session(adapter, config, move |device, memory| NodeStack::new(device, memory.min(wanted))).map(FullWidth)
+    }
+
+    pub fn description(&self) -> Description {
+        describe(&self.0.adapter.identity)
+    }
+
+    /// For each root, what [`super::exact::search`] gives, without the line after the first move.
+    pub fn search(&mut self, roots: &[Position], depth: u8, watch: &Watch) -> Result<Vec<Option<Thought>>, Stop> {
+        self.0.run(|stack| stack.search(roots, depth, watch))
+    }
+}
+
+struct NodeStack {
     device: Device,
     expand: Pipeline,
     back_up: Pipeline,
     nodes: wgpu::Buffer,
     step: wgpu::Buffer,
     capacity: u32,
-    /// How many nodes a dispatch may expand in its time.
-    pace: u32,
     /// By ply, the children that a node had on average in the last dispatch.
     branching: Vec<f64>,
 }
 
-impl FullWidth {
-    pub fn open(config: &Config) -> Result<FullWidth, Stop> {
-        let device = Device::open(config)?;
-        let bytes = config.memory.unwrap_or(DEFAULT_MEMORY).min(device.largest_buffer());
+impl NodeStack {
+    fn new(device: Device, bytes: u64) -> Result<NodeStack, Stop> {
         let capacity = (bytes / size_of::<SearchNode>() as u64).max(LEAST_NODES) as u32;
         let source = source::module();
-        Ok(FullWidth {
+        Ok(NodeStack {
             expand: device.compile(&source, "expand", &[Access::Write; 2])?,
             back_up: device.compile(&source, "back_up", &[Access::Write; 2])?,
             nodes: device.buffer::<SearchNode>(capacity as usize)?,
             step: device.buffer::<Step>(1)?,
             device,
             capacity,
-            pace: DISPATCH_ITEMS.start,
             branching: Vec::new(),
         })
     }
 
-    pub fn description(&self) -> Description {
-        self.device.description()
-    }
-
-    /// For each root, what [`super::exact::search`] gives, without the line after the first move.
-    pub fn search(&mut self, roots: &[Position], depth: u8, watch: &Watch) -> Result<Vec<Option<Thought>>, Stop> {
+    fn search(&mut self, roots: &[Position], depth: u8, watch: &Watch) -> Result<Vec<Option<Thought>>, Stop> {
         let moves: Vec<_> = roots.iter().map(|root| root.legal_moves().to_vec()).collect();
         let uploaded = roots.len() + moves.iter().map(Vec::len).sum::<usize>();
         if uploaded > self.capacity as usize / 8 && roots.len() > 1 {
@@ -74,7 +84,7 @@ impl FullWidth {
         self.device.write(&self.nodes, 0, &nodes);
         self.evaluate_level(roots.len() as u32..uploaded as u32, 1, i32::from(depth) - 1, watch)?;
 
-        let nodes: Vec<SearchNode> = self.device.read(&self.nodes, uploaded)?;
+        let nodes: Vec<SearchNode> = self.device.read(&self.nodes, 0..uploaded)?;
         let mut children = nodes[roots.len()..].iter();
         let answer = |(root, moves): (&SearchNode, &Vec<_>)| {
             let best =
@@ -97,7 +107,8 @@ impl FullWidth {
             }
             step.first += parents;
         }
-        self.run(&self.back_up, &Step { first: level.start, ..step }, level.end - level.start)
+        self.device.write(&self.step, 0, &[Step { first: level.start, ..step }]);
+        self.back_up.run(&[&self.nodes, &self.step], level.end - level.start)
     }
 
     /// Expands as many of `waiting` nodes as have room for their children. Returns how many that
@@ -108,11 +119,10 @@ impl FullWidth {
             self.branching.resize(ply + 1, if step.depth > 0 { 40.0 } else { 2.0 });
         }
         loop {
-            let parents = ((0.8 * room / self.branching[ply]) as u32).min(self.pace).clamp(1, waiting);
-            let started = Instant::now();
-            self.run(&self.expand, step, parents)?;
-            self.keep_pace(parents, started.elapsed());
-            let top = self.device.read::<Step>(&self.step, 1)?[0].top;
+            let parents = ((0.8 * room / self.branching[ply]) as u32).min(MOST_PARENTS).clamp(1, waiting);
+            self.device.write(&self.step, 0, &[*step]);
+            self.expand.run(&[&self.nodes, &self.step], parents)?;
+            let top = self.device.read::<Step>(&self.step, 0..1)?[0].top;
             self.branching[ply] = (f64::from(top.saturating_sub(step.top)) / f64::from(parents)).max(0.5);
             if top <= step.limit {
                 return Ok((parents, top));
@@ -121,19 +131,6 @@ impl FullWidth {
                 return Err(Stop::Usage("the search does not fit on the device; raise --memory".to_owned()));
             }
         }
-    }
-
-    fn keep_pace(&mut self, items: u32, took: Duration) {
-        if took > 2 * DISPATCH_TIME {
-            self.pace = (items / 2).max(DISPATCH_ITEMS.start);
-        } else if took < DISPATCH_TIME / 2 && items == self.pace {
-            self.pace = (items * 2).min(DISPATCH_ITEMS.end);
-        }
-    }
-
-    fn run(&self, kernel: &Pipeline, step: &Step, items: u32) -> Result<(), Stop> {
-        self.device.write(&self.step, 0, &[*step]);
-        self.device.run(kernel, &[&self.nodes, &self.step], items)
     }
 }
 

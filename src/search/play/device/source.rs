@@ -2,9 +2,9 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::backend::gpu::shader_source;
 use crate::chess::Role;
 use crate::frontier::Packed;
+use crate::gpu::shader_source;
 use crate::search::play::eval::{self, Weight};
 use crate::search::play::thought::{INFINITE, MATE};
 use crate::search::play::tree::CAPTURE_PLIES;

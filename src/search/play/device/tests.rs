@@ -2,8 +2,9 @@
 
 use super::source::{SearchNode, Step, module};
 use super::*;
-use crate::backend::gpu::testing::{assert_layout, assert_portable};
 use crate::chess::random;
+use crate::gpu::faults::{Fault, Faults};
+use crate::gpu::testing::{adapter_with, assert_layout, assert_portable};
 use crate::notation::fen;
 use crate::search::play::exact;
 
@@ -27,12 +28,14 @@ fn the_search_is_portable_and_laid_out_as_on_the_host() {
 
 #[test]
 #[ignore = "needs a GPU adapter; run scripts/test"]
-fn gpu_full_width_and_alpha_beta_agree() {
-    let mut search = FullWidth::open(&Config::default()).unwrap();
+fn gpu_full_width_and_alpha_beta_agree_though_the_device_is_lost() {
+    let faults = Faults::new(Fault::IsLost, 9, 1);
+    let mut search = FullWidth::on(adapter_with(&faults), &Config::default()).unwrap();
     for (depth, count) in [(1u8, 2000), (2, 100), (3, 6)] {
         let roots: Vec<_> = random::assorted(depth.into()).step_by(depth.pow(3).into()).take(count).collect();
         assert_agree(&mut search, &roots, depth);
     }
+    faults.assert_struck();
 }
 
 #[test]

@@ -6,6 +6,21 @@ use std::process::{Command, Stdio};
 use naga::back::{hlsl, msl, spv};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
+use super::adapter::{Adapter, AdapterKind, adapters};
+use super::faults::Faults;
+
+/// The best adapter, with these faults.
+pub fn adapter_with(faults: &Faults) -> Adapter {
+    Adapter { faults: faults.clone(), ..adapters()[0].clone() }
+}
+
+/// The same, taken for a discrete card whatever it is.
+pub fn card_with(faults: &Faults) -> Adapter {
+    let mut adapter = adapter_with(faults);
+    (adapter.identity.kind, adapter.identity.is_conformant) = (AdapterKind::Discrete, true);
+    adapter
+}
+
 fn parse(source: &str) -> naga::Module {
     naga::front::wgsl::parse_str(source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)))
 }
@@ -51,7 +66,7 @@ pub fn layout_of(source: &str, name: &str) -> (usize, Vec<(String, usize)>) {
 macro_rules! assert_layout {
     ($source:expr, $name:ident { $($field:ident),+ }) => {
         assert_eq!(
-            $crate::backend::gpu::testing::layout_of($source, stringify!($name)),
+            $crate::gpu::testing::layout_of($source, stringify!($name)),
             (size_of::<$name>(), vec![$((stringify!($field).to_owned(), std::mem::offset_of!($name, $field))),+]),
         )
     };

@@ -1,4 +1,4 @@
-//! Compiled kernels, kept between runs in the user's cache folder. Any failure here only costs time.
+//! Compiled kernels and the results of trials, kept between runs in the user's cache folder. Any failure here only costs time.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -7,24 +7,23 @@ use std::sync::Mutex;
 /// A cache that has grown past this, over many releases, is started again.
 const LARGEST: usize = 64 << 20;
 
-pub struct Cache {
+pub(super) struct PipelineCache {
     pub handle: wgpu::PipelineCache,
     path: PathBuf,
     saved: Mutex<blake3::Hash>,
 }
 
-impl Cache {
+impl PipelineCache {
     #[allow(unsafe_code, reason = "compiling a leaf kernel takes longer than most counts on a GPU")]
-    pub fn open(device: &wgpu::Device, adapter: &wgpu::Adapter) -> Option<Cache> {
+    pub fn open(device: &wgpu::Device, adapter: &wgpu::Adapter) -> Option<PipelineCache> {
         let key = wgpu::util::pipeline_cache_key(&adapter.get_info())?;
-        let folder = dirs::cache_dir().filter(|_| device.features().contains(wgpu::Features::PIPELINE_CACHE))?;
-        let path = folder.join("plyforge").join(key);
+        let path = folder().filter(|_| device.features().contains(wgpu::Features::PIPELINE_CACHE))?.join(key);
         let data = read_sealed(&path);
         let descriptor = wgpu::PipelineCacheDescriptor { label: None, data: data.as_deref(), fallback: true };
         // SAFETY: the checksum shows that the data is what `get_data` gave, and wgpu rejects that
         // of another driver.
         let handle = unsafe { device.create_pipeline_cache(&descriptor) };
-        Some(Cache { handle, path, saved: Mutex::new(blake3::hash(&data.unwrap_or_default())) })
+        Some(PipelineCache { handle, path, saved: Mutex::new(blake3::hash(&data.unwrap_or_default())) })
     }
 
     /// Writes the cache, if it has changed.
@@ -36,14 +35,18 @@ impl Cache {
     }
 }
 
+pub fn folder() -> Option<PathBuf> {
+    Some(dirs::cache_dir()?.join("plyforge"))
+}
+
 /// The file is a checksum and then the data.
-fn read_sealed(path: &Path) -> Option<Vec<u8>> {
+pub fn read_sealed(path: &Path) -> Option<Vec<u8>> {
     let file = std::fs::read(path).ok()?;
     let (checksum, data) = file.split_first_chunk()?;
     (data.len() <= LARGEST && blake3::hash(data) == *checksum).then(|| data.to_vec())
 }
 
-fn write_sealed(path: &Path, data: &[u8]) -> std::io::Result<()> {
+pub fn write_sealed(path: &Path, data: &[u8]) -> std::io::Result<()> {
     let folder = path.parent().unwrap_or(path);
     std::fs::create_dir_all(folder)?;
     let mut file = tempfile::NamedTempFile::new_in(folder)?;

@@ -6,11 +6,13 @@ pub const WORKGROUP_SIZE: u32 = 64;
 
 static SHADERS: Dir = include_dir!("$CARGO_MANIFEST_DIR/shaders");
 
-/// A whole module: `constants` as `u32` declarations, then `text` with all that it imports. A line such as
+/// A whole module: `constants` as `u32` declarations (they may override `WORKGROUP_SIZE`), then `text` with all that it imports. A line such as
 /// `#import shared/bits leaf/axes` names files under `shaders/`, and each is taken once.
 pub fn shader_source(constants: &[(&str, u32)], text: &str) -> String {
     let declare = |(name, value): &(&str, u32)| format!("const {name} = {value}u;\n");
-    let mut module: String = constants.iter().chain(&[("WORKGROUP_SIZE", WORKGROUP_SIZE)]).map(declare).collect();
+    let default_size =
+        constants.iter().all(|(name, _)| *name != "WORKGROUP_SIZE").then_some(&("WORKGROUP_SIZE", WORKGROUP_SIZE));
+    let mut module: String = constants.iter().chain(default_size).map(declare).collect();
     append(text, &mut Vec::new(), &mut module);
     module
 }

@@ -1,84 +1,17 @@
-//! Finding adapters, and choosing among them.
+//! Choosing among adapters.
 
-use std::sync::OnceLock;
+use plyforge_core::backend::Stop;
 
-use crate::backend::Stop;
-
-/// In the order of preference.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum AdapterKind {
-    Discrete,
-    Integrated,
-    Virtual,
-    Other,
-    Software,
-}
-
-impl AdapterKind {
-    pub fn name(self) -> &'static str {
-        ["discrete", "integrated", "virtual", "other", "software"][self as usize]
-    }
-}
-
-/// What an adapter says of itself.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Identity {
-    pub name: String,
-    pub kind: AdapterKind,
-    pub api: &'static str,
-    pub driver: String,
-    pub pci_bus_id: Option<String>,
-    pub vendor_id: u32,
-    pub device_id: u32,
-}
-
-#[derive(Clone, Debug)]
-pub struct Adapter {
-    pub identity: Identity,
-    pub(super) handle: wgpu::Adapter,
-}
-
-/// Every adapter, the best first. An adapter's index is its place here.
-pub fn adapters() -> &'static [Adapter] {
-    static FOUND: OnceLock<Vec<Adapter>> = OnceLock::new();
-    FOUND.get_or_init(|| {
-        if wgpu::Instance::enabled_backend_features().is_empty() {
-            return Vec::new();
-        }
-        let backends = wgpu::Backends::PRIMARY;
-        let descriptor = wgpu::InstanceDescriptor {
-            backends,
-            flags: wgpu::InstanceFlags::empty(),
-            ..wgpu::InstanceDescriptor::new_without_display_handle()
-        };
-        let handles = pollster::block_on(wgpu::Instance::new(descriptor).enumerate_adapters(backends));
-        let describe = |handle: wgpu::Adapter| Adapter { identity: Identity::of(handle.get_info()), handle };
-        let mut found: Vec<Adapter> = handles.into_iter().map(describe).collect();
-        // DX12 may fall back on a very slow shader compiler.
-        found.sort_by_key(|Adapter { identity, .. }| {
-            (identity.kind, identity.api == "dx12", identity.pci_bus_id.clone(), identity.name.clone())
-        });
-        found
-    })
-}
-
-/// Whether a hardware GPU is present.
-pub fn has_hardware_adapter() -> bool {
-    may_have_hardware() && adapters().iter().any(|adapter| !adapter.identity.is_software())
-}
-
-/// Loading drivers takes time and memory, and on Linux a GPU cannot be used without a device node.
-fn may_have_hardware() -> bool {
-    const NODES: [&str; 6] = ["dri", "nvidia", "nvhost", "dxg", "mali", "kgsl"];
-    let is_gpu =
-        |entry: std::fs::DirEntry| NODES.iter().any(|node| entry.file_name().to_string_lossy().starts_with(node));
-    !cfg!(target_os = "linux") || std::fs::read_dir("/dev").map_or(true, |entries| entries.flatten().any(is_gpu))
-}
+use super::adapter::{Adapter, Identity, adapters};
 
 /// The adapters that `--adapter` chooses, at least one.
-pub fn choose(wanted: Option<&str>) -> Result<Vec<&'static Adapter>, Stop> {
+pub fn choose(wanted: Option<&str>) -> Result<Vec<Adapter>, Stop> {
+    Ok(choose_indices(wanted)?.into_iter().map(|index| adapters()[index].clone()).collect())
+}
+
+pub fn choose_indices(wanted: Option<&str>) -> Result<Vec<usize>, Stop> {
     let identities: Vec<&Identity> = adapters().iter().map(|adapter| &adapter.identity).collect();
-    Ok(choose_among(&identities, wanted)?.into_iter().map(|index| &adapters()[index]).collect())
+    choose_among(&identities, wanted)
 }
 
 fn choose_among(found: &[&Identity], wanted: Option<&str>) -> Result<Vec<usize>, Stop> {
@@ -118,33 +51,6 @@ fn distinct_cards(found: &[&Identity]) -> Vec<usize> {
 }
 
 impl Identity {
-    fn of(info: wgpu::AdapterInfo) -> Identity {
-        let kind = match info.device_type {
-            wgpu::DeviceType::DiscreteGpu => AdapterKind::Discrete,
-            wgpu::DeviceType::IntegratedGpu => AdapterKind::Integrated,
-            wgpu::DeviceType::VirtualGpu => AdapterKind::Virtual,
-            wgpu::DeviceType::Other => AdapterKind::Other,
-            wgpu::DeviceType::Cpu => AdapterKind::Software,
-        };
-        Identity {
-            name: info.name,
-            kind,
-            api: info.backend.to_str(),
-            driver: format!("{} {}", info.driver, info.driver_info).trim().to_owned(),
-            pci_bus_id: Some(info.device_pci_bus_id).filter(|id| !id.is_empty()),
-            vendor_id: info.vendor,
-            device_id: info.device,
-        }
-    }
-
-    pub fn is_software(&self) -> bool {
-        self.kind == AdapterKind::Software
-    }
-
-    pub fn uses_host_memory(&self) -> bool {
-        matches!(self.kind, AdapterKind::Software | AdapterKind::Integrated)
-    }
-
     fn is_on_bus(&self, wanted: &str) -> bool {
         self.pci_bus_id.as_deref().and_then(bus_address).is_some_and(|own| Some(own) == bus_address(wanted))
     }
@@ -155,14 +61,6 @@ impl Identity {
             (Some(_), Some(theirs)) => self.is_on_bus(theirs),
             _ => self.api != other.api && (self.vendor_id, self.device_id) == (other.vendor_id, other.device_id),
         }
-    }
-}
-
-/// The name, and the bus id that tells two cards of one model apart.
-impl std::fmt::Display for Identity {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.name)?;
-        self.pci_bus_id.iter().try_for_each(|id| write!(f, " ({id})"))
     }
 }
 
@@ -179,10 +77,20 @@ fn bus_address(text: &str) -> Option<[u32; 4]> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::gpu::adapter::{AdapterKind, drop_guessed_bus_ids};
 
     fn identity(name: &str, kind: AdapterKind, api: &'static str, bus: Option<&str>) -> Identity {
         let (driver, pci_bus_id) = (String::new(), bus.map(str::to_owned));
-        Identity { name: name.to_owned(), kind, api, driver, pci_bus_id, vendor_id: 1, device_id: name.len() as u32 }
+        Identity {
+            name: name.to_owned(),
+            kind,
+            api,
+            driver,
+            pci_bus_id,
+            vendor_id: 1,
+            device_id: name.len() as u32,
+            is_conformant: true,
+        }
     }
 
     #[test]
@@ -206,5 +114,16 @@ mod tests {
         }
         assert_eq!(choose_among(&[found[5], found[5]], Some("all")).unwrap(), [0, 1]);
         assert!(choose_among(&[], None).is_err());
+    }
+
+    #[test]
+    fn identical_cards_under_directx_stay_two() {
+        let card = |name| identity(name, AdapterKind::Discrete, "dx12", Some("0000:01:00.0"));
+        let mut found = [card("Arc A770"), card("Arc A770"), card("GeForce RTX 4090")];
+        found[2].pci_bus_id = Some("0000:05:00.0".to_owned());
+        drop_guessed_bus_ids(&mut found.each_mut());
+        assert_eq!(choose_among(&found.each_ref(), Some("all")).unwrap(), [0, 1, 2]);
+        assert_eq!(choose_among(&found.each_ref(), Some("05:00.0")).unwrap(), [2]);
+        assert!(choose_among(&found.each_ref(), Some("01:00.0")).is_err());
     }
 }

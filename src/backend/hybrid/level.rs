@@ -1,0 +1,93 @@
+//! What is shared: a level that the host has made, and pieces of it.
+
+use crate::backend::cpu::{CpuBackend, SharedLevel};
+use crate::backend::gpu::count::Metric;
+use crate::backend::{Audit, Backend, Counts, Stop, Tree, Watch};
+
+/// For each tree: its nodes by ply, or its columns of statistics.
+pub type Rows = Vec<Vec<u128>>;
+
+/// Work that one taker counts alone. It owns its positions, so that a device may outlast the level.
+pub struct Piece {
+    pub metric: Metric,
+    pub trees: Vec<Tree>,
+    /// For each of those, the tree of the batch that it is part of.
+    pub indices: Vec<usize>,
+    /// In positions of the level.
+    pub size: u64,
+    /// Of the watch's step.
+    pub share: f64,
+}
+
+pub fn count(
+    backend: &mut dyn Backend,
+    metric: Metric,
+    trees: &[Tree],
+    watch: &Watch,
+    audit: &Audit,
+) -> Result<Rows, Stop> {
+    match metric {
+        Metric::Nodes => backend.count(trees, watch, audit),
+        Metric::Kinds => trees.iter().map(|tree| Ok(backend.stats(tree, watch, audit)?.columns().to_vec())).collect(),
+    }
+}
+
+pub trait Level: Sync {
+    /// Its positions, and those that nobody has taken.
+    fn total(&self) -> u64;
+    fn left(&self) -> u64;
+
+    /// About `size` positions; none if none are left.
+    fn take(&self, size: u64, metric: Metric) -> Result<Option<Piece>, Stop>;
+
+    /// Has the host's threads take small pieces until none are left.
+    fn count_on_host(&self) -> Result<(), Stop>;
+}
+
+pub type ShareOut<'a> = &'a mut dyn FnMut(&dyn Level) -> Result<(), Stop>;
+
+pub trait Host: Backend {
+    /// As [`CpuBackend::count_shared`].
+    fn share(
+        &self,
+        trees: &[Tree],
+        plies_left: u8,
+        watch: &Watch,
+        audit: &Audit,
+        share_out: ShareOut,
+    ) -> Result<Vec<Counts>, Stop>;
+}
+
+impl Host for CpuBackend {
+    fn share(
+        &self,
+        trees: &[Tree],
+        plies_left: u8,
+        watch: &Watch,
+        audit: &Audit,
+        share_out: ShareOut,
+    ) -> Result<Vec<Counts>, Stop> {
+        self.count_shared(trees, plies_left, watch, audit, &mut |level| share_out(level))
+    }
+}
+
+impl Level for SharedLevel<'_> {
+    fn total(&self) -> u64 {
+        self.pieces.total()
+    }
+
+    fn left(&self) -> u64 {
+        self.pieces.left()
+    }
+
+    fn take(&self, size: u64, metric: Metric) -> Result<Option<Piece>, Stop> {
+        // Cutting a group loses merging, so a piece may run over to end with one.
+        let Some(piece) = self.pieces.take(size as usize, 2 * size as usize)? else { return Ok(None) };
+        let (indices, trees) = self.trees(&piece)?.into_iter().unzip();
+        Ok(Some(Piece { metric, trees, indices, size: piece.size() as u64, share: self.share(&piece) }))
+    }
+
+    fn count_on_host(&self) -> Result<(), Stop> {
+        self.count_on_cpu(&self.pieces)
+    }
+}

@@ -1,0 +1,142 @@
+//! `--backend gpu` on one adapter, with the merging done by whichever is the faster at it.
+//!
+//! Where the host merges, its last level holds a position once however many trees have it, and the device gives a
+//! result for each position. So a divide or a suite costs no more than its distinct positions do.
+
+use std::time::Instant;
+
+use crate::backend::config::Config;
+use crate::backend::cpu::{CpuBackend, SharedLevel};
+use crate::backend::gpu::GpuBackend;
+use crate::backend::gpu::count::Method;
+use crate::backend::trial::Trial;
+use crate::backend::{Audit, Backend, Counts, Description, Profile, Stats, Stop, Tree, Watch, add_weighted};
+use crate::frontier::Packed;
+
+/// Less than this is over before a trial would be.
+const NODES_WORTH_A_TRIAL: f64 = 1e10;
+/// A device that counts more than so many times as fast as the host would mostly wait for the host's levels.
+const SPEED_TO_MERGE_ALONE: f64 = 1.5;
+/// What the leaf counts.
+const LEAF_PLIES: u8 = 2;
+/// The host would count a shallower tree itself, and not store it.
+const SHALLOWEST: u8 = 4;
+const POSITIONS_AT_ONCE: usize = 1 << 18;
+
+pub struct OneAdapter {
+    gpu: GpuBackend,
+    config: Config,
+    /// The device's over the host's, once a trial has been made.
+    speed: Option<f64>,
+    /// The time that the host has taken to make levels and to read them.
+    merging_seconds: f64,
+}
+
+impl OneAdapter {
+    pub fn new(gpu: GpuBackend, config: &Config) -> OneAdapter {
+        OneAdapter { gpu, config: config.clone(), speed: None, merging_seconds: 0.0 }
+    }
+
+    fn host_merges(&mut self, trees: &[Tree], watch: &Watch) -> Result<bool, Stop> {
+        if !self.config.merge || trees.iter().map(Tree::estimated_nodes).sum::<f64>() < NODES_WORTH_A_TRIAL {
+            return Ok(false);
+        }
+        if self.speed.is_none() {
+            let trial = Trial::of(trees);
+            self.speed = Some(self.gpu.warm_up(&trial, watch)? / trial.host_rate(&self.config, watch)?);
+        }
+        Ok(self.speed < Some(SPEED_TO_MERGE_ALONE))
+    }
+
+    pub(super) fn count_merged_on_host(
+        &mut self,
+        trees: &[Tree],
+        watch: &Watch,
+        audit: &Audit,
+    ) -> Result<Vec<Counts>, Stop> {
+        let (deep, shallow): (Vec<Tree>, Vec<Tree>) = trees.iter().cloned().partition(|tree| tree.depth >= SHALLOWEST);
+        let mut of_shallow = self.gpu.count(&shallow, &watch.muted(), audit)?.into_iter();
+        let method = self.gpu.method_for(&deep, watch)?;
+
+        let (started, mut on_device) = (Instant::now(), 0.0);
+        let mut last_plies = vec![[0; 3]; deep.len()];
+        let mut share_out = |level: &SharedLevel| {
+            on_device += count_level(&mut self.gpu, level, method, &mut last_plies, watch, audit)?;
+            Ok(())
+        };
+        let mut of_deep =
+            CpuBackend::open(&self.config.host())?.count_shared(&deep, LEAF_PLIES, watch, audit, &mut share_out)?;
+        self.merging_seconds += started.elapsed().as_secs_f64() - on_device;
+        for (counts, last) in of_deep.iter_mut().zip(last_plies) {
+            counts
+                .iter_mut()
+                .rev()
+                .zip(last.into_iter().rev())
+                .try_for_each(|(total, nodes)| add_weighted(total, 1, nodes))?;
+        }
+        let mut of_deep = of_deep.into_iter();
+        Ok(trees
+            .iter()
+            .filter_map(|tree| if tree.depth >= SHALLOWEST { of_deep.next() } else { of_shallow.next() })
+            .collect())
+    }
+}
+
+/// Adds the level's own ply and the two below it to `totals`, by tree. Says how many seconds went to the device.
+fn count_level(
+    gpu: &mut GpuBackend,
+    level: &SharedLevel,
+    method: Method,
+    totals: &mut [[u128; 3]],
+    watch: &Watch,
+    audit: &Audit,
+) -> Result<f64, Stop> {
+    let (mut positions, mut paths, mut seconds) = (Vec::<Packed>::new(), Vec::new(), 0.0);
+    while let Some(piece) = level.pieces.take(POSITIONS_AT_ONCE, 2 * POSITIONS_AT_ONCE)? {
+        level.visit(&piece, |tree, root| {
+            if positions.last() != Some(&root.position) {
+                positions.push(root.position);
+            }
+            paths.push((positions.len() - 1, tree, root.weight));
+        })?;
+        let started = Instant::now();
+        let counts = gpu.count_each(&positions, method, watch, audit)?;
+        seconds += started.elapsed().as_secs_f64();
+        let mut nodes = 0.0;
+        for (position, tree, weight) in paths.drain(..) {
+            let [moves, replies] = counts[position];
+            totals[tree]
+                .iter_mut()
+                .zip([1, moves, replies])
+                .try_for_each(|(total, each)| add_weighted(total, weight, each.into()))?;
+            nodes += weight as f64 * f64::from(replies);
+        }
+        positions.clear();
+        watch.advance(level.share(&piece), nodes);
+    }
+    Ok(seconds)
+}
+
+impl Backend for OneAdapter {
+    fn description(&self) -> Description {
+        self.gpu.description()
+    }
+
+    fn count(&mut self, trees: &[Tree], watch: &Watch, audit: &Audit) -> Result<Vec<Counts>, Stop> {
+        if self.host_merges(trees, watch)? {
+            self.count_merged_on_host(trees, watch, audit)
+        } else {
+            self.gpu.count(trees, watch, audit)
+        }
+    }
+
+    fn stats(&mut self, tree: &Tree, watch: &Watch, audit: &Audit) -> Result<Stats, Stop> {
+        self.gpu.stats(tree, watch, audit)
+    }
+
+    fn profile(&self) -> Profile {
+        let mut profile = self.gpu.profile();
+        profile.host_seconds += self.merging_seconds;
+        profile
+    }
+}
