@@ -5,6 +5,8 @@ folder=$2 unit=$4
 echo "$*" >>"$FAULTS/calls"
 strikes() { [ -e "$FAULTS/$1-$unit.always" ] || mv "$FAULTS/$1-$unit" "$FAULTS/struck-$1-$unit" 2>/dev/null; }
 
+case "$*" in *--adapter=broken*) echo "error: cannot open the card" >&2; exit 3 ;; esac
+case "$*" in *--adapter=sound*) exec "$PLYFORGE" work "$folder" --range "$unit" --format json ;; esac
 if strikes fail; then echo "error: the device was lost" >&2; exit 3; fi
 if strikes disagree; then echo "error: backends disagree on perft 2" >&2; exit 3; fi
 if strikes kill; then kill -KILL "$PPID"; exit 1; fi

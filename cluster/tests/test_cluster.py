@@ -7,6 +7,9 @@ import time
 import psutil
 import pytest
 
+from plyforge_cluster.local import usable_cores
+from plyforge_cluster.workers import Workers
+
 TOTAL = "Nodes searched: 4865609\n"
 
 
@@ -67,6 +70,37 @@ def test_a_unit_that_always_fails_gives_no_total_and_spares_the_others(run):
     assert stdout == "" and "gave up on units 2" in stderr
     assert run.units_called() == [0, 1, 2, 2, 3, 4, 5]
     assert len(run.results()) == 5
+
+
+def test_a_broken_worker_is_set_aside_and_uses_up_no_retries(run):
+    shutil.rmtree(run.folder)
+    run.tool("split", "--depth=5", "--units=24", "--dir", run.folder)
+    stdout, stderr = run.finish("--adapter=broken", "--adapter=sound", "--retries=0")
+    assert stdout.endswith(TOTAL)
+    assert stderr.count("is set aside") == 1
+    assert sum("--adapter=broken" in call for call in run.calls()) < 12
+
+
+def test_a_retry_goes_elsewhere_and_the_last_worker_is_never_set_aside():
+    workers = Workers()
+    workers.present = {"a", "b"}
+    assert (workers.allowed(set()), workers.allowed({"a"}), workers.allowed({"a", "b"})) == (None, {"b"}, None)
+    assert not any(workers.note_failure("a", 7) for _ in range(5)), "one bad unit says nothing of a worker"
+    assert [workers.note_failure("a", unit) for unit in (1, 2, 3)] == [False, True, False]
+    assert not any(workers.note_failure("b", unit) for unit in range(5))
+    assert workers.allowed({"b"}) == {"b"}
+    workers.present = {"a"}
+    assert workers.allowed(set()) is None and not workers.is_set_aside("a")
+
+
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="only some systems have affinity")
+def test_cores_are_counted_by_affinity():
+    before = os.sched_getaffinity(0)
+    try:
+        os.sched_setaffinity(0, {min(before)})
+        assert usable_cores() == 1
+    finally:
+        os.sched_setaffinity(0, before)
 
 
 def test_a_disagreement_is_never_retried(run):

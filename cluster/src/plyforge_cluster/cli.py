@@ -3,7 +3,6 @@
 import argparse
 import contextlib
 import logging
-import os
 import signal
 import subprocess
 from collections.abc import Callable, Sequence
@@ -13,7 +12,7 @@ from distributed import Client
 
 from plyforge_cluster.driver import Settings, log, run_plan
 from plyforge_cluster.folder import Folder
-from plyforge_cluster.local import hardware_adapters, local_cluster
+from plyforge_cluster.local import hardware_adapters, local_cluster, usable_cores
 from plyforge_cluster.tool import BAD_INPUT, INTERRUPTED, ClusterError
 
 _WORK_OPTIONS = ("backend", "threads", "memory", "kernel", "cross-check")
@@ -57,7 +56,7 @@ def _parser() -> argparse.ArgumentParser:
 def _local_adapters(args: argparse.Namespace) -> Sequence[str | None]:
     if args.adapter or args.workers:
         return args.adapter or [None] * args.workers
-    return (hardware_adapters(args.plyforge) if args.backend in (None, "auto", "gpu") else []) or [None]
+    return (hardware_adapters(args.plyforge) if args.backend in (None, "auto", "gpu", "hybrid") else []) or [None]
 
 
 def _count(args: argparse.Namespace, folder: Folder) -> None:
@@ -67,7 +66,7 @@ def _count(args: argparse.Namespace, folder: Folder) -> None:
             client = stack.enter_context(Client(args.scheduler, set_as_default=False))
         else:
             adapters = _local_adapters(args)
-            options["threads"] = options["threads"] or max(1, (os.cpu_count() or 1) // len(adapters))
+            options["threads"] = options["threads"] or max(1, usable_cores() // len(adapters))
             client = stack.enter_context(Client(stack.enter_context(local_cluster(adapters)), set_as_default=False))
         log.info("%d workers at %s", len(client.nthreads()), client.scheduler.address)
         words = [f"--{option}={value}" for option, value in options.items() if value is not None]

@@ -1,6 +1,7 @@
 """A cluster on this machine that nothing outside it can reach."""
 
 import logging
+import os
 from collections.abc import Sequence
 
 from distributed import Nanny, Scheduler, SpecCluster
@@ -24,6 +25,11 @@ def local_cluster(adapters: Sequence[str | None]) -> SpecCluster:
         workers={str(index): worker(adapter) for index, adapter in enumerate(adapters)},
         silence_logs=logging.ERROR,
     )
+
+
+def usable_cores() -> int:
+    """The cores that this process may run on, which under Slurm or `taskset` are fewer than the machine's."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def hardware_adapters(plyforge: str) -> list[str]:

@@ -18,6 +18,7 @@ ADAPTER_VARIABLE = "PLYFORGE_ADAPTER"
 class ResultFile:
     name: str
     content: bytes
+    worker: str = ""
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ def count_unit(plan: bytes, unit: int, positions: bytes, plyforge: str, options:
             results = list(folder.glob("results/[0-9]*.json"))
             if answer.status != 0 or not results:
                 return Failure(worker.address, answer.failure(), "backends disagree" in answer.stderr)
-            return ResultFile(results[0].name, results[0].read_bytes())
+            return ResultFile(results[0].name, results[0].read_bytes(), worker.address)
     except (OSError, ClusterError) as error:
         return Failure(worker.address, ClusterError(str(error)))
 
