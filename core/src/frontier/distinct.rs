@@ -64,7 +64,8 @@ impl<K: Key> Distinct<K> {
     }
 
     /// Numbers the keys that `key` gives for 0 to `count`, and calls `visit` with each place and its
-    /// number. A large table misses the cache for every key, and this lets the misses overlap.
+    /// number. A large table misses the cache for every key, so the slots and then the keys
+    /// are fetched ahead in loops of their own, where the misses overlap.
     #[inline(always)]
     pub fn number_all(&mut self, count: usize, key: impl Fn(usize) -> K, mut visit: impl FnMut(usize, u32)) {
         self.make_room(count);
@@ -75,6 +76,9 @@ impl<K: Key> Distinct<K> {
             hashes.iter_mut().zip(first..).for_each(|(own, place)| *own = hash(&key(place)));
             if slots.len() > CACHED_SLOTS {
                 black_box(hashes.iter().fold(0, |all, &hash| all | slots[home_and_tag(hash, bits).0]));
+                for (home, tag) in hashes.iter().map(|&hash| home_and_tag(hash, bits)) {
+                    black_box(keys[((slots[home] ^ tag) as usize).min(len)]);
+                }
             }
             for (&hash, place) in hashes.iter().zip(first..) {
                 visit(place, find_or_add(keys, slots, &mut len, bits, key(place), hash));

@@ -1,5 +1,7 @@
 //! What one thread has made of a level, until there is enough for a run.
 
+use std::hint::black_box;
+
 use unsigned_varint::encode;
 
 use super::builder::LevelBuilder;
@@ -153,19 +155,23 @@ impl Draft {
         for side in level.kind().order.sort(self.waiting.keys()) {
             let (waiting, count, len) = fragment(side as usize);
             Fragment::put_heading(&mut run, waiting, count, len);
-            places[side as usize] = run.len();
+            places[side as usize] = run.len() as u32;
             run.resize(run.len() + len, 0);
         }
         run.shrink_to_fit();
         let mut paths = &self.paths[..];
-        for entry in &self.entries {
-            let (own, mut place) = (paths.split_off(..entry.paths_len as usize), places[entry.waiting as usize]);
-            // These are a byte or two, for which a call to copy them would take most of the time.
-            encode::u32(entry.moving, buffer).iter().chain(own.unwrap_or_default()).for_each(|&byte| {
-                run[place] = byte;
-                place += 1;
-            });
-            places[entry.waiting as usize] = place;
+        for entries in self.entries.chunks(STEP) {
+            // The places lie far apart. Fetched in a loop of their own, their cache misses overlap.
+            black_box(entries.iter().fold(0, |all, entry| all | run[places[entry.waiting as usize] as usize]));
+            for entry in entries {
+                let (own, mut place) = (paths.split_off(..entry.paths_len as usize), places[entry.waiting as usize]);
+                // These are a byte or two, for which a call to copy them would take most of the time.
+                encode::u32(entry.moving, buffer).iter().chain(own.unwrap_or_default()).for_each(|&byte| {
+                    run[place as usize] = byte;
+                    place += 1;
+                });
+                places[entry.waiting as usize] = place;
+            }
         }
         level.add(run, (0..waiting.len()).map(fragment));
 

@@ -1,5 +1,6 @@
 //! Some of a level's positions, taken out to be worked on.
 
+use std::hint::black_box;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
@@ -120,7 +121,10 @@ impl LevelPiece {
                 entry
             };
             let waiting = level.waiting.by_rank[rank as usize];
-            for copies in keys[past_copies(self.entries.start)..past_copies(self.entries.end)].chunk_by(is_copy) {
+            let own = &keys[past_copies(self.entries.start)..past_copies(self.entries.end)];
+            // Fetched in a loop of their own, the sides' cache misses overlap.
+            black_box(own.iter().fold(0, |all, key| all | level.moving.by_rank[(key >> 32) as usize].0.ours));
+            for copies in own.chunk_by(is_copy) {
                 for &key in copies {
                     let (mut stored, mut goes_on) = (&groups.bytes[key as u32 as usize..], true);
                     while goes_on {
