@@ -35,7 +35,7 @@ pub use whole::{LevelSurvey, WholeLevels};
 use worker::WorkerPool;
 
 /// Finding the kinds of a position's moves, over expanding it.
-const COST_OF_STATISTICS: f64 = 0.3;
+const COST_OF_STATISTICS: f64 = 0.1;
 
 /// Each worker keeps totals for all the trees of one descent.
 const TREES_AT_ONCE: usize = 2048;

@@ -116,7 +116,10 @@ impl WorkerPool {
         let has_failed = AtomicBool::new(false);
         let serve = |index: usize| {
             let mut worker = lock(&self.workers[index]);
-            while !has_failed.load(Relaxed) && step(&mut worker).inspect_err(|_| has_failed.store(true, Relaxed))? {}
+            let mut goes_on = true;
+            while goes_on && !has_failed.load(Relaxed) {
+                goes_on = step(&mut worker).inspect_err(|_| has_failed.store(true, Relaxed))?;
+            }
             Ok(())
         };
         if is_small || self.size() == 1 {
