@@ -4,6 +4,7 @@ use std::hint::black_box;
 
 use criterion::{Criterion, Throughput};
 use plyforge::internals::backend::cpu::simd::{Block, FILL, InstructionSet, TwoPlies};
+use plyforge::internals::chess::random::Rng;
 use plyforge::internals::chess::{CastlingMode, Position};
 use plyforge::internals::frontier::{Distinct, Packed};
 use plyforge::internals::notation::fen;
@@ -24,7 +25,8 @@ fn parents(name: &str) -> Vec<Packed> {
 
 fn kernels(criterion: &mut Criterion, name: &str) {
     let parents = parents(name);
-    let (mut block, mut children, mut counts) = (Block::default(), <[Block; 2]>::default(), TwoPlies::default());
+    let (mut block, mut children, mut counts) = (Block::default(), Block::default(), TwoPlies::default());
+    let mut rng = Rng::new(0);
     let mut group = criterion.benchmark_group(name);
     group.throughput(Throughput::Elements(PARENTS as u64));
     for InstructionSet { name, kernels } in InstructionSet::available() {
@@ -36,13 +38,22 @@ fn kernels(criterion: &mut Criterion, name: &str) {
                 }
             });
         });
+        group.bench_function(format!("play one/{name}"), |bencher| {
+            bencher.iter(|| {
+                for positions in parents.chunks(FILL) {
+                    block.fill(positions.iter().copied());
+                    let mut choices = std::array::from_fn(|_| rng.next_u64());
+                    kernels.play_one(&block, &mut choices, black_box(&mut children));
+                }
+            });
+        });
         group.bench_function(format!("expand/{name}"), |bencher| {
             bencher.iter(|| {
                 for positions in parents.chunks(FILL) {
                     block.fill(positions.iter().copied());
                     let mut next = 0;
                     while next < block.len() {
-                        next = kernels.expand(&block, next, black_box(&mut children[0]));
+                        next = kernels.expand(&block, next, black_box(&mut children));
                     }
                 }
             });

@@ -40,9 +40,6 @@ const COST_OF_STATISTICS: f64 = 0.1;
 /// Each worker keeps totals for all the trees of one descent.
 const TREES_AT_ONCE: usize = 2048;
 
-/// Names an instruction set to use in place of the fastest.
-const SIMD_VARIABLE: &str = "PLYFORGE_SIMD";
-
 pub struct CpuBackend {
     host: Host,
     instructions: &'static str,
@@ -56,13 +53,7 @@ pub fn threads_in_words(threads: usize) -> String {
 
 impl CpuBackend {
     pub fn open(config: &HostConfig) -> Result<CpuBackend, Stop> {
-        let sets = InstructionSet::available();
-        let wanted = std::env::var(SIMD_VARIABLE).unwrap_or_default();
-        let Some(set) = sets.iter().find(|set| wanted.is_empty() || set.name.eq_ignore_ascii_case(&wanted)) else {
-            let names: Vec<&str> = sets.iter().map(|set| set.name).collect();
-            return Err(Stop::Usage(format!("{SIMD_VARIABLE} must be one of {}", names.join(", "))));
-        };
-        CpuBackend::with_instructions(config, set)
+        CpuBackend::with_instructions(config, &InstructionSet::chosen()?)
     }
 
     pub fn with_instructions(config: &HostConfig, set: &InstructionSet) -> Result<CpuBackend, Stop> {

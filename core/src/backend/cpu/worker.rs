@@ -57,7 +57,7 @@ impl Generator for BlockGenerator {
 pub struct Leaf {
     pub kernels: Arc<dyn Kernels>,
     pub rng: Rng,
-    children: Option<[Block; 2]>,
+    children: Option<Block>,
     counts: TwoPlies,
 }
 

@@ -2,24 +2,23 @@
 
 use super::boards::{Boards, Castling};
 use super::lanes::Lanes;
-use super::legality::Legality;
+use super::legality::{Legality, PawnMoves};
 use super::rays::{EAST, NORTH, NORTH_EAST, NORTH_WEST, knight_attacks, ray};
 use crate::chess::Bitboard;
 
 /// The number of legal moves in each lane.
 #[inline(always)]
-pub fn count_moves<L: Lanes>(boards: &Boards<L>) -> L {
-    let legality = Legality::of(boards);
-    let mut total = king_moves(boards, &legality);
+pub fn count_legal_moves<L: Lanes>(boards: &Boards<L>, legality: &Legality<L>) -> L {
+    let mut total = king_moves(boards, legality);
     if boards.en_passant().any() {
         total = total + legality.en_passant_capturers(boards).count();
     }
-    total + other_moves(boards, &legality)
+    total + other_moves(boards, legality)
 }
 
 /// The king's steps and castling.
 #[inline(always)]
-pub fn king_moves<L: Lanes>(boards: &Boards<L>, legality: &Legality<L>) -> L {
+fn king_moves<L: Lanes>(boards: &Boards<L>, legality: &Legality<L>) -> L {
     let mut targets = legality.king_steps(boards);
     let rooks = boards.castling_rooks() & boards.ours;
     if rooks.any() {
@@ -32,10 +31,10 @@ pub fn king_moves<L: Lanes>(boards: &Boards<L>, legality: &Legality<L>) -> L {
 
 /// All moves but the king's and en passant.
 #[inline(always)]
-pub fn other_moves<L: Lanes>(boards: &Boards<L>, legality: &Legality<L>) -> L {
+fn other_moves<L: Lanes>(boards: &Boards<L>, legality: &Legality<L>) -> L {
     let mut total = boards.ours.constant(0);
     if (boards.pawns() & boards.ours).any() {
-        total = pawn_moves(boards, legality);
+        total = count_pawn_moves(&legality.pawn_moves(boards));
     }
     let knights = boards.knights() & legality.unpinned;
     if knights.any() {
@@ -73,8 +72,7 @@ fn knight_moves<L: Lanes>(mut knights: L, allowed: L) -> L {
 }
 
 #[inline(always)]
-fn pawn_moves<L: Lanes>(boards: &Boards<L>, legality: &Legality<L>) -> L {
-    let moves = legality.pawn_moves(boards);
+pub fn count_pawn_moves<L: Lanes>(moves: &PawnMoves<L>) -> L {
     let total = (moves.single | moves.double).count() + moves.north_west.count() + moves.north_east.count();
     let last_rank = Bitboard::rank(7).0;
     if !((moves.single | moves.north_west | moves.north_east) & last_rank).any() {

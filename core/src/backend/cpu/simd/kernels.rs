@@ -2,11 +2,13 @@
 
 use super::block::{Block, FILL};
 use super::boards::Boards;
-use super::count::{count_moves, other_moves};
-use super::expand::{Sorting, expand};
-use super::harmless::NullMove;
+use super::count::count_legal_moves;
+use super::generate::for_each_move_set;
 use super::lanes::{Lanes, MAX_LANES};
+use super::leaf::Leaf;
 use super::legality::Legality;
+use super::make::MoveMaker;
+use super::pick::make_one;
 
 const LANE_NUMBERS: [u64; MAX_LANES] = [0, 1, 2, 3, 4, 5, 6, 7];
 
@@ -22,7 +24,12 @@ pub trait Kernels: Send + Sync {
     fn expand(&self, parents: &Block, next: usize, children: &mut Block) -> usize;
 
     /// Counts the last two plies below each parent. `children` is scratch space.
-    fn two_plies(&self, parents: &Block, children: &mut [Block; 2], counts: &mut TwoPlies);
+    fn two_plies(&self, parents: &Block, children: &mut Block, counts: &mut TwoPlies);
+
+    /// Fills `children` with one child of each of at most [`FILL`] parents, unless it has none. Each of
+    /// `choices` says how far through its parent's moves that one lies, as a share of 2^64, and is replaced
+    /// by their number. Every instruction set chooses the same move.
+    fn play_one(&self, parents: &Block, choices: &mut [u64; FILL], children: &mut Block);
 }
 
 /// The kernels compiled for one kind of vector.
@@ -41,7 +48,13 @@ where
             || {
                 while next < parents.len() && children.len() < FILL {
                     let (boards, index) = load_parents::<L>(token, parents, next);
-                    expand(&boards, index, children, None);
+                    let mut maker = MoveMaker::new(&boards, index, children);
+                    for_each_move_set(
+                        &boards,
+                        &Legality::of(&boards),
+                        #[inline(always)]
+                        |kind, from, targets| maker.make(kind, from, targets),
+                    );
                     next += L::LEN;
                 }
                 next
@@ -49,56 +62,51 @@ where
         )
     }
 
-    fn two_plies(&self, parents: &Block, children: &mut [Block; 2], counts: &mut TwoPlies) {
+    fn two_plies(&self, parents: &Block, children: &mut Block, counts: &mut TwoPlies) {
         counts.moves.resize(parents.len() + MAX_LANES, 0);
         counts.replies.resize(parents.len() + MAX_LANES, 0);
         let mut next = 0;
         while next < parents.len() {
-            next = self.expand_sorted(parents, next, children, counts);
-            let [harmless, others] = children;
-            self.add_replies(
-                harmless,
-                &mut counts.replies,
-                #[inline(always)]
-                |boards| other_moves(boards, &Legality::without_check_or_pin(boards)),
-            );
-            self.add_replies(
-                others,
-                &mut counts.replies,
-                #[inline(always)]
-                |boards| count_moves(boards),
-            );
+            next = self.sum_replies(parents, next, children, counts);
+            self.add_replies(children, &mut counts.replies);
         }
         counts.moves.truncate(parents.len());
         counts.replies.truncate(parents.len());
     }
+
+    fn play_one(&self, parents: &Block, choices: &mut [u64; FILL], children: &mut Block) {
+        let token = self.0;
+        children.clear();
+        L::enter(
+            token,
+            #[inline(always)]
+            || {
+                for (next, choices) in (0..parents.len()).step_by(L::LEN).zip(choices.chunks_exact_mut(L::LEN)) {
+                    let (boards, index) = load_parents::<L>(token, parents, next);
+                    let mut maker = MoveMaker::new(&boards, index, children);
+                    make_one(&boards, L::load(token, choices), &mut maker).store(choices);
+                }
+            },
+        );
+    }
 }
 
 impl<L: Lanes> LaneKernels<L> {
-    /// Like [`Kernels::expand`], with harmless children apart. The replies that are known without
-    /// looking at a child go into `counts`.
-    fn expand_sorted(
-        &self,
-        parents: &Block,
-        mut next: usize,
-        children: &mut [Block; 2],
-        counts: &mut TwoPlies,
-    ) -> usize {
+    /// Like [`Kernels::expand`], for the few moves that must be made. The replies to the others go
+    /// into `counts`.
+    fn sum_replies(&self, parents: &Block, mut next: usize, children: &mut Block, counts: &mut TwoPlies) -> usize {
         let token = self.0;
-        let [harmless, others] = children;
-        harmless.clear();
-        others.clear();
+        children.clear();
         L::enter(
             token,
             #[inline(always)]
             || {
                 std::hint::black_box(&Aligned(next));
-                while next < parents.len() && harmless.len() + others.len() < FILL {
+                while next < parents.len() && children.len() < FILL {
                     let (boards, index) = load_parents::<L>(token, parents, next);
-                    let pass = NullMove::of(&boards);
-                    let tally = expand(&boards, index, others, Some(Sorting { calm: pass.calm, harmless }));
-                    let replies = pass.replies.times(tally.skipped) + pass.king_replies.times(tally.harmless);
-                    tally.all.store(&mut counts.moves[next..next + L::LEN]);
+                    let (mut maker, all) = (MoveMaker::new(&boards, index, children), index.constant(!0));
+                    let (moves, replies) = Leaf::of(&boards).count(all, all, &mut maker);
+                    moves.store(&mut counts.moves[next..next + L::LEN]);
                     replies.store(&mut counts.replies[next..next + L::LEN]);
                     next += L::LEN;
                 }
@@ -107,8 +115,8 @@ impl<L: Lanes> LaneKernels<L> {
         )
     }
 
-    /// Adds the `count` of each child to its parent's replies.
-    fn add_replies(&self, children: &Block, replies: &mut [u64], count: impl Fn(&Boards<L>) -> L) {
+    /// Adds the moves of each child to its parent's replies.
+    fn add_replies(&self, children: &Block, replies: &mut [u64]) {
         let token = self.0;
         L::enter(
             token,
@@ -117,7 +125,8 @@ impl<L: Lanes> LaneKernels<L> {
                 let mut moves = Aligned([0; 64]);
                 for (first, parents) in (0..).step_by(moves.0.len()).zip(children.parents().chunks(moves.0.len())) {
                     for (lanes, offset) in moves.0.chunks_exact_mut(L::LEN).zip((0..parents.len()).step_by(L::LEN)) {
-                        count(&children.load::<L>(token, first + offset)).store(lanes);
+                        let boards = children.load::<L>(token, first + offset);
+                        count_legal_moves(&boards, &Legality::of(&boards)).store(lanes);
                     }
                     for (&parent, moves) in parents.iter().zip(&moves.0) {
                         replies[parent as usize] += moves;

@@ -33,7 +33,10 @@ pub trait Lanes:
     fn store(self, values: &mut [u64]);
     /// Toward h8 when `by` is positive, toward a1 otherwise.
     fn shift(self, by: i32) -> Self;
+    /// Toward h8, each lane by its own distance. One of 64 gives any result.
+    fn shift_each(self, by: Self) -> Self;
     fn count(self) -> Self;
+    /// For a product below 2^32.
     fn times(self, other: Self) -> Self;
     /// The ranks in reverse order.
     fn flip(self) -> Self;
@@ -117,13 +120,18 @@ impl<S: Masks> Lanes for Vector<S> {
     }
 
     #[inline(always)]
+    fn shift_each(self, by: Self) -> Self {
+        Vector(self.0 << by.0)
+    }
+
+    #[inline(always)]
     fn count(self) -> Self {
         Vector(self.0.count_ones())
     }
 
     #[inline(always)]
     fn times(self, other: Self) -> Self {
-        Vector(self.0 * other.0)
+        Vector((self.0.bitcast::<S::u32s>() * other.0.bitcast::<S::u32s>()).bitcast())
     }
 
     #[inline(always)]
@@ -186,6 +194,11 @@ impl Lanes for Scalar {
     #[inline(always)]
     fn shift(self, by: i32) -> Self {
         Scalar(if by > 0 { self.0 << by } else { self.0 >> by.unsigned_abs() })
+    }
+
+    #[inline(always)]
+    fn shift_each(self, by: Self) -> Self {
+        Scalar(self.0.wrapping_shl(by.0 as u32))
     }
 
     #[inline(always)]

@@ -5,13 +5,15 @@
 
 use super::boards::{Boards, Castling};
 use super::lanes::Lanes;
-use super::rays::{EAST, NORTH, NORTH_EAST, NORTH_WEST, around, knight_attacks, ray, rays, sideways, step};
+use super::rays::{
+    EAST, NORTH, NORTH_EAST, NORTH_WEST, RaysFrom, around, axis_index, knight_attacks, ray, rays, sideways, step,
+};
 use crate::chess::Bitboard;
 
 pub struct Legality<L> {
     pub king: L,
-    /// What the opponent attacks once our king is lifted off the board.
-    attacked: L,
+    /// What the opponent attacks near our king, once that is lifted off the board.
+    pub attacked: L,
     /// Where the other pieces may go: anywhere not ours, or what answers the one check.
     pub allowed: L,
     /// Our pieces that are pinned to no line.
@@ -28,16 +30,6 @@ pub struct PawnMoves<L> {
     pub double: L,
     pub north_west: L,
     pub north_east: L,
-}
-
-#[inline(always)]
-const fn axis_index(axis: i32) -> usize {
-    match axis {
-        EAST => 0,
-        NORTH => 1,
-        NORTH_WEST => 2,
-        _ => 3,
-    }
 }
 
 impl<L: Lanes> Legality<L> {
@@ -62,16 +54,26 @@ impl<L: Lanes> Legality<L> {
             legality.leaper_checkers = legality.leaper_checkers | knight_attacks(king) & knights;
         }
         let mut checkers = legality.leaper_checkers;
+        let sight = RaysFrom::new(king, !empty);
+        // While their sliders are all above the king, as in most openings, none bears on it from below.
+        let not_above = king.shift(NORTH).minus_one();
         let straight = boards.straight_sliders() & them;
         if straight.any() {
             checkers =
-                checkers | legality.scan_axis(straight, empty, EAST) | legality.scan_axis(straight, empty, NORTH);
+                checkers | legality.scan(straight, empty, &sight, EAST) | legality.scan(straight, empty, &sight, -EAST);
+            checkers = checkers | legality.scan(straight, empty, &sight, -NORTH);
+            if (straight & not_above).any() {
+                checkers = checkers | legality.scan(straight, empty, &sight, NORTH);
+            }
         }
         let diagonal = boards.diagonal_sliders() & them;
         if diagonal.any() {
-            checkers = checkers
-                | legality.scan_axis(diagonal, empty, NORTH_WEST)
-                | legality.scan_axis(diagonal, empty, NORTH_EAST);
+            checkers = checkers | legality.scan(diagonal, empty, &sight, -NORTH_WEST);
+            checkers = checkers | legality.scan(diagonal, empty, &sight, -NORTH_EAST);
+            if (diagonal & not_above).any() {
+                checkers = checkers | legality.scan(diagonal, empty, &sight, NORTH_WEST);
+                checkers = checkers | legality.scan(diagonal, empty, &sight, NORTH_EAST);
+            }
         }
 
         // A square of these lines is a pinned piece if it is ours, and blocks a check if it is empty.
@@ -83,29 +85,14 @@ impl<L: Lanes> Legality<L> {
         legality
     }
 
-    /// For a side that is known to have no check and no pin, and whose king's moves are known.
+    /// Follows the enemy's `sliders` in one direction, and returns those that give check.
     #[inline(always)]
-    pub fn without_check_or_pin(boards: &Boards<L>) -> Legality<L> {
-        let none = boards.ours.constant(0);
-        Legality {
-            king: none,
-            attacked: none,
-            allowed: !boards.ours,
-            unpinned: boards.ours,
-            king_lines: [none; 4],
-            leaper_checkers: none,
-        }
-    }
-
-    /// Follows the enemy's `sliders` along one axis, and returns those that give check.
-    #[inline(always)]
-    fn scan_axis(&mut self, sliders: L, empty: L, axis: i32) -> L {
-        let open = empty | self.king;
-        let (attacks_up, sight_up) = (ray(sliders, open, axis), ray(self.king, open, axis));
-        let (attacks_down, sight_down) = (ray(sliders, open, -axis), ray(self.king, open, -axis));
-        self.attacked = self.attacked | attacks_up | attacks_down;
-        self.king_lines[axis_index(axis)] = attacks_up & sight_down | attacks_down & sight_up;
-        (sight_up | sight_down) & sliders
+    fn scan(&mut self, sliders: L, empty: L, sight: &RaysFrom<L>, direction: i32) -> L {
+        let (attacks, (seen, _)) = (ray(sliders, empty | self.king, direction), sight.toward(-direction));
+        self.attacked = self.attacked | attacks;
+        let line = &mut self.king_lines[axis_index(direction.abs())];
+        *line = *line | attacks & seen;
+        seen & sliders
     }
 
     /// Those of our `pieces` that no pin keeps from moving along `axis`.

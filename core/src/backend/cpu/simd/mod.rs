@@ -3,21 +3,27 @@
 mod block;
 mod boards;
 mod count;
-mod expand;
-mod harmless;
+mod generate;
 mod kernels;
 mod lanes;
+mod leaf;
 mod legality;
+mod make;
 mod masks;
+mod pick;
 mod rays;
 #[cfg(test)]
 mod tests;
 
 use std::sync::Arc;
 
+use crate::backend::Stop;
 pub use block::{Block, FILL};
 use kernels::LaneKernels;
 pub use kernels::{Kernels, TwoPlies};
+
+/// Names an instruction set to use in place of the fastest.
+const SIMD_VARIABLE: &str = "PLYFORGE_SIMD";
 
 /// The kernels for one set of instructions.
 #[derive(Clone)]
@@ -41,6 +47,17 @@ impl InstructionSet {
 
         let portable = InstructionSet { name: "portable", kernels: Arc::new(LaneKernels::<lanes::Scalar>(())) };
         vectors.into_iter().flatten().chain([portable]).collect()
+    }
+
+    /// The fastest, unless the environment names another.
+    pub fn chosen() -> Result<InstructionSet, Stop> {
+        let sets = InstructionSet::available();
+        let wanted = std::env::var(SIMD_VARIABLE).unwrap_or_default();
+        let Some(set) = sets.iter().find(|set| wanted.is_empty() || set.name.eq_ignore_ascii_case(&wanted)) else {
+            let names: Vec<&str> = sets.iter().map(|set| set.name).collect();
+            return Err(Stop::Usage(format!("{SIMD_VARIABLE} must be one of {}", names.join(", "))));
+        };
+        Ok(set.clone())
     }
 
     fn vector<S: masks::Masks>(name: &'static str, token: Option<S>) -> Option<InstructionSet> {

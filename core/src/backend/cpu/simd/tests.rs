@@ -1,16 +1,13 @@
 //! Every instruction set that this machine has, against the reference and against making moves.
 
-use super::count::other_moves;
-use super::expand::{Sorting, expand};
-use super::harmless::NullMove;
-use super::lanes::{Lanes, Scalar};
-use super::legality::Legality;
 use super::{Block, FILL, InstructionSet, TwoPlies};
 use crate::chess::{Position, random};
 use crate::frontier::Packed;
 use crate::notation::fen;
 use crate::reference;
 
+/// Sixteen pieces can go to d4.
+const CROWDED_SQUARE: &str = "6k1/5ppp/2N1N3/1NBRBN2/2R1R3/1NBRBN2/2N1N3/7K w - - 0 1";
 const MOST_MOVES: &str = "kBQQQQQQ/BR5Q/Q6Q/Q6Q/Q6Q/Q6Q/Q6Q/KQQQQQQQ w - - 0 1";
 
 fn block_of(positions: &[Position]) -> Block {
@@ -20,7 +17,8 @@ fn block_of(positions: &[Position]) -> Block {
 }
 
 fn positions(seed: u64, count: usize) -> Vec<Position> {
-    std::iter::repeat_n(fen::position(MOST_MOVES), 9).chain(random::assorted(seed)).take(count).collect()
+    let extremes = std::iter::repeat_n(MOST_MOVES, 9).chain([CROWDED_SQUARE]).map(fen::position);
+    extremes.chain(random::assorted(seed)).take(count).collect()
 }
 
 #[test]
@@ -46,6 +44,33 @@ fn children_are_those_of_the_host_generator() {
                 found.sort();
                 assert_eq!(found, expected, "{} on {}", set.name, fen::write(position));
             }
+        }
+    }
+}
+
+#[test]
+fn equal_shares_of_the_choices_play_each_move() {
+    let (mut parents, mut children) = (Block::default(), Block::default());
+    for position in positions(26, 10_000) {
+        let mut expected: Vec<_> = position.legal_moves().iter().map(|&m| Packed::from(&position.after(m))).collect();
+        expected.sort();
+        let moves = expected.len();
+        if moves > FILL {
+            continue;
+        }
+        parents.fill(std::iter::repeat_n(Packed::from(&position), moves.max(1)));
+        let mut first_order = None;
+        for set in InstructionSet::available() {
+            let share = u64::MAX / moves.max(1) as u64;
+            let mut choices = std::array::from_fn(|index| share.wrapping_mul(index as u64).wrapping_add(share >> 20));
+            set.kernels.play_one(&parents, &mut choices, &mut children);
+            assert!(choices[..parents.len()].iter().all(|&count| count == moves as u64));
+            let mut found: Vec<_> = children.iter().map(|(child, parent)| (parent, child.canonical())).collect();
+            found.sort();
+            assert_eq!(first_order.get_or_insert(found.clone()), &found, "{} on {}", set.name, fen::write(&position));
+            let mut found: Vec<_> = found.into_iter().map(|(_, child)| child).collect();
+            found.sort();
+            assert_eq!(found, expected, "{} on {}", set.name, fen::write(&position));
         }
     }
 }
@@ -77,54 +102,4 @@ fn two_plies_match_the_host_generator() {
         let moves = position.legal_moves();
         (moves.len() as u64, moves.iter().map(|&m| u64::from(position.after(m).count_legal_moves())).sum())
     });
-}
-
-fn number(lane: Scalar) -> u64 {
-    let mut value = [0];
-    lane.store(&mut value);
-    value[0]
-}
-
-/// Errors here could cancel in a total, so each move is looked at alone.
-#[test]
-fn each_skipped_or_harmless_move_leaves_the_replies_that_making_it_gives() {
-    let (mut parent, mut harmless, mut others) = (Block::default(), Block::default(), Block::default());
-    let (mut skipped_moves, mut harmless_moves) = (0, 0);
-    for position in random::assorted(24).take(2_000_000) {
-        parent.fill([Packed::from(&position)].into_iter());
-        let boards = parent.load::<Scalar>((), 0);
-        let pass = NullMove::of(&boards);
-        harmless.clear();
-        others.clear();
-        let sorting = Sorting { calm: pass.calm, harmless: &mut harmless };
-        let tally = expand(&boards, Scalar::splat((), 0), &mut others, Some(sorting));
-        if number(tally.skipped + tally.harmless) == 0 {
-            continue;
-        }
-
-        let made: Vec<Packed> = others.iter().map(|(child, _)| child.canonical()).collect();
-        let skipped_before = skipped_moves;
-        for played in position.legal_moves() {
-            let child = position.after(played);
-            let packed = Packed::from(&child);
-            let replies = if made.contains(&packed) {
-                continue;
-            } else if let Some(index) = harmless.iter().position(|(other, _)| other == packed) {
-                harmless_moves += 1;
-                let boards = harmless.load::<Scalar>((), index);
-                pass.king_replies + other_moves(&boards, &Legality::without_check_or_pin(&boards))
-            } else {
-                skipped_moves += 1;
-                pass.replies
-            };
-            assert_eq!(
-                number(replies),
-                u64::from(child.count_legal_moves()),
-                "{played:?} in {}",
-                fen::write(&position)
-            );
-        }
-        assert_eq!(skipped_moves - skipped_before, number(tally.skipped), "{}", fen::write(&position));
-    }
-    assert!(skipped_moves > 5_000_000 && harmless_moves > 5_000_000, "only {skipped_moves} and {harmless_moves}");
 }
