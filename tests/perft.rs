@@ -182,3 +182,39 @@ fn corpus_statistics_match_the_grand_chess_tree() {
 fn corpus_gpu_statistics_match_the_grand_chess_tree() {
     assert_grand_chess_tree("gpu", [6, 5]);
 }
+
+#[test]
+fn an_estimate_says_how_far_off_it_may_be() {
+    let line = "estimate kiwipete --depth 7 --samples 2e4 --seed 3";
+    let record = plyforge(&format!("{line} --format json")).exits(0).records().remove(0);
+    let [estimate, error] = ["estimate", "standard_error"].map(|field| record[field].as_f64().unwrap());
+    assert!((estimate - 374_190_009_323.0).abs() < 4.0 * error && error < 0.01 * estimate, "{record}");
+    assert_eq!((&record["samples"], &record["fen"]), (&json!(20_000), &json!(KIWIPETE)));
+
+    let portable = common::Run::of(common::command(&format!("{line} --format json")).env("PLYFORGE_SIMD", "portable"));
+    assert_eq!(portable.records(), [record]);
+    let text = plyforge(line).exits(0).stdout;
+    assert!(text.starts_with("Estimated nodes: about 3.7") && text.contains("e11\nStandard error: "), "{text}");
+}
+
+#[test]
+fn an_estimate_by_the_clock_always_has_enough_samples_for_its_error() {
+    let record = plyforge("estimate position3 --depth 64 --seconds 0.001 --format json").exits(0).records().remove(0);
+    assert!(record["standard_error"].as_f64().unwrap() > 0.0 && record["samples"].as_u64().unwrap() > 100, "{record}");
+    assert!(record["warnings"][0].as_str().unwrap().contains("take more"), "{record}");
+    let small = plyforge("estimate --depth 3").exits(0).stdout;
+    assert!(small.starts_with("Estimated nodes: about 8.90200e3\nStandard error: none"), "{small}");
+}
+
+#[test]
+fn an_estimate_refuses_what_it_cannot_do() {
+    for (flags, cause) in [
+        ("--samples 1", "from 2"),
+        ("--samples 9 --seconds 1", "cannot be used with"),
+        ("--seconds 0", "above 0"),
+        ("--backend gpu", "CPU"),
+        ("--cross-check full", "--cross-check"),
+    ] {
+        assert!(plyforge(&format!("estimate --depth 9 {flags}")).exits(2).stderr.contains(cause), "{flags}");
+    }
+}

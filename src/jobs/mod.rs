@@ -7,6 +7,7 @@ pub mod compare;
 mod count;
 pub mod deep;
 pub mod devices;
+pub mod estimate;
 pub mod generate;
 pub mod lint;
 pub mod mate;

@@ -7,6 +7,7 @@ pub mod compare;
 pub mod deep;
 pub mod device_page;
 pub mod devices;
+pub mod estimate;
 pub mod generate;
 pub mod lint;
 pub mod mate;

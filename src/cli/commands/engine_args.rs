@@ -110,7 +110,7 @@ pub fn parse_plies(text: &str) -> Result<u8, String> {
     parse_depth(text).ok().filter(|&depth| depth > 0).ok_or(format!("a depth is a whole number from 1 to {MAX_DEPTH}"))
 }
 
-fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
+pub fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
     let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     duration.filter(|duration| !duration.is_zero()).ok_or("expected a number of seconds above 0, such as 30 or 0.5")
 }

@@ -7,6 +7,7 @@ mod checkpoint;
 mod compare;
 mod devices;
 mod engine_args;
+mod estimate;
 mod generate;
 mod lint;
 mod manual;
@@ -28,6 +29,7 @@ use crate::backend::Watch;
 #[derive(clap::Subcommand)]
 pub enum Command {
     Perft(perft::Args),
+    Estimate(estimate::Args),
     Verify(verify::Args),
     Generate(generate::Args),
     Lint(lint::Args),
@@ -57,6 +59,7 @@ impl Command {
         match self {
             Command::Perft(args @ perft::Args { checkpoint: Some(dir), .. }) => checkpoint::run(args, dir, watch),
             Command::Perft(args) => perft::run(args, watch),
+            Command::Estimate(args) => estimate::run(args, watch),
             Command::Verify(args) if args.engine.engine.common.engine.is_some() => verify_engine::run(args, watch),
             Command::Verify(args) => verify::run(args, watch),
             Command::Generate(args) => generate::run(args, watch),
