@@ -13,6 +13,8 @@ mod real;
 mod scaffold;
 mod server;
 mod verify;
+#[cfg(unix)]
+mod xboard_player;
 
 // The faulty engine's move generator, for `library`.
 #[path = "../faulty_engine/board.rs"]

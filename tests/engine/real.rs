@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::common::{plyforge, plyforge_with_input, word};
+use crate::common::{Run, command, plyforge, plyforge_with_input, word};
 
 fn installed(name: &str) -> String {
     let path = std::env::var_os("PATH").unwrap_or_default();
@@ -41,4 +41,19 @@ fn real_engine_output_is_what_our_uci_prints() {
         sorted(&plyforge_with_input("uci", commands).exits(0).stdout),
         sorted(&String::from_utf8(theirs).unwrap())
     );
+}
+
+#[test]
+#[ignore = "needs Debian's chess engines"]
+fn real_engine_of_the_xboard_protocol_counts_and_plays() {
+    // It keeps what it learns in the home folder.
+    let home = tempfile::tempdir().unwrap();
+    let run = |line: &str, input: &str| {
+        let mut command = command(&format!("{line} --format json --engine {}", installed("sjeng")));
+        Run::of(command.env("HOME", home.path()).write_stdin(input)).exits(0)
+    };
+    let summary = run("verify --max-nodes 3000", "").summary();
+    assert_eq!((&summary["passed"], &summary["protocol"]), (&364.into(), &"xboard".into()));
+    let fork = run("score - --depth 4", "r3k3/7p/8/3N4/8/8/7P/4K3 w - - bm Nc7+;");
+    assert_eq!(fork.records()[0]["status"], "solved", "{fork:#?}");
 }

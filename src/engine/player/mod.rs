@@ -2,6 +2,7 @@
 
 mod listener;
 mod reply;
+mod xboard;
 
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
@@ -9,7 +10,7 @@ use std::time::{Duration, Instant};
 pub use listener::{Event, Listener};
 pub use reply::Reply;
 
-use super::process::{Deadline, Engine, FaultKind, Trouble};
+use super::process::{Deadline, Engine, FaultKind, Interface, Trouble};
 use crate::backend::Watch;
 use crate::chess::Position;
 use crate::notation::fen;
@@ -37,6 +38,10 @@ pub fn best_move(
     watch: &Watch,
     on_thought: Follow,
 ) -> Result<Thought, Trouble> {
+    if engine.interface() == Interface::Xboard {
+        let allowed = patience(limits, engine.launch().timeout);
+        return xboard::best_move(engine, position, limits, allowed, watch, on_thought);
+    }
     engine.send(&format!("position fen {}", fen::write(position)))?;
     engine.send(&go_command(limits, mate_in))?;
     let (started, deadline) = (Instant::now(), Deadline::after(patience(limits, engine.launch().timeout)));

@@ -1,18 +1,18 @@
 //! A child process that is spoken to in lines, and never waited for without a limit.
 
-use std::io::{self, PipeReader, Read, Write};
+use std::io::{self, Read};
 use std::process::{Command, ExitStatus};
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use super::group::{Group, lock};
+use super::input::Input;
 use super::launch::{CommandLine, is_one_line};
 use super::lines::{LineBuffer, Tail};
 use super::log::Log;
-use super::pipes::{Output, holds_bytes};
+use super::output::Output;
 use crate::backend::{Stop, Watch};
 use crate::diagnosis::{Fault, FaultKind, Trouble};
 
@@ -75,11 +75,7 @@ pub(super) enum Polled {
 /// Threads work the three pipes, so a child that neither reads nor writes blocks nobody.
 pub struct Process {
     group: Group,
-    input: Option<Sender<String>>,
-    /// The lines that have been sent and are not in the pipe yet.
-    queued: Arc<AtomicUsize>,
-    /// The child's end of its input, kept to see whether it reads.
-    input_end: PipeReader,
+    input: Input,
     output: Receiver<Vec<u8>>,
     buffer: LineBuffer,
     bytes_since_question: usize,
@@ -106,17 +102,10 @@ impl Process {
 
     fn try_spawn(line: &CommandLine, output: Output, log: Option<Log>) -> io::Result<Process> {
         let mut command = Command::new(&line.program);
-        let (input_end, mut stdin) = io::pipe()?;
-        let stdout = output.connect(command.args(&line.arguments).stdin(input_end.try_clone()?))?;
+        let input = Input::connect(command.args(&line.arguments))?;
+        let stdout = output.connect(&mut command)?;
         let group = Group::spawn(&mut command)?;
 
-        let ((input, lines), queued) = (mpsc::channel::<String>(), Arc::new(AtomicUsize::new(0)));
-        let unwritten = Arc::clone(&queued);
-        in_background(move || {
-            for _ in lines.iter().map_while(|line| stdin.write_all(line.as_bytes()).ok()) {
-                unwritten.fetch_sub(1, Ordering::SeqCst);
-            }
-        })?;
         let (chunks, output) = mpsc::sync_channel(CHUNKS_AHEAD);
         in_background(move || each_chunk(stdout, |chunk| chunks.send(chunk.to_vec()).is_ok()))?;
         let stderr_tail = Arc::new(Mutex::default());
@@ -125,9 +114,7 @@ impl Process {
         let stderr_reader = stderr.map(|pipe| in_background(move || keep_tail(pipe, &tail, stderr_log))).transpose()?;
         Ok(Process {
             group,
-            input: Some(input),
-            queued,
-            input_end,
+            input,
             output,
             buffer: LineBuffer::default(),
             bytes_since_question: 0,
@@ -147,18 +134,21 @@ impl Process {
         }
         self.log.iter().try_for_each(|log| log.write('>', line))?;
         self.bytes_since_question = 0;
-        self.queued.fetch_add(1, Ordering::SeqCst);
-        let _ = self.input.as_ref().map(|input| input.send(format!("{line}\n")));
+        self.input.send(line);
         Ok(())
     }
 
+    pub(super) fn pace_input(&self) {
+        self.input.pace();
+    }
+
     pub fn close_input(&mut self) {
-        self.input = None;
+        self.input.close();
     }
 
     /// Whether the child has yet to read something that it was sent: it is starting, or busy.
     pub fn has_unread_input(&self) -> bool {
-        self.queued.load(Ordering::SeqCst) > 0 || holds_bytes(&self.input_end)
+        self.input.is_unread()
     }
 
     pub fn has_said_anything(&self) -> bool {

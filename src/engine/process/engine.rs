@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::child::{Deadline, Polled, Process};
 use super::interface::{Interface, Introduction, Progress};
 use super::launch::{EngineOption, Launch};
-use super::pipes::Output;
+use super::output::Output;
 use crate::backend::{Stop, Watch};
 use crate::diagnosis::{Fault, FaultKind, Trouble};
 
@@ -70,13 +70,7 @@ impl Engine {
             return Ok(());
         }
         self.greet()?;
-        self.shake_hands(watch).map_err(|mut trouble| {
-            self.process = None;
-            if let Trouble::Fault(fault) = &mut trouble {
-                fault.message.push_str(" while starting");
-            }
-            trouble
-        })
+        self.shake_hands(watch).inspect_err(|_| self.process = None).map_err(while_starting)
     }
 
     fn shake_hands(&mut self, watch: &Watch) -> Result<(), Trouble> {
@@ -93,6 +87,9 @@ impl Engine {
     /// The first step of [`Engine::start`]: a new process, sent the user's first lines and the greeting.
     pub fn greet(&mut self) -> Result<(), Stop> {
         let mut process = Process::spawn(&self.launch.command, self.output, self.launch.log.as_ref())?;
+        if self.interface != Interface::Uci {
+            process.pace_input();
+        }
         let mut lines = self.launch.init.iter().map(String::as_str).chain(self.interface.greeting().iter().copied());
         lines.try_for_each(|line| process.send(line))?;
         (self.process, self.introduction) = (Some(process), Introduction::default());
@@ -251,6 +248,13 @@ impl Engine {
     fn running(&mut self) -> Result<&mut Process, Stop> {
         self.process.as_mut().ok_or_else(|| Stop::Usage("the engine is not running".to_owned()))
     }
+}
+
+pub(super) fn while_starting(mut trouble: Trouble) -> Trouble {
+    if let Trouble::Fault(fault) = &mut trouble {
+        fault.message.push_str(" while starting");
+    }
+    trouble
 }
 
 impl Drop for Engine {

@@ -3,11 +3,13 @@
 mod child;
 mod engine;
 mod group;
+mod input;
 mod interface;
 mod launch;
 mod lines;
 mod log;
-mod pipes;
+mod open;
+mod output;
 
 pub use child::{Deadline, Process};
 pub use engine::Engine;
@@ -17,6 +19,6 @@ pub use launch::{CommandLine, EngineOption, Launch, is_one_line};
 #[cfg(feature = "internals")]
 pub use lines::LineBuffer;
 pub use log::Log;
-pub use pipes::Output;
+pub use output::Output;
 
 pub use crate::diagnosis::{Fault, FaultKind, Trouble};

@@ -14,10 +14,9 @@ use crate::search::play::{Limits, Thought};
 impl Team {
     /// Starts the first of `jobs` engines, to learn its name and options.
     pub fn of_engines(launch: &Launch, jobs: usize, limits: Limits, watch: &Watch) -> Result<Team, Trouble> {
-        let mut first = Engine::new(launch.clone());
-        first.start(watch)?;
+        let first = Engine::open(launch, watch)?;
         let (player, warnings, plays_chess960) = (first.name().to_owned(), first.warnings(), first.offers_chess960());
-        let others = std::iter::repeat_with(|| Engine::new(launch.clone()));
+        let others: Vec<Engine> = (1..jobs).map(|_| first.twin()).collect();
         let recruit =
             |engine| Box::new(EnginePlayer { engine, counter: None, limits, plays_chess960 }) as Box<dyn Player>;
         let spelled = |EngineOption { name, value }: &EngineOption| match value {

@@ -1,6 +1,6 @@
-//! What a child's standard streams are connected to.
+//! What a child's standard output is connected to.
 
-use std::io::{self, PipeReader, Read};
+use std::io::{self, Read};
 use std::process::{Command, Stdio};
 
 /// Where a child's standard output goes.
@@ -45,15 +45,4 @@ fn open_terminal() -> io::Result<(std::fs::File, std::os::fd::OwnedFd)> {
     let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
     let theirs = rustix::fs::open(pty::ptsname(&ours, Vec::new())?, flags, Mode::empty())?;
     Ok((ours.into(), theirs))
-}
-
-/// Whether bytes wait in the pipe; false where the system does not say.
-#[cfg(unix)]
-pub(super) fn holds_bytes(pipe: &PipeReader) -> bool {
-    rustix::io::ioctl_fionread(pipe).is_ok_and(|bytes| bytes > 0)
-}
-
-#[cfg(not(unix))]
-pub(super) fn holds_bytes(_: &PipeReader) -> bool {
-    false
 }

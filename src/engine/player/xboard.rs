@@ -1,0 +1,151 @@
+//! Asking an xboard engine for its move.
+
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+use crate::backend::{Stop, Watch};
+use crate::chess::{Move, Position};
+use crate::engine::process::{Deadline, Engine, FaultKind, PositionCommand, Trouble};
+use crate::notation::{fen, moves};
+use crate::search::play::{Evaluation, Limits, Thought};
+
+/// The protocol writes a mate in N moves as this plus N.
+const MATE: i32 = 100_000;
+/// The time for a move when only depth or nodes limit it. Engines keep it in an `int`, as milliseconds.
+const AMPLE_SECONDS: u64 = 100_000;
+const LONGEST_LINE: usize = 1024;
+
+/// The protocol's older way to set a position, `edit`, loses castling rights and en passant.
+fn require_setboard(engine: &Engine) -> Result<(), Stop> {
+    let lack = || {
+        Stop::Usage(format!(
+            "{} speaks the xboard protocol without `setboard`, so it cannot be given positions",
+            engine.name()
+        ))
+    };
+    engine.introduction().has_feature("setboard").then_some(()).ok_or_else(lack)
+}
+
+/// The protocol has no limit on nodes, and takes only whole seconds. For those the engine is told to move now.
+pub fn best_move(
+    engine: &mut Engine,
+    position: &Position,
+    limits: &Limits,
+    allowed: Duration,
+    watch: &Watch,
+    on_thought: &mut dyn FnMut(&Thought) -> ControlFlow<()>,
+) -> Result<Thought, Trouble> {
+    require_setboard(engine)?;
+    let mut lines = PositionCommand::Setboard.lines(&fen::write(position), &[], engine.introduction());
+    lines.push(format!(
+        "st {}",
+        limits.movetime.map_or(AMPLE_SECONDS, |time| time.div_ceil(1000).clamp(1, AMPLE_SECONDS))
+    ));
+    lines.extend(limits.depth.map(|depth| format!("sd {depth}")));
+    lines.iter().map(String::as_str).chain(["post", "go"]).try_for_each(|line| engine.send(line))?;
+
+    let (started, deadline) = (Instant::now(), Deadline::after(allowed));
+    let mut move_time = limits.movetime.map(|time| Deadline::after(Duration::from_millis(time)));
+    let (mut last, mut is_enough) = (None::<Thought>, false);
+    loop {
+        let line = match move_time {
+            Some(move_time) => engine.line_within(Duration::MAX, move_time, watch)?,
+            None => Some(engine.read_line(deadline, watch)?),
+        };
+        let Some(line) = line else {
+            move_time = None;
+            engine.send("?")?;
+            continue;
+        };
+        let seconds = started.elapsed().as_secs_f64();
+        if let Some(word) = played(&line) {
+            // What it says until it has stopped depends on the clock, and is passed over.
+            return match (moves::parse(position, word), last) {
+                (Ok(_), Some(thought)) if is_enough => Ok(thought),
+                (Ok(played), Some(thought)) if thought.favourite == played => Ok(Thought { seconds, ..thought }),
+                (Ok(played), _) => Ok(Thought::bare(played, seconds)),
+                (Err(_), _) => Err(no_move(engine, format!("played '{word:.20}', which is no legal move"))),
+            };
+        }
+        if ends_the_game(&line) {
+            return last.ok_or_else(|| no_move(engine, "ended the game without naming a move".to_owned()));
+        }
+        if let Some(thought) = thinking(position, &line, seconds).filter(|_| !is_enough) {
+            // Not every engine knows `sd`.
+            is_enough = last.is_some() && limits.depth.is_some_and(|depth| thought.depth > Some(depth.into()));
+            if !is_enough {
+                let has_the_nodes = limits.nodes.is_some_and(|most| thought.nodes >= Some(most));
+                is_enough = on_thought(&thought).is_break() || has_the_nodes;
+                last = Some(thought);
+            }
+            if is_enough {
+                move_time = None;
+                engine.send("?")?;
+            }
+        }
+    }
+}
+
+fn no_move(engine: &mut Engine, message: String) -> Trouble {
+    engine.fault(FaultKind::Nonsense, message).into()
+}
+
+/// `move e2e4`, or the protocol's older `1. ... e2e4`, or GNU Chess's `My move is : e2e4`.
+fn played(line: &str) -> Option<&str> {
+    match line.split_whitespace().collect::<Vec<_>>()[..] {
+        ["move", word, ..] | ["My", "move", "is" | "is:", .., word] => Some(word),
+        [number, "...", word] if number.trim_end_matches('.').parse::<u32>().is_ok() => Some(word),
+        _ => None,
+    }
+}
+
+fn ends_the_game(line: &str) -> bool {
+    matches!(line.split_whitespace().next(), Some("resign" | "1-0" | "0-1" | "1/2-1/2"))
+}
+
+/// `ply score centiseconds nodes`, then the line as free text, which may hold move numbers and marks.
+fn thinking(position: &Position, text: &str, seconds: f64) -> Option<Thought> {
+    let mut words = text.split_whitespace();
+    let depth = words.next()?.trim_end_matches(['.', '&']).parse().ok()?;
+    let score: i32 = words.next()?.parse().ok()?;
+    let (_, nodes): (u64, u64) = (words.next()?.parse().ok()?, words.next()?.parse().ok()?);
+    let mut reached = *position;
+    let play = |word| moves::parse(&reached, word).ok().inspect(|&played| reached = reached.after(played));
+    let named = words
+        .map(|word| word.rsplit('.').next().unwrap_or(word))
+        .filter(|word| word.starts_with(char::is_alphabetic) || word.starts_with("0-0"));
+    let line: Vec<Move> = named.take(LONGEST_LINE).map_while(play).collect();
+    let evaluation = match score.saturating_abs() - MATE {
+        moves if moves > 0 => Evaluation::Mate(score.signum() * moves),
+        _ => Evaluation::Cp(score),
+    };
+    // A closing mark says that the search failed high or low, so the score is only a bound.
+    let evaluation = (!text.ends_with(['!', '?'])).then_some(evaluation);
+    let bare = Thought::bare(*line.first()?, seconds);
+    Some(Thought { evaluation, line, depth: Some(depth), nodes: Some(nodes), ..bare })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn thinking_output_is_read_in_any_notation() {
+        let read = |text| {
+            thinking(&Position::start(), text, 0.0)
+                .map(|thought| (thought.depth, thought.evaluation, thought.line.len()))
+        };
+        for text in ["4 31 0 92 e4 e5 Nf3", "4. 31 0 92 1. e4 e5 2.Nf3 <HT>", "4& 31 0 92 7 0\te2e4 e7e5 g1f3 g1f3"] {
+            assert_eq!(read(text), Some((Some(4), Some(Evaluation::Cp(31)), 3)), "{text}");
+        }
+        assert_eq!(read("9 -100003 0 92 e4"), Some((Some(9), Some(Evaluation::Mate(-3)), 1)));
+        assert_eq!(read("2 -637 0 25 e4 ??"), Some((Some(2), None, 1)));
+        assert_eq!([read("Nodes: 92"), read("4 31 0 92"), read("4 31 0 92 Ke2")], [None; 3]);
+    }
+
+    #[test]
+    fn the_move_is_found_in_each_form() {
+        assert_eq!(["move e2e4", "1. ... e2e4", "My move is : e2e4"].map(played), [Some("e2e4"); 3]);
+        assert_eq!(["Illegal move: e2e4", "Time for move : 650"].map(played), [None; 2]);
+    }
+}
