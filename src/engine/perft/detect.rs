@@ -9,11 +9,12 @@ use std::time::{Duration, Instant};
 use super::client::Client;
 use super::confirm::confirm;
 use super::dialect::Dialect;
-use super::form::{DEPTH, Form, InputLine, Protocol, has_placeholders, mentions};
+use super::form::{Form, Protocol, has_placeholders};
 use super::listen::Waits;
 use super::miss::{Miss, NotUnderstood, Reason};
 use super::pace::Pace;
-use super::probe::{NEXT_COUNT, learn};
+use super::probe::{Learned, NEXT_COUNT, learn};
+use super::trial::{Hints, Trial, first_tries};
 use crate::backend::{Stop, Watch};
 use crate::diagnosis::Trouble;
 use crate::engine::process::{Deadline, Engine, Interface, Launch, Output};
@@ -23,18 +24,9 @@ const SILENT_TIME: Duration = Duration::from_millis(4200);
 /// The least that is left for second tries on one that has said something.
 const SECOND_TRY_TIME: Duration = Duration::from_millis(2500);
 const GREETING_QUIET: Duration = Duration::from_millis(80);
-const FIRST_WAITS: Waits = Waits { quiet: Duration::from_millis(20), limit: Duration::from_millis(400) };
+const FIRST_WAITS: Waits = Waits { quiet: Duration::from_millis(20), limit: Duration::from_millis(300) };
 /// With no ping, only time tells a silent engine from a busy one.
 const CONSOLE_QUIET: Duration = Duration::from_millis(50);
-
-/// What the user has said about how to ask.
-#[derive(Clone, Debug, Default)]
-pub struct Hints {
-    pub protocol: Option<Protocol>,
-    pub ask: Vec<InputLine>,
-    /// Whether every position is given as Chess960.
-    pub chess960: bool,
-}
 
 /// As [`understand`], for a caller with no room for more than one line of explanation.
 pub fn detect(launch: &Launch, protocol: Option<Protocol>, chess960: bool, watch: &Watch) -> Result<Client, Trouble> {
@@ -68,48 +60,6 @@ pub fn understand(launch: &Launch, hints: &Hints, watch: &Watch) -> Result<Resul
     let client = detector.run();
     detector.idle.iter_mut().chain(detector.unanswered.as_mut().map(|(engine, _)| engine)).for_each(Engine::kill);
     Ok(client?.ok_or(detector.failure))
-}
-
-#[derive(Clone, Debug)]
-struct Trial {
-    interface: Interface,
-    output: Output,
-    protocol: Protocol,
-    form: Form,
-    /// Whether its question has already brought a count, though a wrong one.
-    has_counted: bool,
-}
-
-impl Trial {
-    fn command(protocol: Protocol, form: Form) -> Trial {
-        Trial { interface: Interface::Console, output: Output::Pipe, protocol, form, has_counted: false }
-    }
-}
-
-fn first_tries(launch: &Launch, hints: &Hints) -> Result<VecDeque<Trial>, String> {
-    if has_placeholders(&launch.command).map_err(|lack| format!("--engine: {lack}"))? {
-        if hints.protocol.is_some() || !hints.ask.is_empty() {
-            return Err("a command with placeholders takes neither --protocol nor --ask".to_owned());
-        }
-        return Ok([Trial::command(Protocol::Command, Form::Command(launch.command.clone()))].into());
-    }
-    if hints.protocol == Some(Protocol::Perftree) {
-        return Ok([Trial::command(Protocol::Perftree, Form::perftree(&launch.command))].into());
-    }
-    if !hints.ask.is_empty() && !hints.ask.iter().any(|line| mentions(std::slice::from_ref(&line.0), DEPTH)) {
-        return Err(format!("--ask needs {DEPTH}, as in --ask 'perft {DEPTH}'"));
-    }
-    let trials = [Interface::Uci, Interface::Xboard, Interface::Console].into_iter().flat_map(|interface| {
-        let forms = Form::all_for(interface, &hints.ask).into_iter();
-        forms.map(move |(protocol, form)| Trial {
-            interface,
-            output: Output::Terminal,
-            protocol,
-            form,
-            has_counted: false,
-        })
-    });
-    Ok(trials.filter(|trial| hints.protocol.is_none_or(|only| only == trial.protocol)).collect())
 }
 
 struct Detector<'a> {
@@ -363,7 +313,7 @@ impl Detector<'_> {
 }
 
 fn probe(client: &mut Client, waits: Waits, watch: &Watch) -> Result<Result<(), Miss>, Stop> {
-    let (readings, samples) = match learn(client, waits, watch)? {
+    let Learned { readings, samples } = match learn(client, waits, watch)? {
         Ok(learned) => learned,
         Err(miss) => return Ok(Err(miss)),
     };

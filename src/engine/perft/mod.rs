@@ -12,13 +12,15 @@ mod miss;
 mod pace;
 mod probe;
 mod reading;
+mod trial;
 
 pub use client::Client;
 pub use command::run_command;
-pub use detect::{Hints, detect, understand};
+pub use detect::{detect, understand};
 pub use dialect::Dialect;
 pub use form::{DEPTH, FEN, InputLine, Protocol, Values, has_placeholders};
 pub use miss::NotUnderstood;
 pub use reading::stated_total;
+pub use trial::Hints;
 
 pub use crate::diagnosis::{Generator, Question, StatedPosition, Wait};

@@ -86,13 +86,14 @@ pub(super) fn is_near(nodes: u128, expected: u128) -> bool {
     (expected / 3..=expected * 3).contains(&nodes)
 }
 
-/// Asks probes until some readings give answers that follow the position and the depth. Returns
-/// those, the likeliest first, and the samples.
-pub(super) fn learn(
-    client: &mut Client,
-    first_waits: Waits,
-    watch: &Watch,
-) -> Result<Result<(Vec<Reading>, Vec<Sample>), Miss>, Stop> {
+pub(super) struct Learned {
+    /// The likeliest first.
+    pub readings: Vec<Reading>,
+    pub samples: Vec<Sample>,
+}
+
+/// Asks probes until some readings give answers that follow the position and the depth.
+pub(super) fn learn(client: &mut Client, first_waits: Waits, watch: &Watch) -> Result<Result<Learned, Miss>, Stop> {
     let limit = first_waits.limit.max(NEXT_COUNT);
     let (mut samples, mut misses, mut waits) = (Vec::<Sample>::new(), Vec::new(), first_waits);
     let is_command = matches!(client.dialect.form, Form::Command(_));
@@ -117,7 +118,7 @@ pub(super) fn learn(
         }
         let readings = readings(&samples, is_command, client.can_ping());
         if !readings.is_empty() {
-            return Ok(Ok((readings, samples)));
+            return Ok(Ok(Learned { readings, samples }));
         }
         if is_hopeless(&samples) {
             break;
