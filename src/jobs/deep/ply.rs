@@ -10,7 +10,7 @@ use crate::frontier::{Level, Room, SideOrder};
 
 /// The backends merge nothing in the last two plies, and the ply before them within groups that
 /// units keep whole. So a plan at this distance from the leaves loses nothing, and no later one gains.
-const UNSHARED_PLIES: u8 = 3;
+pub const UNSHARED_PLIES: u8 = 3;
 
 /// What a position takes in a unit's file, and in memory while that is written.
 const FILE_BYTES: f64 = 6.0;

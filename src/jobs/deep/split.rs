@@ -105,7 +105,8 @@ pub(super) fn write(
     merged.survey.paths.iter().try_for_each(|&branch| add_weighted(&mut paths, 1, branch))?;
     if config.cross_check != CrossCheck::Off {
         // The level is still held, so the recount has the memory that writing will.
-        let config = Config { merge: true, memory: config.memory.map(|memory| memory / 4), ..config.clone() };
+        let memory = config.memory.map(|memory| memory.min(wishes.writing_bytes));
+        let config = Config { merge: true, memory, ..config.clone() };
         check_weights(&branches, merged.ply - branches.ply, &merged.survey.paths, &config, watch)?;
     }
 

@@ -1,14 +1,21 @@
 //! Counting the units that are not done.
 
+use std::sync::mpsc;
 use std::time::Instant;
 
 use serde::Serialize;
 
 use super::ledger::Ledger;
+use super::ply::UNSHARED_PLIES;
 use super::result::Witness;
 use super::{Folder, Plan, Rejected, Selection, Share, Unit, UnitResult};
 use crate::backend::{Config, Counter, Stop, Watch, add_weighted};
 use crate::jobs::{Count, Ran};
+
+/// Where no two groups merge, larger batches would gain nothing and only miss the cache.
+const UNSHARED_BATCH_BYTES_PER_THREAD: u64 = 64 << 20;
+/// A cap this small is left whole to the backend, which may refuse less.
+const UNDIVIDED_MEMORY: u64 = 8 << 20;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Request {
@@ -79,10 +86,14 @@ impl<'a> Worker<'a> {
         }
         queue.reverse();
         // A quarter of the memory holds the unit in hand, and the roots that are made from it.
-        let for_counting = Config { memory: config.memory.map(|memory| memory - memory / 4), ..config.clone() };
+        let memory = config.memory.map(|memory| memory - memory.saturating_sub(UNDIVIDED_MEMORY) / 4);
+        let for_counting = Config { memory, ..config.clone() };
         let (ledger, counter) = (Ledger::read(folder, plan)?, Counter::open(&for_counting)?);
         let tally = Tally { units: queue.len(), ..Tally::default() };
-        let (memory, held_by_others) = (config.host_memory() / 8, Vec::new());
+        let (mut memory, held_by_others) = (config.host_memory() / 10, Vec::new());
+        if plan.depth - plan.ply <= UNSHARED_PLIES {
+            memory = memory.min(UNSHARED_BATCH_BYTES_PER_THREAD * config.thread_count() as u64);
+        }
         let mut worker = Worker { folder, plan, request, counter, memory, ledger, queue, held_by_others, tally };
         worker.drop_what_is_done();
         Ok(worker)
@@ -174,13 +185,21 @@ impl<'a> Worker<'a> {
         // The bar shows this run's work, so that the time left is right after a restart too.
         let units = (self.tally.counted + 1 + self.queue.len()) as f64;
         let mut done = self.tally.counted as f64 / units;
-        for batch in unit.batches(depth, nodes.len(), self.memory) {
-            let share = batch.positions as f64 / unit.positions() as f64 / units;
-            watch.begin_step(done, share);
-            done += share;
-            let counts = self.counter.count(&batch.trees, watch)?;
-            batch.add_to(&mut nodes, counts.iter().map(|by_ply| by_ply[usize::from(depth)]))?;
-        }
-        Ok(nodes)
+        let batches = unit.batches(depth, nodes.len(), self.memory);
+        // The next batch is unpacked while one is counted, so that no core waits for that.
+        std::thread::scope(|scope| {
+            let (sender, unpacked) = mpsc::sync_channel(0);
+            let unpack = move || batches.map(|batch| sender.send(batch)).take_while(Result::is_ok).count();
+            let spawned = std::thread::Builder::new().spawn_scoped(scope, unpack);
+            spawned.map_err(|error| Stop::Usage(format!("cannot start a thread ({error}); lower --threads")))?;
+            for batch in unpacked {
+                let share = batch.positions as f64 / unit.positions() as f64 / units;
+                watch.begin_step(done, share);
+                done += share;
+                let counts = self.counter.count(&batch.trees, watch)?;
+                batch.add_to(&mut nodes, counts.iter().map(|by_ply| by_ply[usize::from(depth)]))?;
+            }
+            Ok(nodes)
+        })
     }
 }
