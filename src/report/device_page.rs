@@ -3,8 +3,10 @@
 use std::io::{self, Write};
 
 use super::Summary;
-use super::output::{printable, with_prefix};
+use super::output::{Markup, cell, with_prefix};
 use crate::jobs::devices::{Check, ChosenMethod, DeviceResult, DevicesSummary, Measurements};
+
+const MARKDOWN: Markup = Markup::Markdown;
 
 pub fn write(
     devices: &[DeviceResult],
@@ -12,13 +14,13 @@ pub fn write(
     measured: &[Measurements],
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    writeln!(out, "# plyforge device report\n\nplyforge {} on {}.", summary.version, text(&summary.system))?;
+    writeln!(out, "# plyforge device report\n\nplyforge {} on {}.", summary.version, MARKDOWN.inert(&summary.system))?;
     if summary.hardware == 0 {
         writeln!(out, "\nNo hardware GPU was found, so no figure here is that of a GPU.\n")?;
-        summary.advice.iter().try_for_each(|line| writeln!(out, "- {line}"))?;
+        summary.advice.iter().try_for_each(|line| MARKDOWN.line(line, out))?;
     }
     for device in devices {
-        writeln!(out, "\n## Adapter {}: {}\n", device.index, text(&device.name))?;
+        writeln!(out, "\n## Adapter {}: {}", device.index, MARKDOWN.inert(&device.name))?;
         describe(device, out)?;
         measured.iter().filter(|found| found.index == device.index).try_for_each(|found| measurements(found, out))?;
     }
@@ -26,44 +28,37 @@ pub fn write(
 }
 
 fn describe(device: &DeviceResult, out: &mut dyn Write) -> io::Result<()> {
-    let memory = device.memory.map_or("not told".to_owned(), |bytes| format!("{} MiB", bytes >> 20));
-    let conformance = if device.conformant { "" } else { ", claims no conformance" };
-    writeln!(out, "| Kind | Driver | API | Ids | Memory |\n|---|---|---|---|---|")?;
-    let DeviceResult { kind, driver, api, vendor_id, device_id, .. } = device;
-    writeln!(out, "| {kind} | {}{conformance} | {api} | {vendor_id:04x}:{device_id:04x} | {memory} |", text(driver))?;
-    writeln!(out, "\n### Self-test\n\n| Check | Result | Seconds |\n|---|---|---|")?;
-    device.checks.iter().try_for_each(|Check { name, seconds, failure }| {
-        let result = failure.as_ref().map_or("pass".to_owned(), |failure| format!("FAIL: {}", text(failure)));
-        writeln!(out, "| {name} | {result} | {seconds:.2} |")
-    })
+    let identity = vec![
+        cell("kind", device.kind.to_owned()),
+        cell("driver", format!("{} ({})", device.driver, device.api)),
+        cell("conformance", (!device.conformant).then(|| "none claimed".to_owned())),
+        cell("ids", format!("{:04x}:{:04x}", device.vendor_id, device.device_id)),
+        cell("memory", device.memory.map(|bytes| format!("{} MiB", bytes >> 20))),
+    ];
+    MARKDOWN.table("The adapter", &[identity], 4, out)?;
+    let row = |Check { name, seconds, failure }: &Check| {
+        let result = failure.as_ref().map_or("pass".to_owned(), |failure| format!("FAIL: {failure}"));
+        vec![cell("check", (*name).to_owned()), cell("result", result), cell("seconds", format!("{seconds:.2}"))]
+    };
+    MARKDOWN.table("Self-test", &Vec::from_iter(device.checks.iter().map(row)), 2, out)
 }
 
 fn measurements(found: &Measurements, out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, "\n### What the trials chose\n")?;
-    writeln!(
-        out,
-        "| Positions like | Kernel | Workgroup | Last level merged if it shrinks to | Raw nodes/s in the trial |"
-    )?;
-    writeln!(out, "|---|---|---|---|---|")?;
-    for ChosenMethod { position, kernel, workgroup_size, most_unique, nodes_per_second } in &found.methods {
-        let rate = with_prefix(*nodes_per_second);
-        writeln!(out, "| {position} | {kernel} | {workgroup_size} | {:.0}% | {rate} |", 100.0 * most_unique)?;
-    }
+    let row = |method: &ChosenMethod| {
+        vec![
+            cell("positions like", method.position.to_owned()),
+            cell("kernel", method.kernel.to_owned()),
+            cell("workgroup", method.workgroup_size.to_string()),
+            cell("last level merged if it shrinks to", format!("{:.0}%", 100.0 * method.most_unique)),
+            cell("raw nodes/s in the trial", with_prefix(method.nodes_per_second)),
+        ]
+    };
+    MARKDOWN.table("What the trials chose", &Vec::from_iter(found.methods.iter().map(row)), 2, out)?;
     if let Some(bench) = &found.bench {
-        writeln!(out, "\n### Speeds and stage times\n\nEach is one run.\n\n~~~text")?;
-        bench.write_text(out)?;
-        writeln!(out, "~~~")?;
+        writeln!(out, "\n### Speeds and stage times, from one run each\n")?;
+        bench.write_markdown(out)?;
     }
     let failed = found.bench.iter().flat_map(|bench| &bench.measurements).flat_map(|run| &run.message);
-    let troubles: Vec<_> = found.troubles.iter().chain(failed).collect();
-    if !troubles.is_empty() {
-        writeln!(out, "\n### Failures\n")?;
-    }
-    troubles.into_iter().try_for_each(|trouble| writeln!(out, "- {}", text(trouble)))
-}
-
-/// A driver's words, as text in Markdown.
-fn text(words: &str) -> String {
-    let escape = |c: char| "\\`*_[]<>|".contains(c).then_some('\\').into_iter().chain([c]);
-    printable(words).chars().flat_map(escape).collect()
+    let rows = found.troubles.iter().chain(failed).map(|trouble| vec![cell("what happened", trouble.clone())]);
+    MARKDOWN.table("Failures", &Vec::from_iter(rows), 1, out)
 }

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::level::{Piece, Rows};
+use super::level::{Rows, WorkPiece};
 use crate::backend::gpu::count::Metric;
 use crate::backend::{Stats, Stop, Tree, Watch, add_weighted};
 
 struct OpenPiece {
-    piece: Arc<Piece>,
+    piece: Arc<WorkPiece>,
     /// The share of it, and the nodes, that the watch has been told of.
     reported: (f64, f64),
 }
@@ -26,18 +26,18 @@ impl<'a> Batch<'a> {
         Batch { metric, watch, totals: trees.iter().map(|tree| vec![0; columns(tree)]).collect(), open: Vec::new() }
     }
 
-    pub fn open(&mut self, piece: Piece) -> Arc<Piece> {
+    pub fn open(&mut self, piece: WorkPiece) -> Arc<WorkPiece> {
         let piece = Arc::new(piece);
         self.open.push(OpenPiece { piece: piece.clone(), reported: (0.0, 0.0) });
         piece
     }
 
-    pub fn open_pieces(&self) -> impl Iterator<Item = &Arc<Piece>> {
+    pub fn open_pieces(&self) -> impl Iterator<Item = &Arc<WorkPiece>> {
         self.open.iter().map(|open| &open.piece)
     }
 
     /// Passes on the progress of one who counts `piece`, if that is ahead of any other's.
-    pub fn report(&mut self, piece: &Arc<Piece>, (share, nodes): (f64, f64)) {
+    pub fn report(&mut self, piece: &Arc<WorkPiece>, (share, nodes): (f64, f64)) {
         if let Some(open) = self.open.iter_mut().find(|open| Arc::ptr_eq(&open.piece, piece)) {
             let (before, now) = (open.reported, (open.reported.0.max(share.min(1.0)), open.reported.1.max(nodes)));
             self.watch.advance((now.0 - before.0) * piece.share, now.1 - before.1);
@@ -47,7 +47,7 @@ impl<'a> Batch<'a> {
 
     /// Adds the first result for `piece`, and gives its nodes. A later result, or one from an earlier batch, adds
     /// nothing.
-    pub fn close(&mut self, piece: &Arc<Piece>, rows: Result<Rows, Stop>) -> Result<f64, Stop> {
+    pub fn close(&mut self, piece: &Arc<WorkPiece>, rows: Result<Rows, Stop>) -> Result<f64, Stop> {
         let Some(index) = self.open.iter().position(|open| Arc::ptr_eq(&open.piece, piece)) else { return Ok(0.0) };
         let rows = rows?;
         let nodes = last_ply(self.metric, &rows);

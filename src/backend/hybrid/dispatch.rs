@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use super::batch::Batch;
-use super::level::{self, Level, Piece, Rows};
+use super::level::{self, PieceSource, Rows, WorkPiece};
 use super::sizing;
 use super::takers::Takers;
 use crate::backend::gpu::count::Metric;
@@ -69,7 +69,7 @@ impl Dispatcher<'_, '_> {
         })
     }
 
-    pub fn share_with_host(&mut self, level: &dyn Level, trees: &[Tree], host_watch: &Watch) -> Result<(), Stop> {
+    pub fn share_with_host(&mut self, level: &dyn PieceSource, trees: &[Tree], host_watch: &Watch) -> Result<(), Stop> {
         // The host's merging is done, so a device that joins now does better to help than to start again.
         self.takers.offer_handover(None);
         self.takers.forget_laps();
@@ -100,11 +100,13 @@ impl Dispatcher<'_, '_> {
     }
 
     /// `indices` says which trees of the batch the level was made from.
-    pub fn share_among_devices(&mut self, level: &dyn Level, indices: &[usize], merge: bool) -> Result<(), Stop> {
+    pub fn share_among_devices(&mut self, level: &dyn PieceSource, indices: &[usize], merge: bool) -> Result<(), Stop> {
         let metric = self.batch.metric;
         let take = |size| {
-            let renumber =
-                |piece: Piece| Piece { indices: piece.indices.iter().map(|&index| indices[index]).collect(), ..piece };
+            let renumber = |piece: WorkPiece| WorkPiece {
+                indices: piece.indices.iter().map(|&index| indices[index]).collect(),
+                ..piece
+            };
             Ok::<_, Stop>(level.take(size, metric)?.map(renumber))
         };
         while level.left() > 0 {
@@ -147,7 +149,7 @@ impl Dispatcher<'_, '_> {
         }
     }
 
-    fn race(&mut self, host: &mut dyn Backend, piece: &Arc<Piece>, audit: &Audit) -> Result<(), Stop> {
+    fn race(&mut self, host: &mut dyn Backend, piece: &Arc<WorkPiece>, audit: &Audit) -> Result<(), Stop> {
         let watch = self.batch.watch.muted().child();
         let attend = |run: &mut Self| {
             run.batch.report(piece, watch.progress());

@@ -8,7 +8,7 @@ use crate::backend::{Audit, Backend, Counts, Stop, Tree, Watch};
 pub type Rows = Vec<Vec<u128>>;
 
 /// Work that one taker counts alone. It owns its positions, so that a device may outlast the level.
-pub struct Piece {
+pub struct WorkPiece {
     pub metric: Metric,
     pub trees: Vec<Tree>,
     /// For each of those, the tree of the batch that it is part of.
@@ -32,19 +32,19 @@ pub fn count(
     }
 }
 
-pub trait Level: Sync {
+pub trait PieceSource: Sync {
     /// Its positions, and those that nobody has taken.
     fn total(&self) -> u64;
     fn left(&self) -> u64;
 
     /// About `size` positions; none if none are left.
-    fn take(&self, size: u64, metric: Metric) -> Result<Option<Piece>, Stop>;
+    fn take(&self, size: u64, metric: Metric) -> Result<Option<WorkPiece>, Stop>;
 
     /// Has the host's threads take small pieces until none are left.
     fn count_on_host(&self) -> Result<(), Stop>;
 }
 
-pub type ShareOut<'a> = &'a mut dyn FnMut(&dyn Level) -> Result<(), Stop>;
+pub type ShareOut<'a> = &'a mut dyn FnMut(&dyn PieceSource) -> Result<(), Stop>;
 
 pub trait Host: Backend {
     /// As [`CpuBackend::count_shared`].
@@ -71,7 +71,7 @@ impl Host for CpuBackend {
     }
 }
 
-impl Level for SharedLevel<'_> {
+impl PieceSource for SharedLevel<'_> {
     fn total(&self) -> u64 {
         self.pieces.total()
     }
@@ -80,11 +80,11 @@ impl Level for SharedLevel<'_> {
         self.pieces.left()
     }
 
-    fn take(&self, size: u64, metric: Metric) -> Result<Option<Piece>, Stop> {
+    fn take(&self, size: u64, metric: Metric) -> Result<Option<WorkPiece>, Stop> {
         // Cutting a group loses merging, so a piece may run over to end with one.
         let Some(piece) = self.pieces.take(size as usize, 2 * size as usize)? else { return Ok(None) };
         let (indices, trees) = self.trees(&piece)?.into_iter().unzip();
-        Ok(Some(Piece { metric, trees, indices, size: piece.size() as u64, share: self.share(&piece) }))
+        Ok(Some(WorkPiece { metric, trees, indices, size: piece.size() as u64, share: self.share(&piece) }))
     }
 
     fn count_on_host(&self) -> Result<(), Stop> {

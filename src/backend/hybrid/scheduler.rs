@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::batch::{Batch, last_ply};
 use super::dispatch::{Dispatcher, SECONDS_WORTH_OPENING, TICK};
-use super::level::{self, Host, Level, Piece, Rows};
+use super::level::{self, Host, PieceSource, Rows, WorkPiece};
 use super::takers::{Finder, Takers};
 use crate::backend::config::{BackendChoice, Config};
 use crate::backend::gpu::count::Metric;
@@ -116,7 +116,7 @@ impl Scheduler {
     /// The host merges down to its last level, and devices take pieces of that beside its threads.
     fn beside_host(&mut self, trees: &[Tree], watch: &Watch, host_watch: &Watch, audit: &Audit) -> Result<Rows, Stop> {
         let mut run = Dispatcher { takers: &mut self.takers, batch: Batch::new(Metric::Nodes, trees, watch) };
-        let mut share_out = |level: &dyn Level| run.share_with_host(level, trees, host_watch);
+        let mut share_out = |level: &dyn PieceSource| run.share_with_host(level, trees, host_watch);
         let of_host = self.host.share(trees, LAST_PLIES, host_watch, audit, &mut share_out)?;
         run.batch.add(0.., of_host)?;
         run.finish(&mut *self.host, audit, |_| true)
@@ -133,7 +133,7 @@ impl Scheduler {
             (0..trees.len()).partition(|&index| is_shared && trees[index].depth == deepest);
         let pick = |indices: &[usize]| indices.iter().map(|&index| trees[index].clone()).collect::<Vec<_>>();
         if !whole.is_empty() {
-            run.batch.open(Piece {
+            run.batch.open(WorkPiece {
                 metric,
                 trees: pick(&whole),
                 indices: whole,
@@ -144,7 +144,7 @@ impl Scheduler {
         if is_shared {
             let roots: usize = shared.iter().map(|&index| trees[index].roots.len()).sum();
             let plies = (POSITIONS_TO_SHARE / roots.max(1) as f64).log(25.0).ceil() as u8;
-            let mut share_out = |level: &dyn Level| run.share_among_devices(level, &shared, merge);
+            let mut share_out = |level: &dyn PieceSource| run.share_among_devices(level, &shared, merge);
             let above = self.host.share(
                 &pick(&shared),
                 deepest.saturating_sub(plies).max(LAST_PLIES),

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use super::level::{Host, Level, Piece, ShareOut};
+use super::level::{Host, PieceSource, ShareOut, WorkPiece};
 use super::scheduler::Scheduler;
 use super::takers::Opener;
 use crate::backend::config::Config;
@@ -118,7 +118,7 @@ struct SimulatedLevel<'a> {
     watch: &'a Watch,
 }
 
-impl Level for SimulatedLevel<'_> {
+impl PieceSource for SimulatedLevel<'_> {
     fn total(&self) -> u64 {
         POSITIONS
     }
@@ -127,17 +127,23 @@ impl Level for SimulatedLevel<'_> {
         self.left.load(Relaxed)
     }
 
-    fn take(&self, size: u64, metric: Metric) -> Result<Option<Piece>, Stop> {
+    fn take(&self, size: u64, metric: Metric) -> Result<Option<WorkPiece>, Stop> {
         let size =
             self.left.fetch_update(Relaxed, Relaxed, |left| Some(left.saturating_sub(size))).unwrap_or(0).min(size);
         let trees =
             vec![Tree { roots: vec![Root { position: (&Position::start()).into(), weight: size.into() }], depth: 0 }];
-        Ok((size > 0).then(|| Piece { metric, trees, indices: vec![0], size, share: size as f64 / POSITIONS as f64 }))
+        Ok((size > 0).then(|| WorkPiece {
+            metric,
+            trees,
+            indices: vec![0],
+            size,
+            share: size as f64 / POSITIONS as f64,
+        }))
     }
 
     fn count_on_host(&self) -> Result<(), Stop> {
         let mut end = Instant::now();
-        while let Some(Piece { size, share, .. }) = self.take(POSITIONS / HOST_PIECES, Metric::Nodes)? {
+        while let Some(WorkPiece { size, share, .. }) = self.take(POSITIONS / HOST_PIECES, Metric::Nodes)? {
             end += Duration::from_secs_f64(self.seconds * share);
             sleep_until(end, self.watch)?;
             self.counted.fetch_add(size, Relaxed);

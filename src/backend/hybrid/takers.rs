@@ -4,7 +4,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::level::{self, Piece, Rows};
+use super::level::{self, Rows, WorkPiece};
 use super::sizing::Lap;
 use crate::backend::config::{Config, CrossCheck};
 use crate::backend::dispute::narrow_sample;
@@ -43,9 +43,9 @@ pub struct Taker {
     /// Over the host's, in a trial.
     pub speed: f64,
     /// None once it has failed.
-    jobs: Option<Sender<(Arc<Piece>, Watch)>>,
+    jobs: Option<Sender<(Arc<WorkPiece>, Watch)>>,
     /// The piece in hand, and its progress.
-    pub job: Option<(Arc<Piece>, Watch)>,
+    pub job: Option<(Arc<WorkPiece>, Watch)>,
     /// Whether that piece is of the present level, and the last that was.
     is_timed: bool,
     pub lap: Option<Lap>,
@@ -140,11 +140,11 @@ impl Takers {
         self.joined.iter_mut().for_each(|taker| (taker.is_timed, taker.lap) = (false, None));
     }
 
-    pub fn is_out(&self, piece: &Arc<Piece>) -> bool {
+    pub fn is_out(&self, piece: &Arc<WorkPiece>) -> bool {
         self.joined.iter().flat_map(|taker| &taker.job).any(|(held, _)| Arc::ptr_eq(held, piece))
     }
 
-    pub fn give(&mut self, index: usize, piece: Arc<Piece>) {
+    pub fn give(&mut self, index: usize, piece: Arc<WorkPiece>) {
         let (taker, job) = (&mut self.joined[index], (piece, self.link.shutdown.muted()));
         taker.jobs.take_if(|jobs| jobs.send(job.clone()).is_err());
         (taker.job, taker.is_timed) = (taker.is_sound().then_some(job), true);
@@ -155,7 +155,7 @@ impl Takers {
     pub fn poll(
         &mut self,
         patience: Duration,
-        mut accept: impl FnMut(&Arc<Piece>, Result<Rows, Stop>) -> Result<f64, Stop>,
+        mut accept: impl FnMut(&Arc<WorkPiece>, Result<Rows, Stop>) -> Result<f64, Stop>,
     ) -> Result<(), Stop> {
         let mut next = self.events.recv_timeout(patience).ok();
         while let Some(event) = next {

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use super::adapters::{finder, on_adapters};
-use super::level::{Host, Level, Piece, ShareOut};
+use super::level::{Host, PieceSource, ShareOut, WorkPiece};
 use super::one_adapter::OneAdapter;
 use super::scheduler::Scheduler;
 use super::simulation::{self, POSITIONS, SimulatedDevice};
@@ -103,7 +103,7 @@ fn an_interrupt_ends_a_shared_count() {
 /// A fault that is still to come strikes when a quarter of the level is gone.
 struct PatientHost(CpuBackend, Warnings, Faults);
 
-struct PatientLevel<'a>(&'a dyn Level, &'a Warnings, &'a Watch, &'a Faults);
+struct PatientLevel<'a>(&'a dyn PieceSource, &'a Warnings, &'a Watch, &'a Faults);
 
 fn wait_for_a_warning(warnings: &Warnings, unless: impl Fn() -> bool) {
     let started = Instant::now();
@@ -141,7 +141,7 @@ impl Host for PatientHost {
     }
 }
 
-impl Level for PatientLevel<'_> {
+impl PieceSource for PatientLevel<'_> {
     fn total(&self) -> u64 {
         self.0.total()
     }
@@ -150,7 +150,7 @@ impl Level for PatientLevel<'_> {
         self.0.left()
     }
 
-    fn take(&self, size: u64, metric: Metric) -> Result<Option<Piece>, Stop> {
+    fn take(&self, size: u64, metric: Metric) -> Result<Option<WorkPiece>, Stop> {
         if self.left() < self.total() * 3 / 4 {
             self.3.reschedule(0);
         }

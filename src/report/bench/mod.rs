@@ -8,7 +8,7 @@ use std::io::{self, Write};
 
 pub use chart::svg;
 
-use super::output::{Destination, Extent, Format, Writer, with_prefix};
+use super::output::{Destination, Extent, Format, Markup, Writer, with_prefix};
 use super::{Report, Summary, Verdict};
 use crate::input::Source;
 use crate::jobs::bench::{BenchSummary, Measurement, Subject};
@@ -52,7 +52,11 @@ impl Report for Measurement {
 
 impl Summary for BenchSummary {
     fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
-        tables::write(self, out)
+        tables::write(self, Markup::Plain, out)
+    }
+
+    fn write_markdown(&self, out: &mut dyn Write) -> io::Result<()> {
+        tables::write(self, Markup::Markdown, out)
     }
 }
 

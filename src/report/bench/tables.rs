@@ -1,19 +1,19 @@
-//! A benchmark as text.
+//! A benchmark as tables.
 
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use super::{SECTIONS, by_work, contender_label, heading, rate, work_label};
 use crate::jobs::bench::{BenchSummary, Contender, Measurement, Timing};
-use crate::report::output::{Markup, Row, cell, printable, with_prefix};
+use crate::report::output::{Markup, Row, cell, with_prefix};
 
-pub fn write(summary: &BenchSummary, out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, "{}", printable(&heading(summary)))?;
-    Markup::Plain.table("Contenders", &Vec::from_iter(summary.contenders.iter().map(contender_row)), 4, out)?;
+pub fn write(summary: &BenchSummary, markup: Markup, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "{}", markup.inert(&heading(summary)))?;
+    markup.table("Contenders", &Vec::from_iter(summary.contenders.iter().map(contender_row)), 4, out)?;
     for (merged, title) in SECTIONS {
         let groups = by_work(summary, merged);
         let rows = groups.iter().flat_map(|group| group.iter().map(|one| rate_row(one, group, summary)));
-        Markup::Plain.table(title, &Vec::from_iter(rows), 2, out)?;
+        markup.table(title, &Vec::from_iter(rows), 2, out)?;
     }
     let mut backends: Vec<&str> = summary.contenders.iter().map(|contender| contender.on.backend.as_str()).collect();
     backends.dedup();
@@ -22,12 +22,7 @@ pub fn write(summary: &BenchSummary, out: &mut dyn Write) -> io::Result<()> {
         let stages: BTreeSet<&String> =
             own.iter().flat_map(|one| &one.timing).flat_map(|it| it.stages.keys()).collect();
         let rows = own.iter().filter_map(|one| stage_row(one, &stages));
-        Markup::Plain.table(
-            &format!("Time by stage on the {backend}, in the median run"),
-            &Vec::from_iter(rows),
-            2,
-            out,
-        )?;
+        markup.table(&format!("Time by stage on the {backend}, in the median run"), &Vec::from_iter(rows), 2, out)?;
     }
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! Whole counts against the host's.
 
 use super::rules::awkward_positions;
-use super::{Bench, tree};
+use super::{Fixture, tree};
 use crate::backend::trial::Trial;
 use crate::backend::{Audit, Backend, BackendChoice, Config, Counter, Counts, Kernel, Root, Stop, Tree, Watch};
 use crate::gpu::faults::Fault;
@@ -29,7 +29,7 @@ fn gpu_portable_each_kernel_counts_a_batch_as_the_reference_does() {
     let trees = mixed_trees(31, 400, 3);
     let expected = host(BackendChoice::Reference).count(&trees, &Watch::default()).unwrap();
     for kernel in [Kernel::Fills, Kernel::Tables] {
-        assert_eq!(Bench::sound(&Config { kernel, ..Config::default() }).count(&trees).unwrap(), expected);
+        assert_eq!(Fixture::sound(&Config { kernel, ..Config::default() }).count(&trees).unwrap(), expected);
     }
 }
 
@@ -41,8 +41,8 @@ fn gpu_merging_keeps_trees_apart_with_the_kernels_for_hardware() {
     trees.extend_from_within(..12);
     for kernel in [Kernel::Fills, Kernel::Tables] {
         let as_on_hardware = Fault::Miscompiles("HARDWARE = 0u", "HARDWARE = 1u");
-        let mut bench = Bench::with(&Config { kernel, ..Config::default() }, as_on_hardware);
-        assert_eq!(bench.count(&trees).unwrap(), on_the_cpu(&trees));
+        let mut fixture = Fixture::with(&Config { kernel, ..Config::default() }, as_on_hardware);
+        assert_eq!(fixture.count(&trees).unwrap(), on_the_cpu(&trees));
     }
 }
 
@@ -53,9 +53,9 @@ fn gpu_portable_tiny_buffers_split_the_work() {
         [(true, 400 << 10, 1 << 27), (false, 400 << 10, 1 << 27), (true, 64 << 20, 1 << 18), (true, 3 << 20, 1 << 16)];
     for (merge, memory, binding) in cases {
         let config = Config { merge, memory: Some(memory), ..Config::default() };
-        let mut bench = Bench::with(&config, Fault::SmallBindings(binding));
-        assert_eq!(bench.count(&[tree("startpos", 6)]).unwrap(), [START], "{merge} {memory} {binding}");
-        assert_eq!(bench.retries(), 0);
+        let mut fixture = Fixture::with(&config, Fault::SmallBindings(binding));
+        assert_eq!(fixture.count(&[tree("startpos", 6)]).unwrap(), [START], "{merge} {memory} {binding}");
+        assert_eq!(fixture.retries(), 0);
     }
 }
 
@@ -63,20 +63,20 @@ fn gpu_portable_tiny_buffers_split_the_work() {
 #[ignore = "needs a GPU adapter; run scripts/test"]
 fn gpu_a_failed_allocation_shrinks_the_level() {
     let config = Config { memory: Some(32 << 20), ..Config::default() };
-    let mut bench = Bench::with(&config, Fault::ScarceMemory(2 << 20));
-    assert_eq!(bench.count(&[tree("startpos", 6)]).unwrap(), [START]);
-    assert_eq!(bench.retries(), 0);
+    let mut fixture = Fixture::with(&config, Fault::ScarceMemory(2 << 20));
+    assert_eq!(fixture.count(&[tree("startpos", 6)]).unwrap(), [START]);
+    assert_eq!(fixture.retries(), 0);
 
-    let mut starved = Bench::sound(&Config { memory: Some(50 << 10), ..Config::default() });
+    let mut starved = Fixture::sound(&Config { memory: Some(50 << 10), ..Config::default() });
     assert!(matches!(starved.count(&[tree("startpos", 6)]), Err(Stop::Usage(_))));
 }
 
 #[test]
 #[ignore = "needs a GPU adapter; run scripts/test"]
 fn gpu_portable_weights_carry_past_64_bits_and_never_wrap() {
-    let mut bench = Bench::sound(&Config::default());
+    let mut fixture = Fixture::sound(&Config::default());
     let deep = [tree(BARE_KINGS, 30)];
-    let counts = bench.count(&deep).unwrap();
+    let counts = fixture.count(&deep).unwrap();
     assert!(counts[0][30] > 1 << 64);
     assert_eq!(counts, on_the_cpu(&deep));
 
@@ -85,29 +85,29 @@ fn gpu_portable_weights_carry_past_64_bits_and_never_wrap() {
         [Tree { roots: vec![Root { weight, ..roots[0] }; 2], depth }]
     };
     let most = u128::MAX / START[5] / 2;
-    assert_eq!(bench.count(&weighted(most)).unwrap()[0][5], most * 2 * START[5]);
-    assert!(matches!(bench.count(&weighted(most + 1)), Err(Stop::Overflow)));
+    assert_eq!(fixture.count(&weighted(most)).unwrap()[0][5], most * 2 * START[5]);
+    assert!(matches!(fixture.count(&weighted(most + 1)), Err(Stop::Overflow)));
 }
 
 #[test]
 #[ignore = "needs a GPU adapter; run scripts/test"]
 fn gpu_the_deepest_trees_overflow_or_end() {
-    let mut bench = Bench::sound(&Config { memory: Some(64 << 20), ..Config::default() });
+    let mut fixture = Fixture::sound(&Config { memory: Some(64 << 20), ..Config::default() });
     let caged = tree("kb6/p1p5/P1P5/8/8/5p1p/5P1P/6BK w - - 0 1", 64);
     let trees = [caged, tree("7k/5Q2/6K1/8/8/8/8/8 b - - 0 1", 64), Tree { roots: Vec::new(), depth: 64 }];
-    assert_eq!(bench.count(&trees).unwrap(), on_the_cpu(&trees));
-    assert!(matches!(bench.count(&[tree(BARE_KINGS, 64)]), Err(Stop::Overflow)));
+    assert_eq!(fixture.count(&trees).unwrap(), on_the_cpu(&trees));
+    assert!(matches!(fixture.count(&[tree(BARE_KINGS, 64)]), Err(Stop::Overflow)));
 }
 
 #[test]
 #[ignore = "needs a GPU adapter; run scripts/test"]
 fn gpu_portable_kinds_of_move_match_the_reference() {
-    let (mut bench, mut reference) = (Bench::sound(&Config::default()), host(BackendChoice::Reference));
+    let (mut fixture, mut reference) = (Fixture::sound(&Config::default()), host(BackendChoice::Reference));
     let roots =
         (1..).zip(awkward_positions(33, 6000)).map(|(weight, position)| Root { position: (&position).into(), weight });
     let many = Tree { roots: roots.collect(), depth: 1 };
     for tree in [many, tree("kiwipete", 0), tree("kiwipete", 3), tree("position3", 5)] {
-        let stats = bench.backend.stats(&tree, &Watch::default(), &Audit::new(true)).unwrap();
+        let stats = fixture.backend.stats(&tree, &Watch::default(), &Audit::new(true)).unwrap();
         assert_eq!(stats, reference.stats(&tree, &Watch::default()).unwrap());
     }
 }
@@ -116,9 +116,9 @@ fn gpu_portable_kinds_of_move_match_the_reference() {
 #[ignore = "needs a GPU adapter; run scripts/test"]
 fn gpu_trials_try_each_workgroup_size_and_change_no_count() {
     let trees = mixed_trees(34, 40, 4);
-    let mut bench = Bench::sound(&Config { kernel: Kernel::Fills, ..Config::default() });
-    let measured = bench.backend.tune(&Trial::of(&trees), &Watch::default()).unwrap();
+    let mut fixture = Fixture::sound(&Config { kernel: Kernel::Fills, ..Config::default() });
+    let measured = fixture.backend.tune(&Trial::of(&trees), &Watch::default()).unwrap();
     assert!(!measured.method.by_tables && measured.nodes_per_second > 0.0);
-    assert_eq!(bench.count(&trees).unwrap(), on_the_cpu(&trees));
-    assert_eq!(bench.retries(), 0);
+    assert_eq!(fixture.count(&trees).unwrap(), on_the_cpu(&trees));
+    assert_eq!(fixture.retries(), 0);
 }

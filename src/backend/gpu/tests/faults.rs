@@ -1,6 +1,6 @@
 //! What the count adds to the device layer's defences: the check of paths, the cross-check, and checkpoints.
 
-use super::{Bench, tree};
+use super::{Fixture, tree};
 use crate::backend::{Audit, Backend, Config, Kernel, Stop, Watch};
 use crate::gpu::faults::{Fault, Faults};
 
@@ -27,9 +27,9 @@ fn gpu_a_silent_failure_is_noticed_and_the_work_is_counted_again() {
         zeroed,
         overrun,
     ] {
-        let mut bench = Bench::with(&fills(), fault);
-        assert_eq!(bench.count(&[tree("startpos", 5)]).unwrap()[0][5], 4_865_609, "{fault:?}");
-        assert_eq!(bench.retries(), 1, "{fault:?}");
+        let mut fixture = Fixture::with(&fills(), fault);
+        assert_eq!(fixture.count(&[tree("startpos", 5)]).unwrap()[0][5], 4_865_609, "{fault:?}");
+        assert_eq!(fixture.retries(), 1, "{fault:?}");
     }
 }
 
@@ -39,17 +39,17 @@ fn gpu_a_retry_repeats_only_the_work_in_flight() {
     const COUNTS: [u128; 8] = [1, 14, 191, 2812, 43_238, 674_624, 11_030_083, 178_633_661];
     for merge in [true, false] {
         let faults = Faults::new(Fault::IsLost, u32::MAX, 1);
-        let mut bench = Bench::new(&Config { merge, memory: Some(500 << 10), ..fills() }, faults);
-        bench.backend.count(&[tree("position3", 7)], &Watch::default(), &Audit::new(false)).unwrap();
-        let submissions = u32::MAX - bench.faults.reschedule(0);
-        bench.faults.reschedule(submissions * 3 / 4);
+        let mut fixture = Fixture::new(&Config { merge, memory: Some(500 << 10), ..fills() }, faults);
+        fixture.backend.count(&[tree("position3", 7)], &Watch::default(), &Audit::new(false)).unwrap();
+        let submissions = u32::MAX - fixture.faults.reschedule(0);
+        fixture.faults.reschedule(submissions * 3 / 4);
         let watch = Watch::default();
-        assert_eq!(bench.backend.count(&[tree("position3", 7)], &watch, &Audit::new(true)).unwrap(), [COUNTS]);
-        bench.faults.assert_struck();
+        assert_eq!(fixture.backend.count(&[tree("position3", 7)], &watch, &Audit::new(true)).unwrap(), [COUNTS]);
+        fixture.faults.assert_struck();
         // The watch hears of every node that a submission counted, in either attempt.
         let (share, nodes) = watch.progress();
         assert!((share - 1.0).abs() < 1e-6 && nodes < 1.4 * COUNTS[7] as f64, "{merge}: {share} {nodes} {submissions}");
-        assert_eq!(bench.retries(), 1);
+        assert_eq!(fixture.retries(), 1);
     }
 }
 
@@ -57,7 +57,7 @@ fn gpu_a_retry_repeats_only_the_work_in_flight() {
 #[ignore = "needs a GPU adapter; run scripts/test"]
 fn gpu_the_cross_check_catches_a_wrong_count() {
     let miscount = Fault::Miscompiles("return NullMove(passed, replies + 1u,", "return NullMove(passed, replies,");
-    let outcome = Bench::with(&fills(), miscount).count(&[tree("startpos", 4)]);
+    let outcome = Fixture::with(&fills(), miscount).count(&[tree("startpos", 4)]);
     assert!(matches!(&outcome, Err(Stop::Disagreement(found)) if found.what == "perft 2"), "{outcome:?}");
 }
 
@@ -66,15 +66,15 @@ fn gpu_the_cross_check_catches_a_wrong_count() {
 fn gpu_merging_is_exact_when_every_hash_collides() {
     let collide =
         Fault::Miscompiles("return hash_round(hash_round(state, vec2(0u)), vec2(0u));", "return state & vec2(3u);");
-    assert_eq!(Bench::with(&fills(), collide).count(&[tree("startpos", 5)]).unwrap()[0][5], 4_865_609);
+    assert_eq!(Fixture::with(&fills(), collide).count(&[tree("startpos", 5)]).unwrap()[0][5], 4_865_609);
 }
 
 #[test]
 #[ignore = "needs a GPU adapter; run scripts/test"]
 fn gpu_an_interrupt_ends_a_count_that_would_never_end() {
-    let (mut bench, watch) = (Bench::sound(&fills()), Watch::default());
+    let (mut fixture, watch) = (Fixture::sound(&fills()), Watch::default());
     std::thread::scope(|scope| {
-        let counting = scope.spawn(|| bench.backend.stats(&tree("startpos", 20), &watch, &Audit::new(false)));
+        let counting = scope.spawn(|| fixture.backend.stats(&tree("startpos", 20), &watch, &Audit::new(false)));
         std::thread::sleep(std::time::Duration::from_millis(200));
         watch.interrupt();
         assert!(matches!(counting.join().unwrap(), Err(Stop::Interrupted)));

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::rules::awkward_positions;
-use super::{Bench, device, tree};
+use super::{Fixture, device, tree};
 use crate::backend::Config;
 use crate::backend::gpu::count::Stage;
 use crate::chess::{Bitboard, Move, Position};
@@ -99,6 +99,6 @@ fn gpu_the_branches_for_hardware_change_no_count() {
 #[ignore = "needs a GPU adapter; run scripts/test"]
 fn gpu_a_full_list_takes_further_rounds() {
     let shortest = Fault::Miscompiles("LIST_CAPACITY = 22u", "LIST_CAPACITY = 7u");
-    let counts = Bench::with(&Config::default(), shortest).count(&[tree("kiwipete", 4)]).unwrap();
+    let counts = Fixture::with(&Config::default(), shortest).count(&[tree("kiwipete", 4)]).unwrap();
     assert_eq!(counts, [[1, 48, 2039, 97_862, 4_085_603]]);
 }

@@ -25,27 +25,31 @@ fn device() -> Device {
 }
 
 /// A backend on the best adapter, and the retries that it has announced.
-struct Bench {
+struct Fixture {
     backend: GpuBackend,
     faults: Faults,
     retries: Arc<Mutex<Vec<String>>>,
 }
 
-impl Bench {
-    fn new(config: &Config, faults: Faults) -> Bench {
+impl Fixture {
+    fn new(config: &Config, faults: Faults) -> Fixture {
         let (adapter, retries) = (adapter_with(&faults), Arc::<Mutex<Vec<String>>>::default());
         let (memory, heard) = (adapter.working_memory(config.memory, config.host_memory()), retries.clone());
         let announce = Retries::Announced(Arc::new(move |text| heard.lock().unwrap().push(text.to_owned())));
-        Bench { backend: GpuBackend::open(adapter, config, memory, announce, Instant::now()).unwrap(), faults, retries }
+        Fixture {
+            backend: GpuBackend::open(adapter, config, memory, announce, Instant::now()).unwrap(),
+            faults,
+            retries,
+        }
     }
 
-    fn sound(config: &Config) -> Bench {
-        Bench::new(config, Faults::default())
+    fn sound(config: &Config) -> Fixture {
+        Fixture::new(config, Faults::default())
     }
 
     /// The first device has `fault` from its start.
-    fn with(config: &Config, fault: Fault) -> Bench {
-        Bench::new(config, Faults::new(fault, 0, 1))
+    fn with(config: &Config, fault: Fault) -> Fixture {
+        Fixture::new(config, Faults::new(fault, 0, 1))
     }
 
     /// Counts under the cross-check, and asserts that the fault struck and that the progress added up to the whole.
