@@ -50,6 +50,10 @@ impl Evidence {
         self.score_and_result += u64::from(layout == Some(Layout::ScoreAndResult));
     }
 
+    pub fn is_training(&self) -> bool {
+        self.score_and_result > self.count_per_depth + self.depth_then_count
+    }
+
     fn votes(&self) -> [u64; 3] {
         [self.count_per_depth, self.depth_then_count, self.score_and_result]
     }
@@ -79,7 +83,7 @@ impl Context<'_> {
         }
         self.look_ahead();
         match self.evidence.votes() {
-            [each, pairs, training] if training > each + pairs => Some(Layout::ScoreAndResult),
+            _ if self.evidence.is_training() => Some(Layout::ScoreAndResult),
             [each, pairs, _] if each > pairs => Some(Layout::CountPerDepth),
             [each, pairs, _] if each < pairs => Some(Layout::DepthThenCount),
             _ => None,

@@ -36,7 +36,6 @@ enum Mode {
     Lines,
     /// The rest of one line of JSON.
     Json(Box<Document>),
-    /// The rest of the file is PGN.
     Games(Box<Games>),
     GivenUp,
 }
@@ -154,7 +153,7 @@ impl LineReader {
         if line.text.bytes().any(is_control) && self.is_binary(&line) {
             return Some(self.binary());
         }
-        if self.titles.is_some() && pgn::starts(line.word()) {
+        if pgn::starts(line.word(), self.titles.is_some()) {
             self.lines.put_back(line);
             self.mode = Mode::Games(Box::new(Games::new(self.castling)));
             return None;
@@ -223,13 +222,11 @@ impl Iterator for LineReader {
             let found = match &mut self.mode {
                 Mode::Lines => {
                     let line = self.lines.next()?;
-                    self.read(line)
+                    let Some(draft) = self.read(line) else { continue };
+                    Some(draft)
                 }
-                Mode::Json(line) => line.next().or_else(|| {
-                    self.mode = Mode::Lines;
-                    None
-                }),
-                Mode::Games(games) => Some(games.next(&mut self.lines)?),
+                Mode::Json(line) => line.next(),
+                Mode::Games(games) => games.next(&mut self.lines),
                 Mode::GivenUp => return None,
             };
             if let Some(mut draft) = found {
@@ -238,6 +235,7 @@ impl Iterator for LineReader {
                 }
                 return Some(draft);
             }
+            self.mode = Mode::Lines;
         }
     }
 }

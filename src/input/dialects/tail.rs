@@ -50,15 +50,18 @@ fn is_row(text: Word) -> bool {
 }
 
 fn score_and_result(text: Word) -> Option<Word> {
-    const RESULTS: [&str; 13] =
-        ["0", "1", "2", "-1", "0.5", "0,5", "1.0", "0.0", "-1.0", "1-0", "0-1", "1/2-1/2", "1/2"];
     let separator = text.chars().next().filter(|c| matches!(c, ',' | ';' | '\t' | '|'))?;
     let cells = text.part(text.text[1..].trim_end_matches([separator, ' ']).trim_start());
     let (score, result) = cells.until(|c| c == separator);
     let score = score.unquoted().skip(|c| matches!(c, '+' | '-' | '#'));
     let is_score =
         score.starts_with_digit() && score.bytes().all(|byte| byte.is_ascii_digit() || b".,".contains(&byte));
-    (is_score && RESULTS.contains(&result.skip(|c| c == separator).unquoted().text)).then_some(cells)
+    (is_score && is_result(&result.skip(|c| c == separator).unquoted())).then_some(cells)
+}
+
+fn is_result(text: &str) -> bool {
+    matches!(text, "1-0" | "0-1" | "1/2-1/2" | "1/2" | "0,5")
+        || text.len() <= 4 && text.parse::<f32>().is_ok_and(|result| [-1.0, 0.0, 0.5, 1.0, 2.0].contains(&result))
 }
 
 /// The position that starts `text`, and the rest without the quotes that may enclose either.

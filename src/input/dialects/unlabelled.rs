@@ -33,6 +33,10 @@ pub fn read(draft: &mut Draft, position: &Position, tail: &Tail, context: &mut C
         return Err(text.fault("count", format!("{text} is not a count")));
     }
     context.evidence.row(tail);
+    if let Some(first) = tail.numbers.iter().find(|word| !word.is_empty()).filter(|_| context.evidence.is_training()) {
+        draft
+            .warn(first.fault("guessed-layout", "this line is unlike the file's training rows, and is read as counts"));
+    }
     match tail.numbers[..] {
         [only] if context.layout(Layout::of_counts(position, &[only])) == Some(Layout::DepthThenCount) => {
             Err(only.fault("count", "this file gives a depth and then a count, but this line has one number"))
@@ -52,10 +56,7 @@ pub fn read(draft: &mut Draft, position: &Position, tail: &Tail, context: &mut C
 fn pair_layout(draft: &mut Draft, position: &Position, pair: [Word; 2], context: &mut Context) -> Layout {
     let own = Layout::of_counts(position, &pair);
     let (layout, doubt) = match (context.layout(own), own) {
-        (Some(Layout::ScoreAndResult), own) => (
-            own.unwrap_or(Layout::likelier(position, pair[0])),
-            "these two numbers are unlike the scores and results in the file",
-        ),
+        (Some(Layout::ScoreAndResult), own) => return own.unwrap_or(Layout::likelier(position, pair[0])),
         (Some(file), Some(own)) if file != own => (file, "these two numbers are unlike the others in the file"),
         (Some(file), _) => return file,
         (None, own) => (

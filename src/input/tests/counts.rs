@@ -131,5 +131,6 @@ fn training_rows_are_positions() {
     assert_reads("@S;0.35;1/2-1/2\n@S | 35 | 1", &["@S note \"0.35;1/2-1/2\";", "@S note \"35 | 1\";"]);
     assert_reads("@S,35,1\n@S,4,0", &["@S note \"35,1\"; [guessed-layout]", "@S note \"4,0\";"]);
     assert_reads("@S;5;4865609\n@S;6;119060324\n@K;3;1", &["@S ;D5 4865609", "@S ;D6 119060324", "@K ;D3 1"]);
+    assert_reads("@S,-3.0,2.0\n@S,35", &["@S note \"-3.0,2.0\";", "@S ;D1 35 [guessed-layout]"]);
     assert_reads("@S|20|400", &["@S ;D1 20 ;D2 400"]);
 }

@@ -68,6 +68,13 @@ fn a_fault_fails_its_game_on_its_line_and_the_next_is_read() {
 }
 
 #[test]
+fn games_and_other_records_may_share_a_file() {
+    assert_reads("@K\n[Round \"?\"]\n1. d4 {\n@S } *\n@K", &["@K", CLOSED, "@K"]);
+    assert_reads("a\nb\nc\nd\n[Round \"?\"]\n1. d4", &["error fen at 4 [title] [title] [title]", CLOSED]);
+    assert_reads("[Round \"?\"]\n@K", &["error pgn at 2", "@K"]);
+}
+
+#[test]
 fn a_null_move_passes_the_turn() {
     let passed = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR b KQkq - hmvc 1; fmvn 1; [null-move]";
     assert_reads("[Round \"?\"] 1. -- *\n[Round \"?\"] 1. Z0 *", &[passed, passed]);

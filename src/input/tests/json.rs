@@ -14,6 +14,7 @@ fn records_are_found_at_any_nesting() {
     assert_reads(r#"{"a": "@S", "version": "1", "b": "@K"}"#, &["@S id \"a\";", "@K id \"b\";"]);
     assert_reads(r#"{"startpos": {"fen": "@S", "D1": 20}}"#, &["@S ;D1 20 ;id \"startpos\""]);
     assert_reads(r#"{"@S": [20], "@K": {"depth": 1, "nodes": 5}}"#, &["@S ;D1 20", "@K ;D1 5"]);
+    assert_reads(r#"{"fen": "@S", "tags": ["startpos", "easy"]}"#, &["@S"]);
     assert_reads(r#"{"position": {"fen": "@S"}, "perft": {"1": 20}}"#, &["@S ;D1 20"]);
 }
 
@@ -54,10 +55,12 @@ fn what_looks_like_a_claim_and_is_not_read_is_named() {
         (r#"{"fen": "@S", "D1": 20, "divide": {"e2e4": 1}}"#, "'divide'"),
         (r#"{"fen": "@S", "D1": 20, "direct_checks": 0}"#, "'direct_checks'"),
         (r#"{"fen": "@S", "D1": 20, "D2": 400, "captures": 0}"#, "'captures'"),
+        (r#"{"a": {"fen": "@S", "D1": 20}, "b": {"D1": 5}}"#, "'b'"),
         (r#"{"fens": ["@S"], "nodes": [20]}"#, "'nodes'"),
         (r#"{"fen": "@S", "counts": [20, "many"]}"#, "'counts'"),
         (r#"{"fen": "@S", "mate": "1 0"}"#, "'mate'"),
         ("fen,depth,total\n@S,1,20", "'total'"),
+        ("fen,depth,move,nodes\n@S,1,e2e4,1", "'move'"),
         ("fen,counts\n@S,20 400", "'counts'"),
     ] {
         let [Entry { source, content }] = &read(text)[..] else { panic!("{text}") };

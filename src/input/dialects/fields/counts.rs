@@ -5,7 +5,7 @@ use crate::chess::Square;
 use crate::input::dialects::column::{self, Column};
 use crate::input::dialects::{epd, layout};
 use crate::input::draft::{Draft, Outcome};
-use crate::notation::{Diagnostic, Word, number};
+use crate::notation::{Diagnostic, Word, moves, number};
 
 impl Fields<'_> {
     /// The depth that the fields give, or else `outer`.
@@ -60,8 +60,9 @@ impl Fields<'_> {
 
     /// The fields that share a reason share a warning, which names them all.
     fn warn_of_unread(&self, draft: &mut Draft, has_one_depth: bool) {
+        let has_counts = !draft.claims.counts.is_empty();
         let lacks_count = self.get(Column::SearchDepth).is_some()
-            && draft.claims.counts.is_empty()
+            && !has_counts
             && !draft.is_tactical()
             && !self.0.iter().any(|field| column::is_of_search(field.name));
         let is_like_stat =
@@ -80,6 +81,9 @@ impl Fields<'_> {
                 if has_one_depth && number::is_count(field.value) && is_like_stat(&column::plain(field.name)) =>
             {
                 Some("it is not one of the Chess Programming Wiki's columns")
+            }
+            Column::Other if has_counts && moves::split(field.value).next().is_some_and(moves::is_move) => {
+                Some("moves that lead to a count are named 'moves'")
             }
             _ => None,
         };

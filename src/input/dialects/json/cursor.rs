@@ -6,7 +6,7 @@ use serde_json::Deserializer;
 use serde_json::value::RawValue;
 
 use crate::input::bytes;
-use crate::input::dialects::column::Column;
+use crate::input::dialects::column::{self, Column};
 use crate::notation::{Diagnostic, Word, fen};
 
 /// How deep lists and objects may nest. Each level reads its text again.
@@ -92,19 +92,36 @@ pub fn is_fen(value: Word) -> bool {
 
 /// Whether there is a FEN anywhere in `value`, or a member that should be one.
 pub fn holds_fen(value: Word) -> bool {
-    strings(value).any(|(text, is_key)| is_fen(text) || is_key && Column::named(&text) == Column::Fen)
+    strings(value).any(|(text, value)| match value {
+        Some(_) if Column::named(&text) == Column::Fen => true,
+        // The word may as well be a tag or a name.
+        _ => is_fen(text) && text.contains('/'),
+    })
 }
 
-/// The same, but a member with the moves of a game will do.
+/// The same, but `startpos` or the moves of a game will do.
 pub fn holds_record(value: Word) -> bool {
-    let is_known = |key: Word| matches!(Column::named(&key), Column::Fen | Column::Moves);
-    strings(value).any(|(text, is_key)| is_fen(text) || is_key && is_known(text))
+    strings(value).any(|(text, value)| match value.map(|value| (Column::named(&text), value)) {
+        Some((Column::Fen, _)) => true,
+        Some((Column::Moves, value)) => value.starts_with(['"', '[']),
+        _ => is_fen(text),
+    })
 }
 
-/// Every string at any depth, and whether it is a key.
-fn strings(mut rest: Word) -> impl Iterator<Item = (Word, bool)> {
+/// Whether a member anywhere in `value` has the name of a claim.
+pub fn holds_claim(value: Word) -> bool {
+    strings(value).any(|(text, value)| value.is_some() && names_claim(&text))
+}
+
+/// A suite's `count` is how many records it has.
+pub fn names_claim(name: &str) -> bool {
+    Column::named(name).is_claim() && column::plain(name) != "count"
+}
+
+/// Every string at any depth and, if it is a key, the text from its value on.
+fn strings(mut rest: Word) -> impl Iterator<Item = (Word, Option<Word>)> {
     std::iter::from_fn(move || {
         rest = rest.cut(memchr::memchr(b'"', rest.as_bytes())?).1;
-        next_value(&mut rest).map(|text| (text, rest.skip_spaces().starts_with(':')))
+        next_value(&mut rest).map(|text| (text, rest.skip_spaces().after(":").map(Word::skip_spaces)))
     })
 }

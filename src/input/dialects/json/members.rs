@@ -1,7 +1,7 @@
 //! The members of a JSON object, as the fields of a record.
 
 use super::cursor::{self, is_container};
-use crate::input::dialects::column::{self, Column};
+use crate::input::dialects::column::Column;
 use crate::input::dialects::fields::{Field, Fields, Value};
 use crate::notation::{Diagnostic, Word};
 
@@ -39,9 +39,9 @@ impl<'a> Member<'a> {
         Field { name: &self.name, column: self.column, value: self.value.word() }
     }
 
-    /// Whether the member is a claim, or was meant for one. A suite's `count` is how many records it has.
+    /// Whether the member is a claim, or was meant for one.
     pub fn is_claim(&self) -> bool {
-        Column::named(&self.name).is_claim() && column::plain(&self.name) != "count" && !self.value.text.is_empty()
+        cursor::names_claim(&self.name) && !self.value.text.is_empty()
     }
 }
 

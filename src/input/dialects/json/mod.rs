@@ -181,8 +181,9 @@ fn classify_object<'a>(object: Word<'a>, warnings: &mut Vec<Diagnostic>) -> Foun
     }
     for member in &members {
         let states_mate = |text: &str| stated_mate(text, Color::White).is_some();
-        let is_loose =
-            !is_holder(member) && (member.is_claim() || !is_container(member.raw) && states_mate(&member.raw));
+        let has_claim =
+            || if is_container(member.raw) { cursor::holds_claim(member.raw) } else { states_mate(&member.raw) };
+        let is_loose = !is_holder(member) && (member.is_claim() || has_claim());
         if (is_loose || states_mate(&member.name)) && warnings.len() < MAX_WARNINGS {
             let warning = member.field().unchecked("it stands beside the records, and in none of them");
             warnings.push(Diagnostic { span: None, ..warning });
@@ -194,7 +195,8 @@ fn classify_object<'a>(object: Word<'a>, warnings: &mut Vec<Diagnostic>) -> Foun
 /// Finds the FEN of an object that has no member of that name: its only one, or that of `"position": {"fen": ...}`.
 fn adopt_fen(members: &mut [Member]) {
     let has_claims = members.iter().any(|member| member.is_claim() && !cursor::holds_fen(member.raw));
-    let mut holders = members.iter_mut().filter(|member| member.column != Column::Id && cursor::holds_fen(member.raw));
+    let mut holders =
+        members.iter_mut().filter(|member| member.column != Column::Id && cursor::holds_record(member.raw));
     let (Some(holder), None) = (holders.next(), holders.next()) else { return };
     let inner = if holder.raw.starts_with('{') && has_claims { self::members(holder.raw) } else { Vec::new() };
     let fen = inner.iter().find(|member| member.column == Column::Fen).filter(|_| !inner.iter().any(Member::is_claim));

@@ -8,7 +8,7 @@ pub use movetext::read_cell;
 use crate::chess::CastlingMode;
 use crate::input::bytes::{Line, Lines};
 use crate::input::draft::Draft;
-use crate::notation::{Word, moves};
+use crate::notation::{Diagnostic, Word, fen, moves};
 use movetext::GameText;
 use tags::Tag;
 
@@ -18,12 +18,13 @@ pub struct Games {
     unfinished: Option<(Line, usize)>,
 }
 
-/// Whether a file is PGN, if `line` comes before any record.
-pub fn starts(line: Word) -> bool {
+/// Whether `line` begins a game. Moves with no tags can only begin a file.
+pub fn starts(line: Word, is_first: bool) -> bool {
     let (movetext, annotation) = line.trimmed().until(|c| matches!(c, '{' | '(' | '$' | ';'));
-    // A mistyped move must not turn a game into a title, but "1. e4 openings" is one.
-    let is_moves = moves::split(movetext).take(2).all(moves::is_move) && moves::split(movetext).next().is_some();
-    Tag::read(line.trimmed()).is_some() || is_moves || movetext.is_empty() && annotation.starts_with('{')
+    // "1. e4 openings" is a title.
+    let is_moves = || moves::split(movetext).take(2).all(moves::is_move) && moves::split(movetext).next().is_some();
+    let is_untagged = || is_moves() || movetext.is_empty() && annotation.starts_with('{');
+    Tag::read(line.trimmed()).is_some() || is_first && fen::find_board(line).is_none() && is_untagged()
 }
 
 impl Games {
@@ -31,12 +32,21 @@ impl Games {
         Games { game: GameText::new(castling), unfinished: None }
     }
 
+    /// None at the end of the file, or at a line that starts with a FEN.
     pub fn next(&mut self, lines: &mut Lines) -> Option<Draft> {
         loop {
             let Some((line, offset)) = self.unfinished.take().or_else(|| Some((lines.next()?, 0))) else {
                 return self.game.finish();
             };
             let text = Word::whole(&line.text[offset..]);
+            if offset == 0 && self.game.open_comment.is_none() && starts_with_board(text) {
+                if self.game.has_tags() {
+                    let error = Diagnostic::new("pgn", "a FEN cuts the game short; it belongs in a tag, [FEN \"...\"]");
+                    self.game.fail_at(error, line.number);
+                }
+                lines.put_back(line);
+                return self.game.finish();
+            }
             let rest = match line.fault.as_deref() {
                 Some(fault) => {
                     self.game.fail_at(fault.clone(), line.number);
@@ -76,4 +86,10 @@ impl Games {
         let is_between_games = !self.game.has_movetext && (line.starts_with('#') || line.starts_with("//"));
         self.game.open_comment.is_none() && (line.starts_with('%') || is_between_games)
     }
+}
+
+fn starts_with_board(line: Word) -> bool {
+    // A rank has at most eight characters.
+    line.bytes().take(9).any(|byte| byte == b'/')
+        && fen::find_board(line).is_some_and(|board| board.start == 0 && board.chars().all(fen::is_board_character))
 }

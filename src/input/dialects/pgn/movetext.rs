@@ -118,6 +118,7 @@ impl GameText {
                 }
                 b')' if self.variation_depth > 0 => self.variation_depth -= 1,
                 b']' if self.is_cell => {}
+                b'[' if self.is_cell && self.has_movetext => {}
                 b'[' => {
                     let rest = text.cut(start).1;
                     match Tag::read(rest) {
