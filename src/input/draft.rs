@@ -66,20 +66,21 @@ impl Draft {
         }
     }
 
-    #[inline]
-    pub fn into_entry(mut self, file: Arc<str>, strict: bool) -> Entry {
+    /// Leaves the draft spent. It is too large to be moved whole for every FEN.
+    #[inline(always)]
+    pub fn take_entry(&mut self, file: Arc<str>, strict: bool) -> Entry {
         if strict && self.error.is_none() && !self.warnings.is_empty() {
             let mut warning = self.warnings.remove(0);
             warning.message.push_str(" (an error under --strict)");
             self.error = Some(warning);
         }
-        let content = match (self.error, self.position) {
-            (Some(error), _) => Err(error),
-            (None, Some(position)) => Ok(Record { position, claims: self.claims }),
-            (None, None) => Err(Diagnostic::new("no-position", "the record has no position")),
+        let (id, warnings) = (self.id.take(), std::mem::take(&mut self.warnings));
+        let source = Source { file, line: self.line, id, position: self.position, warnings };
+        let (None, Some(position)) = (&self.error, self.position) else {
+            let no_position = || Diagnostic::new("no-position", "the record has no position");
+            return Entry { source, content: Err(self.error.take().unwrap_or_else(no_position)) };
         };
-        let source = Source { file, line: self.line, id: self.id, position: self.position, warnings: self.warnings };
-        Entry { source, content }
+        Entry { source, content: Ok(Record { position, claims: std::mem::take(&mut self.claims) }) }
     }
 
     pub fn warn(&mut self, warning: Diagnostic) {

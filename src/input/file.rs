@@ -56,23 +56,23 @@ impl File {
     pub fn next(&mut self) -> Option<Entry> {
         if let Some((game, start, plies)) = &mut self.replay {
             match plies.next() {
-                Some(ply) => return Some(start.of_ply(game, ply).into_entry(self.name.clone(), self.options.strict)),
+                Some(ply) => return Some(start.of_ply(game, ply).take_entry(self.name.clone(), self.options.strict)),
                 None => self.replay = None,
             }
         }
         self.records = self.records.saturating_add(1);
-        let next = if self.ahead.is_empty() { self.drafts.next() } else { self.ahead.pop_front() };
-        let Some(mut draft) = next else {
+        let mut next = if self.ahead.is_empty() { self.drafts.next() } else { self.ahead.pop_front() };
+        let Some(draft) = &mut next else {
             let no_record = || Draft::failed(None, Diagnostic::new("no-record", "the file has no record"));
-            return (self.records == 1).then(|| no_record().into_entry(self.name.clone(), false));
+            return (self.records == 1).then(|| no_record().take_entry(self.name.clone(), false));
         };
         if draft.warnings.iter().any(is_about_chess960) && !self.options.strict {
-            self.note_chess960_once(&mut draft);
+            self.note_chess960_once(draft);
         }
         if let Some(game) = draft.game.take().filter(|_| !draft.has_failed()) {
-            self.choose_positions(&mut draft, game);
+            self.choose_positions(draft, game);
         }
-        Some(draft.into_entry(self.name.clone(), self.options.strict))
+        Some(draft.take_entry(self.name.clone(), self.options.strict))
     }
 
     /// Makes `draft`, which stands at the start of `game`, the first of the game's records.

@@ -85,15 +85,12 @@ impl Column {
     /// Settles the columns whose meaning depends on the others, once it is known which is the FEN.
     pub fn settle_moves(names: &[String], columns: &mut [Column]) {
         let place = |wanted: &str| names.iter().position(|name| plain(name) == wanted);
+        let is_lichess = place("puzzleid").or(place("themes")).or(place("rating")).is_some();
         match (columns.iter().position(|column| *column == Column::Moves), columns.contains(&Column::Fen)) {
             (None, false) => place("san").or(place("uci")).into_iter().for_each(|moves| columns[moves] = Column::Moves),
             // That is how `analyze` lists the legal moves.
             (Some(moves), true) if place("legalmoves").is_some() => columns[moves] = Column::Other,
-            (Some(moves), true) if place("moves") == Some(moves) => {
-                if place("puzzleid").or(place("themes")).or(place("rating")).is_some() {
-                    columns[moves] = Column::LichessMoves;
-                }
-            }
+            (Some(moves), true) if place("moves") == Some(moves) && is_lichess => columns[moves] = Column::LichessMoves,
             _ => {}
         }
     }

@@ -83,11 +83,7 @@ impl LineReader {
             return Some(table.read(line, &mut self.lines, self.castling));
         }
         match kind {
-            LineKind::Record { name, text } => {
-                let draft = self.record(&line, name, text);
-                self.lines.recycle(line);
-                Some(draft)
-            }
+            LineKind::Record { name, text } => Some(self.record(&line, name, text)),
             _ if self.titles.is_some() && Document::starts(line.text.as_bytes()) => {
                 let message = "JSON cannot follow a comment or a title; remove the lines above this one";
                 Some(self.give_up(Draft::failed_in(&line.text, line.number, line.word().fault("json", message))))
@@ -105,7 +101,7 @@ impl LineReader {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn record(&mut self, line: &Line, name: Option<Word>, text: Word) -> Draft {
         let mut draft = Draft::at(line.number);
         let (castling, evidence) = (self.castling, &mut self.evidence);
@@ -222,6 +218,15 @@ impl Iterator for LineReader {
             let found = match &mut self.mode {
                 Mode::Lines => {
                     let line = self.lines.next()?;
+                    // Nearly every line of a large file, whose draft is spared being moved about below.
+                    if self.table.is_none()
+                        && self.titles.is_none()
+                        && let LineKind::Record { name: None, text } = LineKind::of(line.word())
+                    {
+                        let draft = Some(self.record(&line, None, text));
+                        self.lines.recycle(line);
+                        return draft;
+                    }
                     let Some(draft) = self.read(line) else { continue };
                     Some(draft)
                 }

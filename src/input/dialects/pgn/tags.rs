@@ -119,17 +119,17 @@ impl Tags {
     /// `White - Black, Event, Site, Date, round 3`, or else the opening; without what is unknown.
     pub fn id(&self) -> Option<String> {
         let mut id = String::new();
-        for index in 0..FEN {
-            if NAMES[index] == "ECO" && !id.is_empty() {
+        for (index, &name) in NAMES[..FEN].iter().enumerate() {
+            if name == "ECO" && !id.is_empty() {
                 break;
             }
             let Some((value, _)) = self.get(index) else { continue };
             if id.is_empty() {
                 id.reserve(128);
             } else {
-                id.push_str(if NAMES[index] == "Black" { " - " } else { ", " });
+                id.push_str(if name == "Black" { " - " } else { ", " });
             }
-            match NAMES[index] {
+            match name {
                 "Date" => id.push_str(value.trim_end_matches(['?', '.'])),
                 "Round" => id.extend(["round ", value]),
                 _ if value.contains('\\') => id.push_str(&epd::unescape(value)),
