@@ -97,7 +97,10 @@ fn in_parallel<T: Send + 'static, R: Send, W: Send>(
         let next_batch = || lock(&queue).recv().ok().filter(|_| !halt.is_interrupted());
         while let Some((tasks, reply)) = next_batch() {
             let mut results = Vec::new();
-            let outcome = work(&mut worker, tasks, &halt, &mut |result| Ok(results.push(result)));
+            let outcome = work(&mut worker, tasks, &halt, &mut |result| {
+                results.push(result);
+                Ok(())
+            });
             let _ = reply.send((results, outcome));
         }
     };

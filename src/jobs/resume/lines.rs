@@ -60,5 +60,8 @@ pub fn scan(run: impl Read, mut visit: impl FnMut(Heading, &[u8], Range<u64>) ->
 /// Visits the type and the text of each object of a run, which a shell may have saved in any Unicode form.
 pub fn read_objects(path: &Path, mut visit: impl FnMut(&str, &[u8])) -> io::Result<()> {
     let text = encoding_rs_io::DecodeReaderBytes::new(std::fs::File::open(path)?);
-    scan(text, |heading, line, _| Ok(visit(&heading.kind, line)))
+    scan(text, |heading, line, _| {
+        visit(&heading.kind, line);
+        Ok(())
+    })
 }

@@ -42,7 +42,8 @@ impl Update {
         }
         let (file, mut stored_bytes) = (Arc::new(File::open(path)?), 0);
         scan(&*file, |heading, _, range| {
-            Ok(stored_bytes = if heading.kind == "record" { range.end } else { stored_bytes })
+            stored_bytes = if heading.kind == "record" { range.end } else { stored_bytes };
+            Ok(())
         })?;
         let displaced = displaced_file(path);
         if stored_bytes == 0 && displaced.exists() {
