@@ -32,6 +32,8 @@ pub struct Console {
     progress: Progress,
     exit: Exit,
     extent: Extent,
+    /// The files that the run reads or writes, which no other output may replace.
+    files: Vec<PathBuf>,
 }
 
 impl Console {
@@ -63,7 +65,14 @@ impl Console {
         };
         let writer = Writer::new(command, args.format, destination)?;
         let (diagnostics, progress) = (Diagnostics::default(), Progress::hidden());
-        Ok(Console { writer, diagnostics, progress, exit: Exit::Holds, extent: Extent::Whole })
+        let others = earlier.iter().copied().chain([args.output.as_deref()]).flatten().map(Path::to_owned);
+        let files = inputs.iter().cloned().chain(others).collect();
+        Ok(Console { files, writer, diagnostics, progress, exit: Exit::Holds, extent: Extent::Whole })
+    }
+
+    /// Opens a further output, such as a suite or a chart.
+    pub fn open_another(&mut self, path: &Path) -> anyhow::Result<Destination> {
+        Destination::open(Some(path), &self.files).inspect(|_| self.files.push(path.to_owned()))
     }
 
     /// Sets how much is shown of the warnings about records.

@@ -6,10 +6,11 @@ use std::sync::mpsc::{self, Receiver};
 
 use serde::Serialize;
 
+use super::console::Console;
 use super::exit::Exit;
 use crate::input::{Entry, Record, Source, write_epd};
 use crate::jobs::pipeline::Input;
-use crate::report::output::{Destination, Extent, Format, Writer, printable};
+use crate::report::output::{Extent, Format, Writer, printable};
 use crate::report::{Report, Summary};
 
 #[derive(clap::Args, Clone, Debug)]
@@ -41,12 +42,10 @@ pub struct SuiteFile {
 }
 
 impl SuiteFile {
-    /// Without a path it does nothing. It refuses a file in `taken`, and then adds itself to them.
-    pub fn open(path: Option<&Path>, taken: &mut Vec<PathBuf>) -> anyhow::Result<SuiteFile> {
-        let open = |path| anyhow::Ok(Writer::new("suite", Format::Text, Destination::open(Some(path), taken)?)?);
-        let writer = path.map(open).transpose()?;
-        taken.extend(path.map(Path::to_owned));
-        Ok(SuiteFile { writer, records: None })
+    /// Without a path it does nothing.
+    pub fn open(path: Option<&Path>, console: &mut Console) -> anyhow::Result<SuiteFile> {
+        let open = |path| anyhow::Ok(Writer::new("suite", Format::Text, console.open_another(path)?)?);
+        Ok(SuiteFile { writer: path.map(open).transpose()?, records: None })
     }
 
     /// Keeps a copy of each record of `input` until its result comes.

@@ -44,11 +44,7 @@ impl Report for BisectResult {
     }
 }
 
-impl Summary for EngineSummary {
-    fn write_text(&self, _: &mut dyn Write) -> io::Result<()> {
-        Ok(())
-    }
-}
+impl Summary for EngineSummary {}
 
 /// What ran, for standard error.
 pub fn engine_note(summary: &EngineSummary) -> String {

@@ -25,11 +25,7 @@ impl Report for SplitResult {
     }
 }
 
-impl Summary for SplitSummary {
-    fn write_text(&self, _: &mut dyn Write) -> io::Result<()> {
-        Ok(())
-    }
-}
+impl Summary for SplitSummary {}
 
 impl Report for Counted {
     const COLUMNS: &'static [&'static str] = &["unit", "nodes", "seconds", "result", "conflict"];
@@ -65,11 +61,7 @@ impl fmt::Display for Tally {
     }
 }
 
-impl Summary for MergeSummary {
-    fn write_text(&self, _: &mut dyn Write) -> io::Result<()> {
-        Ok(())
-    }
-}
+impl Summary for MergeSummary {}
 
 /// What made the results. It gives no rate: the work may have been done anywhere, at any time.
 pub fn provenance_note(summary: &MergeSummary) -> String {

@@ -33,8 +33,4 @@ impl Report for EstimateResult {
     }
 }
 
-impl Summary for EstimateSummary {
-    fn write_text(&self, _: &mut dyn Write) -> io::Result<()> {
-        Ok(())
-    }
-}
+impl Summary for EstimateSummary {}

@@ -24,8 +24,4 @@ impl Report for Generated {
     }
 }
 
-impl Summary for GenerateSummary {
-    fn write_text(&self, _: &mut dyn Write) -> io::Result<()> {
-        Ok(())
-    }
-}
+impl Summary for GenerateSummary {}

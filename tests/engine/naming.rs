@@ -39,7 +39,7 @@ faults! {
     pinned_knight: "generation: extra move of a pinned piece off its pin", 4;
     king_retreat: "generation: extra king move back along the line of a check", 3;
     pawn_jump: "generation: extra double pawn push that is not open", 4;
-    unmake_rights: "unmake: ", 5;
+    unmake_rights: "unmake: ", 3;
     unmake_promotion: "unmake: ", 3;
     stale_rights: "history: ", 32;
     hang: "hang: ", 9;

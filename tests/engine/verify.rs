@@ -106,9 +106,12 @@ fn resume_keeps_only_what_the_same_engine_passed() {
 
 #[test]
 fn an_engine_that_cannot_start_is_shown_with_its_last_words() {
-    let run = verify("", "--fault unheard-of", START).exits(2);
+    let run = verify("", "--fault unheard-of", START).exits(1);
     assert!(run.stderr.contains("while starting") && run.stderr.contains("  | "), "{run:#?}");
     assert_eq!(run.summary()["records"], 0);
+    if cfg!(unix) {
+        crate::common::plyforge("verify --engine \"sh -c 'echo Usage: perft FEN DEPTH; exit 1'\"").exits(2);
+    }
 }
 
 #[test]

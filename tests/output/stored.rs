@@ -51,6 +51,7 @@ fn a_run_that_cannot_start_leaves_the_output_as_it_was() {
         "generate sutie.epd --depth 1 --output run.json",
         "perft kiwipeet --depth 1 --output run.json",
         "bisect --engine ./no-such-engine --depth 1 --output run.json",
+        "verify suite.epd --engine ./no-such-engine --resume run.json --log run.json",
         "bench --save run.json --output missing/out.txt",
     ] {
         assert_ne!(folder.run(line).status, 0, "{line}");

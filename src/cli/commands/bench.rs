@@ -13,7 +13,7 @@ use crate::cli::options::{BackendArgs, OutputArgs};
 use crate::jobs::bench::{Peer, Request, SavedRun, Series, Size, Status, Subject};
 use crate::jobs::resume::replace_file;
 use crate::report::bench::{progress_note, save, svg};
-use crate::report::output::{Destination, Extent, cannot_write};
+use crate::report::output::{Extent, cannot_write};
 
 const EXAMPLES: &str = "With --backend auto, every backend is timed.
 
@@ -88,7 +88,9 @@ impl Args {
 pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     let request = args.request()?;
     let mut series = Series::open(&request, watch)?;
-    let mut console = open_outputs(args)?;
+    let mut console = Console::open("bench", &args.output, args.baseline.as_slice())?;
+    // These are written at the end, but a bad name should show before the work.
+    args.save.iter().chain(&args.svg).try_for_each(|path| console.open_another(path).map(drop))?;
 
     introduce(args, &series, &request, &console);
     console.follow(watch, "nodes");
@@ -106,16 +108,6 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
         std::fs::write(path, svg(&summary)?).with_context(cannot_write(path))?;
     }
     exit
-}
-
-/// The files that are written at the end are opened too, so that a bad name shows before the work.
-fn open_outputs(args: &Args) -> anyhow::Result<Console> {
-    let mut taken = Vec::from_iter(args.baseline.clone());
-    for path in args.save.iter().chain(&args.svg) {
-        Destination::open(Some(path), &taken)?;
-        taken.push(path.clone());
-    }
-    Console::open("bench", &args.output, &taken)
 }
 
 fn introduce(args: &Args, series: &Series, request: &Request, console: &Console) {

@@ -11,7 +11,7 @@ use crate::cli::options::OutputArgs;
 use crate::jobs::compare;
 use crate::jobs::score::SavedRun;
 use crate::report::compare::svg;
-use crate::report::output::{Destination, cannot_write};
+use crate::report::output::cannot_write;
 
 const EXAMPLES: &str = "Examples:
   plyforge score wac.epd --engine ./before --nodes 1e5 --format json --output before.json
@@ -43,8 +43,8 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     let runs = args.runs.iter().map(load).collect::<anyhow::Result<Vec<_>>>()?;
     let summary = compare::run(&runs)
         .context("the runs have no record in common: no position with the same claims is in all of them")?;
-    args.svg.iter().try_for_each(|path| Destination::open(Some(path), &args.runs).map(drop))?;
-    let mut console = Console::open("compare", &args.output, &[&args.runs[..], args.svg.as_slice()].concat())?;
+    let mut console = Console::open("compare", &args.output, &args.runs)?;
+    args.svg.iter().try_for_each(|path| console.open_another(path).map(drop))?;
     summary.warnings.iter().for_each(|warning| console.warn(warning));
     if let Some(path) = &args.svg {
         std::fs::write(path, svg(&summary)?).with_context(cannot_write(path))?;

@@ -7,6 +7,7 @@ use std::time::Duration;
 use crate::backend::{Stop, Watch};
 use crate::chess::{CastlingMode, MAX_DEPTH};
 use crate::cli::console::Console;
+use crate::cli::exit::Exit;
 use crate::cli::options::parse_depth;
 use crate::engine::perft::{self, Client, Dialect, Hints, InputLine, NotUnderstood, Protocol};
 use crate::engine::process::{CommandLine, EngineOption, Launch, Log};
@@ -69,7 +70,12 @@ impl PerftEngineArgs {
                 return Some(client);
             }
             Ok(Err(failure)) => {
-                console.stopped(&Stop::Usage(failure.headline()));
+                match failure.only_crashes() {
+                    true => {
+                        console.error(Exit::Fails, "the engine crashed while starting, so nothing is said of its moves")
+                    }
+                    false => console.stopped(&Stop::Usage(failure.headline())),
+                }
                 failure.details().iter().for_each(|line| console.note(line));
             }
             Err(stop) => console.stopped(&stop),

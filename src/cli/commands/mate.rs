@@ -58,8 +58,7 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     let started = Instant::now();
     let mut console = Console::open("mate", &args.output, &args.positions.files)?;
     let (input, root) = args.positions.open(&args.input, args.input.puzzle_options())?;
-    let mut taken = [&args.positions.files[..], args.output.output.as_slice()].concat();
-    let mut failed = SuiteFile::open(args.failed.failed.as_deref(), &mut taken)?;
+    let mut failed = SuiteFile::open(args.failed.failed.as_deref(), &mut console)?;
     let job = Job::open(&args.backend.config())?;
     let request = Request {
         max_moves: args.max_moves,

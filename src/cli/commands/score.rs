@@ -125,10 +125,8 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     team.terms = Terms { early_stop: args.early_stop, go_mate: args.go_mate, ..team.terms };
     let earlier = [args.resume.as_deref(), args.baseline.as_deref()];
     let mut console = Console::open_after(&earlier, "score", &args.output, &args.files)?;
-    let mut taken =
-        Vec::from_iter(args.files.iter().chain(&args.resume).chain(&args.baseline).chain(&args.output.output).cloned());
-    let mut failed = SuiteFile::open(args.failed.failed.as_deref(), &mut taken)?;
-    let mut annotated = SuiteFile::open(args.annotate.as_deref(), &mut taken)?;
+    let mut failed = SuiteFile::open(args.failed.failed.as_deref(), &mut console)?;
+    let mut annotated = SuiteFile::open(args.annotate.as_deref(), &mut console)?;
     let (terms, description) = (team.terms.clone(), team.description.clone());
     let mut caveats =
         baseline.as_ref().map(|baseline| baseline.run.caveats("the baseline", "this run", &terms)).unwrap_or_default();

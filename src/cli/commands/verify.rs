@@ -48,7 +48,7 @@ pub struct Args {
     #[command(flatten)]
     pub output: OutputArgs,
     #[command(flatten)]
-    failed: FailedArgs,
+    pub failed: FailedArgs,
 }
 
 /// The options of `verify` that only matter with an engine.
@@ -71,11 +71,6 @@ impl Args {
         Console::open_after(&[self.resume.as_deref()], "verify", &self.output, &self.files)
     }
 
-    pub fn failed_file(&self) -> anyhow::Result<SuiteFile> {
-        let mut taken = Vec::from_iter(self.files.iter().chain(&self.resume).chain(&self.output.output).cloned());
-        SuiteFile::open(self.failed.failed.as_deref(), &mut taken)
-    }
-
     pub fn go_on(&self, tally: &Tally) -> Result<(), Halt> {
         if self.fail_fast && tally.failed > 0 { Err(Halt::FailedFast) } else { Ok(()) }
     }
@@ -94,7 +89,7 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     let started = Instant::now();
     let earlier = earlier_run(args.resume.as_deref())?;
     let mut console = args.console()?;
-    let mut failed = args.failed_file()?;
+    let mut failed = SuiteFile::open(args.failed.failed.as_deref(), &mut console)?;
     let mut counter = Counter::open(&args.counting.config())?;
     let entries = if args.files.is_empty() {
         let (name, text) = BUILT_IN_SUITE;

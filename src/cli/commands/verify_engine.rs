@@ -23,7 +23,7 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     let started = Instant::now();
     let request = request(args)?;
     let mut console = args.console()?;
-    let mut failed = args.failed_file()?;
+    let mut failed = SuiteFile::open(args.failed.failed.as_deref(), &mut console)?;
     let oracle = Oracle::new(Counter::open(&args.counting.config())?);
     let engine = &args.engine.engine;
     let Some(client) = engine.connect(args.input.castling, &mut console, watch) else {

@@ -62,6 +62,13 @@ impl NotUnderstood {
         format!("{} gives no perft count that can be understood{flag}, so nothing is said of its moves", self.name)
     }
 
+    /// Whether it crashed however it was run. A tool that prints its usage only lacks its arguments.
+    pub fn only_crashes(&self) -> bool {
+        let shows_usage = |miss: &Miss| miss.received.iter().any(|line| line.to_lowercase().contains("usage"));
+        let crashed = |miss: &Miss| miss.remark.starts_with("crashed") && !shows_usage(miss);
+        self.may_be_command && !self.misses.is_empty() && self.misses.iter().all(crashed)
+    }
+
     /// What was sent and what came back, then what would mend it. Not yet safe for a terminal.
     pub fn details(&self) -> Vec<String> {
         let (mut sorted, mut misses): (Vec<&Miss>, Vec<&Miss>) = (self.misses.iter().collect(), Vec::new());

@@ -170,7 +170,8 @@ fn is_result(record: &Value) -> bool {
 fn outdates(new: &[u8], old: &[u8]) -> bool {
     let (new, old) = (parse(new), parse(old));
     let depths = |record: &Value| {
-        Vec::from_iter(record["counts"].as_array().into_iter().flatten().map(|count| count["depth"].as_u64()))
+        let checked = ["counts", "stats"].into_iter().flat_map(|list| record[list].as_array()).flatten();
+        Vec::from_iter(checked.map(|count| (count["depth"].clone(), count["column"].clone())))
     };
     let is_same = |field: &&str| new.pointer(field) == old.pointer(field);
     let question = [

@@ -64,7 +64,7 @@ fn refuse_inputs(output: &Path, inputs: &[PathBuf]) -> anyhow::Result<()> {
     let is_output =
         |input: &&PathBuf| is_same_file(output, if input.as_os_str() == "-" { Path::new("/dev/stdin") } else { input });
     let Some(input) = inputs.iter().find(is_output) else { return Ok(()) };
-    bail!("the results would overwrite the input {}; choose another --output", input.display())
+    bail!("the results would overwrite the input or other output {}; choose another name", input.display())
 }
 
 /// Plans, units and results each name their format in their first bytes, wherever they were copied to.
