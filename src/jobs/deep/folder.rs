@@ -136,20 +136,9 @@ pub fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>, Stop> {
     }
 }
 
-/// Writes under a hidden name, syncs, renames, and syncs the folder.
 fn write_durably(folder: &Path, name: &str, bytes: &[u8]) -> Result<PathBuf, Stop> {
     let path = folder.join(name);
-    let write = || -> io::Result<()> {
-        fs::create_dir_all(folder)?;
-        // Temporary files are private by default, and the folder may be shared among users.
-        let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-        file.as_file_mut().write_all(bytes)?;
-        file.as_file().sync_all()?;
-        file.persist(&path)?;
-        // Windows and some network file systems cannot sync a folder.
-        let _ = File::open(folder).and_then(|folder| folder.sync_all());
-        Ok(())
-    };
-    write().map_err(cannot("write", &path))?;
+    let written = fs::create_dir_all(folder).and_then(|()| replace_file(&path, |file| file.write_all(bytes)));
+    written.map_err(cannot("write", &path))?;
     Ok(path)
 }
