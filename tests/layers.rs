@@ -73,7 +73,7 @@ fn the_files_of_a_folder_form_no_circle() {
     let files = ["core/src", "src"].into_iter().flat_map(|root| sources(Path::new(root)));
     let folders: BTreeSet<PathBuf> =
         files.filter(|file| file.ends_with("mod.rs")).map(|file| file.parent().unwrap().to_owned()).collect();
-    let circles = folders.iter().filter(|folder| !folder.starts_with("src/backend/gpu")).filter_map(|folder| {
+    let circles = folders.iter().filter_map(|folder| {
         let mut imports = sibling_imports(folder);
         // Whatever has no import left, or no importer, is in no circle.
         while let Some(name) = imports.keys().find(|name| {

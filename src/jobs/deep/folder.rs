@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use super::{Plan, Unit, UnitResult, sealed};
 use crate::backend::{Stop, Watch};
+use crate::jobs::resume::replace_file;
 
 const PLAN: &str = "plan.json";
 /// Between tries at a lock that another process holds.

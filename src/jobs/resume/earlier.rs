@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 
-use super::lines::{Heading, scan};
+use super::lines::{Heading, parse_result, scan};
 use crate::input::Source;
 use crate::notation::fen;
 
@@ -29,10 +29,9 @@ impl Read for Part {
 struct Cursor {
     reader: BufReader<Part>,
     bytes: Vec<u8>,
-    head: Vec<u8>,
+    heading: Heading,
     /// The line of the input that `bytes` is the result for; none at the end.
     line: Option<u64>,
-    fen: String,
 }
 
 impl Cursor {
@@ -40,9 +39,11 @@ impl Cursor {
     fn advance(&mut self) {
         self.bytes.clear();
         let read = self.reader.read_until(b'\n', &mut self.bytes).ok();
-        let heading = read.and_then(|_| Heading::of(&self.bytes, &mut self.head).ok());
-        self.line = heading.as_ref().map(|heading| heading.line.unwrap_or(0));
-        self.fen.replace_range(.., heading.and_then(|heading| heading.fen).unwrap_or_default());
+        self.line = read.and_then(|_| self.heading.read(&self.bytes).ok()).map(|()| self.heading.line.unwrap_or(0));
+    }
+
+    fn fen(&self) -> &str {
+        self.heading.fen.as_deref().unwrap_or_default()
     }
 }
 
@@ -91,9 +92,9 @@ impl Earlier {
         scan(Part(run.clone(), 0..u64::MAX), |heading, _, range| {
             let Some(line) = heading.line else { return Ok(()) };
             let has_fallen = std::mem::replace(&mut last_line, line) > line;
-            match self.stretches.get_mut(&*heading.file).and_then(|parts| parts.last_mut()) {
+            match self.stretches.get_mut(&heading.file).and_then(|parts| parts.last_mut()) {
                 Some(last) if last.1.end == range.start && !has_fallen => last.1.end = range.end,
-                _ => self.stretches.entry(heading.file.into_owned()).or_default().push(Part(run.clone(), range)),
+                _ => self.stretches.entry(heading.file.clone()).or_default().push(Part(run.clone(), range)),
             }
             Ok(())
         })
@@ -108,26 +109,26 @@ impl Earlier {
     pub fn find<T: DeserializeOwned>(&mut self, source: &Source, answers: impl Fn(&T) -> bool) -> Option<T> {
         let position = source.position.as_ref().filter(|_| self.covers(&source.file))?;
         let lines = self.lines_at(&source.file, source.line?, &fen::write(position));
-        lines.filter_map(|line| serde_json::from_slice(line).ok()).find(answers)
+        lines.filter_map(parse_result).find(answers)
     }
 
     pub(super) fn lines_at(&mut self, file: &str, line: u64, fen: &str) -> impl Iterator<Item = &[u8]> + use<'_> {
         if self.place.0 != file || line < self.place.1 {
             let start = |part: &Part| {
                 let reader = BufReader::new(part.clone());
-                Cursor { reader, bytes: Vec::new(), head: Vec::new(), line: Some(0), fen: String::new() }
+                Cursor { reader, bytes: Vec::new(), heading: Heading::default(), line: Some(0) }
             };
             self.cursors = self.stretches.get(file).into_iter().flatten().map(start).collect();
             self.place = (file.to_owned(), 0, String::new());
         }
         if (self.place.1, self.place.2.as_str()) != (line, fen) {
             self.place.1 = line;
-            self.place.2.replace_range(.., fen);
+            fen.clone_into(&mut self.place.2);
             self.found.clear();
             for cursor in &mut self.cursors {
                 // Another position on this line may be a later record's, as in a JSON document of one line.
-                while cursor.line.is_some_and(|at| at < line || at == line && [fen, ""].contains(&&*cursor.fen)) {
-                    if cursor.line == Some(line) && cursor.fen == fen {
+                while cursor.line.is_some_and(|at| at < line || at == line && [fen, ""].contains(&cursor.fen())) {
+                    if cursor.line == Some(line) && cursor.fen() == fen {
                         self.found.extend(cursor.bytes.trim_ascii_end());
                         self.found.push(b'\n');
                     }

@@ -110,7 +110,8 @@ impl Update {
             let (mut file, mut aside) = (BufWriter::new(&*file), BufWriter::new(&displaced));
             scan(self.part(self.repeated_bytes, self.stored_bytes), |old, line, _| {
                 let (line, is_covered) = (line.trim_ascii_end(), now.covers(&old.file));
-                let mut successors = now.lines_at(&old.file, old.line.unwrap_or(0), old.fen.unwrap_or("-")).peekable();
+                let mut successors =
+                    now.lines_at(&old.file, old.line.unwrap_or(0), old.fen.as_deref().unwrap_or("-")).peekable();
                 let is_displaced = successors.peek().is_some() || is_whole && is_covered;
                 if successors.any(|new| new == line || outdates(new, line)) || !is_result(&parse(line)) {
                     return Ok(());
