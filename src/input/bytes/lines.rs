@@ -60,6 +60,11 @@ impl Lines {
         self.spare = line.text;
     }
 
+    /// Whether more text can be had without waiting for it.
+    pub fn has_text_in_hand(&self) -> bool {
+        !self.ahead.is_empty() || !self.source.buffer().trim_ascii().is_empty()
+    }
+
     /// The line that `index` others come before.
     pub fn peek(&mut self, index: usize) -> Option<&Line> {
         while self.ahead.len() <= index {

@@ -112,7 +112,10 @@ impl LineReader {
         self.last_position = draft.position;
         if self.expects_solutions {
             let caption = self.caption.take().inspect(|caption| draft.name(caption));
-            self.expects_solutions = (caption.is_some() || draft.claims.counts.is_empty() && !draft.is_tactical())
+            // Whoever sends a first FEN down a pipe may wait for its result before sending more.
+            let is_awaited = self.titles.is_some() && !self.lines.has_text_in_hand();
+            let is_bare = draft.claims.counts.is_empty() && !draft.is_tactical();
+            self.expects_solutions = (caption.is_some() || is_bare && !is_awaited)
                 && problem::read_solution(&mut draft, caption.as_deref(), &mut self.lines, castling);
         }
         draft
