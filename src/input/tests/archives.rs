@@ -19,22 +19,23 @@ const MEMBERS: [(&str, &str); 4] = [
     ("in/b.pgn", "\n[Round \"?\"] *"),
 ];
 
-fn fill<W: Write + std::io::Seek>(mut writer: ZipWriter<W>, options: SimpleFileOptions) -> W {
+/// The options are made anew for each use: rustc 1.95 lets a callee change a copy that a closure is given twice.
+fn fill<W: Write + std::io::Seek>(mut writer: ZipWriter<W>, method: CompressionMethod, is_large: bool) -> W {
+    let options = || SimpleFileOptions::default().compression_method(method).large_file(is_large);
     for (name, text) in MEMBERS {
-        writer.start_file(name, options).unwrap();
+        writer.start_file(name, options()).unwrap();
         writer.write_all(text.as_bytes()).unwrap();
     }
-    writer.add_directory("in", options).unwrap();
+    writer.add_directory("in", options()).unwrap();
     writer.finish().unwrap()
 }
 
 /// As they are written to a file, and to a pipe.
 fn archives() -> [Vec<u8>; 4] {
-    let deflated = SimpleFileOptions::default().compression_method(CompressionMethod::Deflated);
-    let to_file = |options| fill(ZipWriter::new(Cursor::new(Vec::new())), options).into_inner();
-    let to_pipe = |options| fill(ZipWriter::new_stream(Vec::new()), options).into_inner();
-    let stored = deflated.compression_method(CompressionMethod::Stored);
-    [to_file(deflated), to_file(stored), to_pipe(deflated), to_pipe(deflated.large_file(true))]
+    let to_file = |method| fill(ZipWriter::new(Cursor::new(Vec::new())), method, false).into_inner();
+    let to_pipe =
+        |is_large| fill(ZipWriter::new_stream(Vec::new()), CompressionMethod::Deflated, is_large).into_inner();
+    [to_file(CompressionMethod::Deflated), to_file(CompressionMethod::Stored), to_pipe(false), to_pipe(true)]
 }
 
 fn bzip2(text: &str) -> Vec<u8> {
