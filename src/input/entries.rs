@@ -46,10 +46,10 @@ impl Entries {
         entries
     }
 
-    /// The share of the input's bytes that has been read, when the size is known.
-    pub fn share_read(&self) -> Option<f64> {
-        let size = self.size.filter(|&size| size > 0)?;
-        Some((self.bytes_read.load(Ordering::Relaxed) as f64 / size as f64).min(1.0))
+    /// Tells, at any later time, the share of the input's bytes that has been read, when the size is known.
+    pub fn share_read(&self) -> impl Fn() -> Option<f64> + use<> {
+        let (size, bytes_read) = (self.size.filter(|&size| size > 0), self.bytes_read.clone());
+        move || Some((bytes_read.load(Ordering::Relaxed) as f64 / size? as f64).min(1.0))
     }
 
     fn begin(&mut self, name: &str, stream: io::Result<Stream>) {

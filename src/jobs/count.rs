@@ -25,7 +25,22 @@ impl Serialize for Count {
 
 impl<'de> Deserialize<'de> for Count {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Count, D::Error> {
-        String::deserialize(deserializer)?.parse().map(Count).map_err(serde::de::Error::custom)
+        deserializer.deserialize_str(Digits)
+    }
+}
+
+/// Reads a count with no copy of its text, of which a stored run has millions.
+struct Digits;
+
+impl serde::de::Visitor<'_> for Digits {
+    type Value = Count;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a string")
+    }
+
+    fn visit_str<E: serde::de::Error>(self, text: &str) -> Result<Count, E> {
+        text.parse().map(Count).map_err(E::custom)
     }
 }
 

@@ -11,23 +11,30 @@ use crate::notation::Diagnostic;
 /// How long a wait lasts before it looks for an interruption, or makes do with a short batch.
 pub const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
-/// Records, each with the share of the input that it completes, if that is known.
-pub struct Input<T = crate::input::Record>(Box<dyn Iterator<Item = (Entry<T>, Option<f64>)> + Send>);
+/// The share of the input that has been read, if that is known, given the number of records so far.
+type ShareRead = Box<dyn Fn(u64) -> Option<f64>>;
+
+pub struct Input<T = crate::input::Record> {
+    entries: Box<dyn Iterator<Item = Entry<T>> + Send>,
+    share_read: ShareRead,
+}
 
 impl From<Entries> for Input {
-    fn from(mut entries: Entries) -> Input {
-        Input(Box::new(std::iter::from_fn(move || Some((entries.next()?, entries.share_read())))))
+    fn from(entries: Entries) -> Input {
+        let share_read = entries.share_read();
+        Input { entries: Box::new(entries), share_read: Box::new(move |_| share_read()) }
     }
 }
 
 impl<T: 'static> Input<T> {
     /// The first `length` of `entries`, which come from no file.
     pub fn of_list(entries: impl Iterator<Item = Entry<T>> + Send + 'static, length: u64) -> Input<T> {
-        Input(Box::new((1..=length).zip(entries).map(move |(done, entry)| (entry, Some(done as f64 / length as f64)))))
+        let entries = Box::new((0..length).zip(entries).map(|(_, entry)| entry));
+        Input { entries, share_read: Box::new(move |read| Some(read as f64 / length as f64)) }
     }
 
-    pub fn inspect(self, mut look: impl FnMut(&Entry<T>) + Send + 'static) -> Input<T> {
-        Input(Box::new(self.0.inspect(move |(entry, _)| look(entry))))
+    pub fn inspect(self, look: impl FnMut(&Entry<T>) + Send + 'static) -> Input<T> {
+        Input { entries: Box::new(self.entries.inspect(look)), ..self }
     }
 
     /// `prepare` runs on the reading thread.
@@ -37,9 +44,11 @@ impl<T: 'static> Input<T> {
 
     /// The same, where an error fails that record alone.
     pub fn try_map<U>(self, mut prepare: impl FnMut(&Source, T) -> Result<U, Diagnostic> + Send + 'static) -> Input<U> {
-        Input(Box::new(self.0.map(move |(Entry { source, content }, share)| {
-            (Entry { content: content.and_then(|record| prepare(&source, record)), source }, share)
-        })))
+        let entries = self.entries.map(move |entry| Entry {
+            content: entry.content.and_then(|record| prepare(&entry.source, record)),
+            source: entry.source,
+        });
+        Input { entries: Box::new(entries), share_read: self.share_read }
     }
 }
 
@@ -53,7 +62,7 @@ pub struct Batch<T> {
 struct Queue<T> {
     entries: VecDeque<Entry<T>>,
     cost_read: f64,
-    share_read: f64,
+    records_read: u64,
     is_closed: bool,
 }
 
@@ -61,6 +70,7 @@ pub struct Feed<T> {
     queue: Arc<(Mutex<Queue<T>>, Condvar)>,
     /// It is never joined: it may be waiting for standard input when the run ends.
     reader: std::thread::JoinHandle<()>,
+    share_read: ShareRead,
     batch_records: usize,
     /// What a record costs beyond the 1 that each does.
     cost: fn(&T) -> f64,
@@ -69,31 +79,30 @@ pub struct Feed<T> {
 
 impl<T: Send + 'static> Feed<T> {
     pub fn start(input: Input<T>, batch_records: usize, cost: fn(&T) -> f64) -> Result<Feed<T>, Stop> {
-        let queue = Queue { entries: VecDeque::new(), cost_read: 0.0, share_read: 0.0, is_closed: false };
+        let queue = Queue { entries: VecDeque::new(), cost_read: 0.0, records_read: 0, is_closed: false };
         let queue = Arc::new((Mutex::new(queue), Condvar::new()));
-        let shared = queue.clone();
+        let (shared, Input { entries, share_read }) = (queue.clone(), input);
         let read = move || {
             let (queue, changed) = &*shared;
-            for (entry, share) in input.0 {
+            for entry in entries {
                 let is_full = |queue: &mut Queue<T>| queue.entries.len() >= 2 * batch_records && !queue.is_closed;
                 let mut queue = changed.wait_while(lock(queue), is_full).unwrap_or_else(PoisonError::into_inner);
                 if queue.is_closed {
                     return;
                 }
                 queue.cost_read += 1.0 + entry.content.as_ref().map_or(0.0, cost);
-                queue.share_read = share.unwrap_or_default();
+                queue.records_read += 1;
                 queue.entries.push_back(entry);
                 if queue.entries.len() == batch_records {
                     changed.notify_all();
                 }
             }
-            let mut queue = lock(queue);
-            (queue.is_closed, queue.share_read) = (true, 1.0);
+            lock(queue).is_closed = true;
             changed.notify_all();
         };
         let reader = std::thread::Builder::new().spawn(read);
         let reader = reader.map_err(|error| Stop::Usage(format!("cannot start a thread: {error}")))?;
-        Ok(Feed { queue, reader, batch_records, cost, cost_taken: 0.0 })
+        Ok(Feed { queue, reader, share_read, batch_records, cost, cost_taken: 0.0 })
     }
 
     /// The next records, up to about `most_cost`; none at the end. While the input stalls the batch is empty.
@@ -119,7 +128,8 @@ impl<T: Send + 'static> Feed<T> {
             }
             (taken, cost) = (taken + 1, cost + next);
         }
-        let share_of_cost = queue.share_read / queue.cost_read.max(1.0);
+        let share_read = if queue.is_closed { 1.0 } else { (self.share_read)(queue.records_read).unwrap_or_default() };
+        let share_of_cost = share_read / queue.cost_read.max(1.0);
         let step = (self.cost_taken * share_of_cost, cost * share_of_cost);
         self.cost_taken += cost;
         changed.notify_all();

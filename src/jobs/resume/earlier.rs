@@ -115,7 +115,7 @@ impl Earlier {
     pub(super) fn lines_at(&mut self, file: &str, line: u64, fen: &str) -> impl Iterator<Item = &[u8]> + use<'_> {
         if self.place.0 != file || line < self.place.1 {
             let start = |part: &Part| {
-                let reader = BufReader::new(part.clone());
+                let reader = BufReader::with_capacity((part.1.end - part.1.start).min(1 << 16) as usize, part.clone());
                 Cursor { reader, bytes: Vec::new(), heading: Heading::default(), line: Some(0) }
             };
             self.cursors = self.stretches.get(file).into_iter().flatten().map(start).collect();

@@ -4,7 +4,7 @@
 //! ones. Only at the end is the file put in order, by replacing it whole.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -40,11 +40,8 @@ impl Update {
         if cfg!(unix) && matches!(output.try_lock(), Err(TryLockError::WouldBlock)) {
             return Err(io::Error::other("another plyforge is writing to it"));
         }
-        let (file, mut stored_bytes) = (Arc::new(File::open(path)?), 0);
-        scan(&*file, |heading, _, range| {
-            stored_bytes = if heading.kind == "record" { range.end } else { stored_bytes };
-            Ok(())
-        })?;
+        let file = Arc::new(File::open(path)?);
+        let stored_bytes = end_of_records(&file)?;
         let displaced = displaced_file(path);
         if stored_bytes == 0 && displaced.exists() {
             // It belongs to a run that was removed, and must not pass for a part of this one.
@@ -154,6 +151,23 @@ impl Update {
     fn folder(&self) -> &Path {
         folder_of(&self.path)
     }
+}
+
+/// Where the last record of `run` ends. It is looked for near the end first, to spare a pass over the file.
+fn end_of_records(run: &Arc<File>) -> io::Result<u64> {
+    let mut end = 0;
+    for near in [run.metadata()?.len().saturating_sub(1 << 16), 0] {
+        let mut rest = BufReader::new(Part(run.clone(), near..u64::MAX));
+        let start = if near > 0 { near + rest.skip_until(b'\n')? as u64 } else { 0 };
+        scan(rest, |heading, _, range| {
+            end = if heading.kind == "record" { start + range.end } else { end };
+            Ok(())
+        })?;
+        if end > 0 {
+            break;
+        }
+    }
+    Ok(end)
 }
 
 fn parse(line: &[u8]) -> Value {
