@@ -2,7 +2,7 @@
 // the module's main file, fills.wgsl or tables.wgsl, which defines:
 //
 //   fn find_threats(child: Packed, king: KingLines) -> Legality
-//   fn count_slider_moves(child: Packed, legality: Legality) -> Census
+//   fn count_slider_moves(child: Packed, legality: Legality) -> MoveCounter
 //   fn slider_attacks(child: Packed, vacant: Bitboard) -> Bitboard
 #import shared/attacks shared/bits shared/count shared/legality shared/make shared/moves shared/position leaf/axes
 #import leaf/bit_sliced leaf/classify
