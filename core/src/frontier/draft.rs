@@ -120,6 +120,8 @@ impl Draft {
             for (first_child, positions) in (0..).step_by(STEP).zip(positions.chunks(STEP)) {
                 sums.clear();
                 for (mut index, &position) in self.last_move[first_child..].iter().copied().zip(positions) {
+                    sums.begin_with(paths_of(moves[index as usize].0));
+                    index = self.move_before[index as usize];
                     while index != NO_MOVE {
                         paths_of(moves[index as usize].0).iter().try_for_each(|&paths| sums.add_paths(paths))?;
                         index = self.move_before[index as usize];

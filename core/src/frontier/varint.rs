@@ -4,7 +4,11 @@ use unsigned_varint::{decode, encode};
 
 #[inline(always)]
 pub fn put(bytes: &mut Vec<u8>, number: u128) {
-    encode::u128(number, &mut encode::u128_buffer()).iter().for_each(|&byte| bytes.push(byte));
+    match u8::try_from(number) {
+        // Nearly all are this small, and arithmetic in 128 bits is slow.
+        Ok(small @ ..0x80) => bytes.push(small),
+        _ => encode::u128(number, &mut encode::u128_buffer()).iter().for_each(|&byte| bytes.push(byte)),
+    }
 }
 
 /// None if `bytes` end too soon, or make no sense.

@@ -59,13 +59,27 @@ impl WeightedPositions {
         self.positions.iter().enumerate().map(|(index, position)| (position, self.paths(index)))
     }
 
+    /// The first paths of the position that is pushed next, which names no tree twice.
+    #[inline(always)]
+    pub(super) fn begin_with(&mut self, list: &[Paths]) {
+        for &paths in list {
+            *Self::place(&mut self.places, paths.tree) = self.paths.len() as u32;
+            self.paths.push(paths);
+        }
+    }
+
+    #[inline(always)]
+    fn place(places: &mut Vec<u32>, tree: u32) -> &mut u32 {
+        if tree as usize >= places.len() {
+            places.resize(tree as usize + 1, 0);
+        }
+        &mut places[tree as usize]
+    }
+
     /// Adds paths to the position that is pushed next.
     #[inline(always)]
     pub fn add_paths(&mut self, Paths { tree, count }: Paths) -> Result<(), LevelError> {
-        if tree as usize >= self.places.len() {
-            self.places.resize(tree as usize + 1, 0);
-        }
-        let (first, place) = (self.ends.last().copied().unwrap_or(0), &mut self.places[tree as usize]);
+        let (first, place) = (self.ends.last().copied().unwrap_or(0), Self::place(&mut self.places, tree));
         match self.paths.get_mut(*place as usize).filter(|known| *place >= first && known.tree == tree) {
             Some(known) => match known.count.checked_add(count) {
                 Some(sum) => known.count = sum,

@@ -2,7 +2,9 @@
 
 use indexmap::IndexSet;
 
+use super::ply::UNSHARED_PLIES;
 use super::side;
+use crate::backend::cpu::SHALLOW_TREES_AT_ONCE;
 use crate::backend::{Root, Stop, Tree, add_weighted};
 use crate::chess::Color;
 use crate::frontier::varint::{put, take, take_index};
@@ -10,6 +12,9 @@ use crate::frontier::{Distinct, Packed, Paths, Side, SideOrder};
 
 /// The format's name and version.
 const HEADING: &[u8] = b"plyforge-unit 1\n";
+
+/// The memory that a tree takes here and in a backend, in roots.
+const ROOTS_PER_TREE: usize = 16;
 
 /// Collects the positions of a unit, which come in their level's order. A branch is one of its trees.
 #[derive(Default)]
@@ -85,19 +90,35 @@ pub struct Unit {
     weights: Vec<Box<[Paths]>>,
     groups: Vec<u8>,
     positions: usize,
+    branches: usize,
 }
 
-/// Some positions of a unit, as a tree for each branch that reaches any of them.
+/// Some positions of a unit, as trees.
+#[derive(Default)]
 pub struct Batch {
     pub trees: Vec<Tree>,
-    branches: Vec<usize>,
+    /// For each tree, how many times each branch counts it.
+    factors: Vec<Box<[Paths]>>,
     pub positions: usize,
 }
 
 impl Batch {
     /// Adds the `nodes` of each tree to the totals by branch.
     pub fn add_to(&self, totals: &mut [u128], nodes: impl Iterator<Item = u128>) -> Result<(), Stop> {
-        self.branches.iter().zip(nodes).try_for_each(|(&branch, nodes)| add_weighted(&mut totals[branch], 1, nodes))
+        self.factors.iter().zip(nodes).try_for_each(|(factors, nodes)| {
+            factors.iter().try_for_each(|factor| add_weighted(&mut totals[factor.tree as usize], factor.count, nodes))
+        })
+    }
+
+    /// The tree at `place`, which is made if there is none yet.
+    #[inline]
+    fn tree(&mut self, place: &mut Option<usize>, depth: u8, factors: &[Paths]) -> &mut Tree {
+        let index = *place.get_or_insert_with(|| {
+            self.trees.push(Tree { roots: Vec::new(), depth });
+            self.factors.push(factors.into());
+            self.trees.len() - 1
+        });
+        &mut self.trees[index]
     }
 }
 
@@ -122,12 +143,12 @@ impl Cursor<'_> {
         Some(self.left_in_group > 0)
     }
 
-    /// The next position's side to move, and its weights.
+    /// The next position's side to move, and the index of its weights.
     #[inline]
-    fn take<'u>(&mut self, unit: &'u Unit) -> Option<(Side, &'u [Paths])> {
+    fn take(&mut self, unit: &Unit) -> Option<(Side, usize)> {
         self.left_in_group -= 1;
         self.moving = self.moving.checked_add(take_index(&mut self.bytes)?)?;
-        Some((*unit.moving.get(self.moving)?, unit.weights.get(take_index(&mut self.bytes)?)?))
+        Some((*unit.moving.get(self.moving)?, take_index(&mut self.bytes).filter(|&index| index < unit.weights.len())?))
     }
 }
 
@@ -135,7 +156,7 @@ impl Unit {
     /// Reads a unit of a plan with `branches` branches. Every position is checked to be valid.
     pub fn parse(bytes: &[u8], branches: usize) -> Option<Unit> {
         let bytes = &mut bytes.strip_prefix(HEADING)?;
-        let mut unit = Unit::default();
+        let mut unit = Unit { branches, ..Unit::default() };
         for _ in 0..take_index(bytes)? {
             let side = side::take(bytes, unit.moving.last().copied().unwrap_or_default())?;
             unit.moving.push(side::is_valid_as(side, Color::White).then_some(side)?);
@@ -163,22 +184,34 @@ impl Unit {
 
     /// The unit as trees of `depth` plies, whose roots take up to about `memory` bytes at a time.
     /// A group is cut only if it takes more than a quarter of that.
-    pub fn batches(&self, depth: u8, branches: usize, memory: u64) -> impl Iterator<Item = Batch> {
+    ///
+    /// There is a tree for each branch. But near the leaves of a divide, where a root for each branch that
+    /// reaches a position would cost much beside counting it, there is one for each list of weights.
+    pub fn batches(&self, depth: u8, memory: u64) -> impl Iterator<Item = Batch> {
         let most = (usize::try_from(memory).unwrap_or(usize::MAX) / size_of::<Root>()).max(1);
+        let by_weights = depth <= UNSHARED_PLIES && self.branches > 1;
         let mut cursor = Cursor { bytes: &self.groups, ..Cursor::default() };
         std::iter::from_fn(move || {
-            let mut trees = vec![Tree { roots: Vec::new(), depth }; branches];
-            let (mut positions, mut roots) = (0, 0);
-            while roots < if cursor.left_in_group == 0 { most - most / 4 } else { most } && cursor.has_more()? {
-                let (moving, weights) = cursor.take(self)?;
-                let position = Side::join(cursor.waiting, moving);
-                for paths in weights {
-                    trees[paths.tree as usize].roots.push(Root { position, weight: paths.count });
+            let mut places = vec![None; if by_weights { self.weights.len() } else { self.branches }];
+            let (mut batch, mut roots) = (Batch::default(), 0);
+            while roots + batch.trees.len() * ROOTS_PER_TREE
+                < if cursor.left_in_group == 0 { most - most / 4 } else { most }
+                && batch.trees.len() < SHALLOW_TREES_AT_ONCE
+                && cursor.has_more()?
+            {
+                let (moving, index) = cursor.take(self)?;
+                let (position, weights) = (Side::join(cursor.waiting, moving), &self.weights[index]);
+                if by_weights {
+                    batch.tree(&mut places[index], depth, weights).roots.push(Root { position, weight: 1 });
+                } else {
+                    for &Paths { tree, count: weight } in weights {
+                        let once = [Paths { tree, count: 1 }];
+                        batch.tree(&mut places[tree as usize], depth, &once).roots.push(Root { position, weight });
+                    }
                 }
-                (positions, roots) = (positions + 1, roots + weights.len());
+                (batch.positions, roots) = (batch.positions + 1, roots + if by_weights { 1 } else { weights.len() });
             }
-            let (branches, trees) = trees.into_iter().enumerate().filter(|(_, tree)| !tree.roots.is_empty()).unzip();
-            (positions > 0).then_some(Batch { trees, branches, positions })
+            (batch.positions > 0).then_some(batch)
         })
     }
 }
@@ -191,11 +224,13 @@ mod tests {
     /// Kiwipete has 48 moves.
     const FIXTURE: &[u8] = include_bytes!("../../../tests/fixtures/deep/v1/units/000000.unit");
 
-    fn roots(unit: &Unit, memory: u64) -> Vec<(usize, Packed, u128)> {
+    fn roots(unit: &Unit, depth: u8, memory: u64) -> Vec<(u32, Packed, u128)> {
         let mut roots = Vec::new();
-        for Batch { trees, branches, .. } in unit.batches(1, 48, memory) {
-            for (tree, branch) in trees.iter().zip(branches) {
-                roots.extend(tree.roots.iter().map(|root| (branch, root.position, root.weight)));
+        for Batch { trees, factors, .. } in unit.batches(depth, memory) {
+            for (tree, factors) in trees.iter().zip(factors) {
+                for Paths { tree: branch, count } in factors {
+                    roots.extend(tree.roots.iter().map(|root| (branch, root.position, root.weight * count)));
+                }
             }
         }
         roots.sort_unstable();
@@ -205,10 +240,11 @@ mod tests {
     #[test]
     fn a_unit_gives_the_same_positions_in_batches_of_any_size() {
         let unit = Unit::parse(FIXTURE, 48).unwrap();
-        assert!(roots(&unit, 1 << 30).len() >= unit.positions() && unit.positions() > 10);
+        assert!(roots(&unit, 1, 1 << 30).len() >= unit.positions() && unit.positions() > 10);
         for memory in [1, 200, 1 << 12] {
-            assert_eq!(roots(&unit, memory), roots(&unit, 1 << 30));
-            assert_eq!(unit.batches(1, 48, memory).map(|batch| batch.positions).sum::<usize>(), unit.positions());
+            assert_eq!(roots(&unit, 1, memory), roots(&unit, 5, 1 << 30));
+            assert_eq!(roots(&unit, 5, memory), roots(&unit, 1, 1 << 30));
+            assert_eq!(unit.batches(1, memory).map(|batch| batch.positions).sum::<usize>(), unit.positions());
         }
     }
 
@@ -223,7 +259,7 @@ mod tests {
                 refused += 1;
                 continue;
             };
-            for (_, position, _) in roots(&unit, 1 << 20) {
+            for (_, position, _) in roots(&unit, 1, 1 << 20) {
                 let position = position.unpack();
                 assert_eq!(u128::from(position.count_legal_moves()), crate::reference::perft(&position, 1));
             }

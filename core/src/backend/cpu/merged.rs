@@ -5,15 +5,15 @@
 //! positions, not to trees, so trees that overlap share the work.
 
 use super::host::LastPlies;
-use super::simd::FILL;
-use super::totals::roughly;
+use super::simd::{FILL, TwoPlies};
+use super::totals::{PlyCounts, roughly};
 use super::worker::Worker;
 use crate::backend::{Audit, Stop};
-use crate::frontier::{Packed, WeightedPositions};
+use crate::frontier::{Children, Generator, Packed, WeightedPositions};
 
 pub const PLIES: u8 = 3;
 
-/// One in so many batches offers the cross-check all three plies, which also checks the merging.
+/// One in so many steps offers the cross-check all three plies, which also checks the merging.
 const DEEP_SAMPLE_ODDS: usize = 16;
 /// Three plies take the reference milliseconds, so a short run cannot afford them.
 const DEEP_SAMPLE_AFTER_SECONDS: f64 = 0.02;
@@ -26,52 +26,50 @@ pub struct Merged<'a> {
 
 impl LastPlies for Merged<'_> {
     fn finish(&self, worker: &mut Worker, batch: &WeightedPositions, _: u8) -> Result<f64, Stop> {
-        let (mut first, mut last_ply) = (0, 0.0);
-        while first < batch.positions().len() {
-            self.count_first_of(&batch.positions()[first..], worker)?;
-            for (index, counts) in (first..).zip(&worker.parent_counts) {
-                worker.totals.add(batch.paths(index), PLIES, counts)?;
+        let (all, mut last_ply) = (batch.positions(), 0.0);
+        // A few parents are finished at a time, while their new children are still in the cache.
+        for (first, parents) in (0..).step_by(Children::STEP).zip(all.chunks(Children::STEP)) {
+            worker.children.forget_moves();
+            if first == 0 || worker.children.is_full(self.memory) {
+                worker.children.reset(all.len() - first, self.memory);
+                worker.child_counts.clear();
+            }
+            let counts = self.count(parents, worker)?;
+            for (index, counts) in (first..first + parents.len()).zip(counts.map(PlyCounts::by_ply)) {
+                worker.totals.add(batch.paths(index), PLIES, &counts)?;
                 last_ply += roughly(batch.paths(index)) * counts[3] as f64;
             }
-            first += worker.parent_counts.len();
+            if worker.leaf.rng.one_in(DEEP_SAMPLE_ODDS)
+                && self.audit.seconds() > DEEP_SAMPLE_AFTER_SECONDS
+                && self.audit.is_due()
+            {
+                let parent = worker.leaf.rng.below(parents.len());
+                self.audit.check(&parents[parent], PLIES, counts[parent].by_ply()[3].into())?;
+            }
         }
         Ok(last_ply)
     }
 }
 
 impl Merged<'_> {
-    /// Fills `worker.parent_counts` for as many of `parents` as the table has room for.
-    fn count_first_of(&self, parents: &[Packed], worker: &mut Worker) -> Result<(), Stop> {
-        let Worker { leaf, generator, children, child_counts, parent_counts, .. } = worker;
-        let offers_deep_sample = leaf.rng.one_in(DEEP_SAMPLE_ODDS)
-            && self.audit.seconds() > DEEP_SAMPLE_AFTER_SECONDS
-            && self.audit.is_due();
-        let made = children.make(generator, parents, self.memory);
+    /// The plies below each of `parents`. Of their children, only those that are new to the table are counted.
+    fn count(&self, parents: &[Packed], worker: &mut Worker) -> Result<[PlyCounts; Children::STEP], Stop> {
+        let Worker { leaf, generator, children, child_counts, .. } = worker;
+        generator.add_children(parents, 0, children);
 
-        child_counts.clear();
         let mut block = generator.spare.pop().unwrap_or_default();
-        for positions in children.positions().chunks(FILL) {
+        for positions in children.positions()[child_counts.len()..].chunks(FILL) {
             block.fill(positions.iter().copied());
-            let counts = leaf.count(&block, self.audit)?;
-            child_counts.extend(
-                counts.moves.iter().zip(&counts.replies).map(|(&moves, &replies)| (moves as u32, replies as u32)),
-            );
+            let TwoPlies { moves, replies } = leaf.count(&block, self.audit)?;
+            child_counts
+                .extend(moves.iter().zip(replies).map(|(&moves, &replies)| PlyCounts::through_child(moves, replies)));
         }
         generator.spare.push(block);
 
-        parent_counts.clear();
-        parent_counts.resize(made, [1, 0, 0, 0]);
+        let mut counts = [PlyCounts::default(); Children::STEP];
         for &(parent, child) in children.moves() {
-            let (counts, (moves, replies)) = (&mut parent_counts[parent as usize], child_counts[child as usize]);
-            counts[1] += 1;
-            counts[2] += u64::from(moves);
-            counts[3] += u64::from(replies);
+            counts[parent as usize].add(child_counts[child as usize]);
         }
-
-        if offers_deep_sample {
-            let parent = leaf.rng.below(made);
-            self.audit.check(&parents[parent], PLIES, parent_counts[parent][3].into())?;
-        }
-        Ok(())
+        Ok(counts)
     }
 }

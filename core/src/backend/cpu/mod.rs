@@ -39,6 +39,8 @@ const COST_OF_STATISTICS: f64 = 0.1;
 
 /// Each worker keeps totals for all the trees of one descent.
 const TREES_AT_ONCE: usize = 2048;
+/// The same for trees whose roots are the only level that is stored.
+pub const SHALLOW_TREES_AT_ONCE: usize = 1 << 16;
 
 pub struct CpuBackend {
     host: Host,
@@ -106,7 +108,9 @@ impl CpuBackend {
 
         let mut results = vec![Counts::new(); trees.len()];
         let equal_depths = by_depth.chunk_by(|&one, &other| trees[one].depth == trees[other].depth);
-        for indices in equal_depths.flat_map(|indices| indices.chunks(TREES_AT_ONCE)) {
+        let at_once =
+            |tree: usize| if trees[tree].depth <= merged::PLIES { SHALLOW_TREES_AT_ONCE } else { TREES_AT_ONCE };
+        for indices in equal_depths.flat_map(|indices| indices.chunks(at_once(indices[0]))) {
             let batch: Vec<&Tree> = indices.iter().map(|&index| &trees[index]).collect();
             let (depth, share) = (batch[0].depth, batch.iter().copied().map(effort).sum::<f64>() / total_effort);
             let has_groups = depth == merged::PLIES && batch.iter().any(|tree| tree.roots.len() > 1);

@@ -1,7 +1,36 @@
 //! Node counts by tree and ply.
 
 use crate::backend::{Counts, Stop, add_weighted};
+use crate::chess::MAX_MOVES;
 use crate::frontier::Paths;
+
+/// The nodes of the three plies below one position, in fields of one word, so that one addition sums them all.
+#[derive(Clone, Copy, Default)]
+pub struct PlyCounts(u64);
+
+impl PlyCounts {
+    /// The width of the first field. The second is twice as wide, and the third has the rest.
+    const BITS: u32 = MAX_MOVES.ilog2() + 1;
+
+    /// What a child with these `moves` and `replies` adds to its parent.
+    #[inline(always)]
+    pub fn through_child(moves: u64, replies: u64) -> PlyCounts {
+        const { assert!(6 * Self::BITS <= u64::BITS) };
+        PlyCounts(1 | moves << Self::BITS | replies << (3 * Self::BITS))
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, child: PlyCounts) {
+        self.0 += child.0;
+    }
+
+    /// From ply 0, the position itself.
+    #[inline(always)]
+    pub fn by_ply(self) -> [u64; 4] {
+        let low = |word: u64, bits: u32| word & ((1 << bits) - 1);
+        [1, low(self.0, Self::BITS), low(self.0 >> Self::BITS, 2 * Self::BITS), self.0 >> (3 * Self::BITS)]
+    }
+}
 
 #[derive(Default)]
 pub struct Totals {

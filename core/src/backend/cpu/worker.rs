@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::simd::{Block, FILL, Kernels, TwoPlies};
-use super::totals::Totals;
+use super::totals::{PlyCounts, Totals};
 use crate::backend::{Audit, Stop};
 use crate::chess::random::Rng;
 use crate::frontier::{Children, Draft, Generator, Packed, WeightedPositions};
@@ -17,16 +17,14 @@ pub struct Worker {
     pub generator: BlockGenerator,
     pub children: Children,
     pub draft: Draft,
-    /// The moves and the replies of each of `children`.
-    pub child_counts: Vec<(u32, u32)>,
-    /// Plies 0 to 3 of each of their parents.
-    pub parent_counts: Vec<[u64; 4]>,
+    /// What each of `children` adds to a parent.
+    pub child_counts: Vec<PlyCounts>,
 }
 
 impl Worker {
     /// Gives the memory of its tables back, for those of another stage.
     pub fn free_tables(&mut self) {
-        (self.children, self.draft, self.child_counts, self.parent_counts) = Default::default();
+        (self.children, self.draft, self.child_counts) = Default::default();
     }
 }
 
@@ -45,8 +43,7 @@ impl Generator for BlockGenerator {
             let mut next = 0;
             while next < block.len() {
                 next = self.kernels.expand(&block, next, &mut made);
-                let parents = made.iter().map(|(_, parent)| first + parent);
-                children.add(made.len(), |index| made.position(index), parents);
+                self.kernels.merge(&made, first, children);
             }
         }
         self.spare.extend([made, block]);
@@ -97,7 +94,6 @@ impl WorkerPool {
             children: Children::default(),
             draft: Draft::default(),
             child_counts: Vec::new(),
-            parent_counts: Vec::new(),
         };
         WorkerPool { workers: (0..threads.current_num_threads()).map(worker).map(Mutex::new).collect(), threads }
     }

@@ -72,6 +72,13 @@ impl Block {
         Packed { ours: ours[index], diagonal: diagonal[index], straight: straight[index], special: special[index] }
     }
 
+    /// The four bitboards of all positions, in the order of [`Packed`].
+    #[inline]
+    pub fn planes(&self) -> [&[u64]; 4] {
+        let Planes { ours, diagonal, straight, special, .. } = &*self.planes;
+        [ours, diagonal, straight, special].map(|plane| &plane[..self.len])
+    }
+
     #[inline]
     pub fn parents(&self) -> &[u64] {
         &self.planes.parent[..self.len]

@@ -9,6 +9,7 @@ use super::leaf::Leaf;
 use super::legality::Legality;
 use super::make::MoveMaker;
 use super::pick::make_one;
+use crate::frontier::Children;
 
 const LANE_NUMBERS: [u64; MAX_LANES] = [0, 1, 2, 3, 4, 5, 6, 7];
 
@@ -22,6 +23,9 @@ pub struct TwoPlies {
 pub trait Kernels: Send + Sync {
     /// Fills `children` with those of the parents from `next` on, and returns where to go on.
     fn expand(&self, parents: &Block, next: usize, children: &mut Block) -> usize;
+
+    /// Has `children` take those of `made`, whose parents count from `first`.
+    fn merge(&self, made: &Block, first: usize, children: &mut Children);
 
     /// Counts the last two plies below each parent. `children` is scratch space.
     fn two_plies(&self, parents: &Block, children: &mut Block, counts: &mut TwoPlies);
@@ -60,6 +64,14 @@ where
                 next
             },
         )
+    }
+
+    fn merge(&self, made: &Block, first: usize, children: &mut Children) {
+        L::enter(
+            self.0,
+            #[inline(always)]
+            || children.add(made.planes(), made.parents(), first),
+        );
     }
 
     fn two_plies(&self, parents: &Block, children: &mut Block, counts: &mut TwoPlies) {
