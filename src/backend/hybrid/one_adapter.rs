@@ -82,6 +82,47 @@ impl OneAdapter {
     }
 }
 
+/// A piece of a level on its way through the device.
+#[derive(Default)]
+struct Parcel {
+    positions: Vec<Packed>,
+    /// The index of a position, a tree that has it, and its weight there.
+    paths: Vec<(u32, u32, u128)>,
+    /// Of the watch's step; none past the level's end.
+    share: Option<f64>,
+    /// The moves and the replies of each position.
+    counts: Vec<[u32; 2]>,
+}
+
+impl Parcel {
+    /// Becomes the next piece.
+    fn read(&mut self, level: &SharedLevel) -> Result<(), Stop> {
+        self.positions.clear();
+        self.paths.clear();
+        self.share = None;
+        let Some(piece) = level.pieces.take(POSITIONS_AT_ONCE, 2 * POSITIONS_AT_ONCE)? else { return Ok(()) };
+        self.share = Some(level.share(&piece));
+        level.visit(&piece, |tree, root| {
+            if self.positions.last() != Some(&root.position) {
+                self.positions.push(root.position);
+            }
+            self.paths.push((self.positions.len() as u32 - 1, tree as u32, root.weight));
+        })
+    }
+
+    fn add_to(&self, totals: &mut [[u128; 3]], watch: &Watch) -> Result<(), Stop> {
+        let mut nodes = 0.0;
+        for &(position, tree, weight) in &self.paths {
+            let [moves, replies] = self.counts[position as usize];
+            let mut plies = totals[tree as usize].iter_mut().zip([1, moves, replies]);
+            plies.try_for_each(|(total, each)| add_weighted(total, weight, each.into()))?;
+            nodes += weight as f64 * f64::from(replies);
+        }
+        watch.advance(self.share.unwrap_or(0.0), nodes);
+        Ok(())
+    }
+}
+
 /// Adds the level's own ply and the two below it to `totals`, by tree. Says how many seconds went to the device.
 fn count_level(
     gpu: &mut GpuBackend,
@@ -91,30 +132,22 @@ fn count_level(
     watch: &Watch,
     audit: &Audit,
 ) -> Result<f64, Stop> {
-    let (mut positions, mut paths, mut seconds) = (Vec::<Packed>::new(), Vec::new(), 0.0);
-    while let Some(piece) = level.pieces.take(POSITIONS_AT_ONCE, 2 * POSITIONS_AT_ONCE)? {
-        level.visit(&piece, |tree, root| {
-            if positions.last() != Some(&root.position) {
-                positions.push(root.position);
-            }
-            paths.push((positions.len() - 1, tree, root.weight));
+    let (mut on_device, mut on_host, mut seconds) = (Parcel::default(), Parcel::default(), 0.0);
+    on_device.read(level)?;
+    while on_device.share.is_some() {
+        // While the device counts one piece, the host adds up the one before and reads the one after.
+        std::thread::scope(|scope| {
+            let turn_over = || on_host.add_to(totals, watch).and_then(|()| on_host.read(level));
+            let host = std::thread::Builder::new().spawn_scoped(scope, turn_over);
+            let host = host.map_err(|error| Stop::Usage(format!("cannot start a thread: {error}")))?;
+            let started = Instant::now();
+            on_device.counts = gpu.count_each(&on_device.positions, method, watch, audit)?;
+            seconds += started.elapsed().as_secs_f64();
+            host.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         })?;
-        let started = Instant::now();
-        let counts = gpu.count_each(&positions, method, watch, audit)?;
-        seconds += started.elapsed().as_secs_f64();
-        let mut nodes = 0.0;
-        for (position, tree, weight) in paths.drain(..) {
-            let [moves, replies] = counts[position];
-            totals[tree]
-                .iter_mut()
-                .zip([1, moves, replies])
-                .try_for_each(|(total, each)| add_weighted(total, weight, each.into()))?;
-            nodes += weight as f64 * f64::from(replies);
-        }
-        positions.clear();
-        watch.advance(level.share(&piece), nodes);
+        std::mem::swap(&mut on_device, &mut on_host);
     }
-    Ok(seconds)
+    on_host.add_to(totals, watch).map(|()| seconds)
 }
 
 impl Backend for OneAdapter {

@@ -12,36 +12,67 @@ pub struct Chunk {
 }
 
 /// The parents that have not been expanded yet.
-pub struct Blocks(VecDeque<Chunk>);
+pub struct Blocks {
+    measured: VecDeque<Chunk>,
+    /// Those that follow, whose children the device has not reported yet.
+    awaited: VecDeque<Chunk>,
+    /// The blocks that have been reported so far, and their children.
+    reported: (usize, u64),
+}
 
 impl Blocks {
-    /// `children` has an entry for each 2^`shift` parents, of one shard after another.
-    pub fn new(shard_lens: impl Iterator<Item = u32>, shift: u32, children: &[u32]) -> Blocks {
-        let ranges = shard_lens.enumerate().flat_map(|(shard, len)| {
-            (0..len).step_by(1 << shift).map(move |first| (shard, first..len.min(first + (1 << shift))))
+    /// One for each 2^`shift` parents, of one shard after another.
+    pub fn new(shard_lens: impl Iterator<Item = u32>, shift: u32) -> Blocks {
+        let blocks = shard_lens.enumerate().flat_map(|(shard, len)| {
+            let block = move |first| Chunk { shard, parents: first..len.min(first + (1 << shift)), children: 0 };
+            (0..len).step_by(1 << shift).map(block)
         });
-        let blocks = ranges.zip(children).map(|((shard, parents), &children)| Chunk { shard, parents, children });
-        Blocks(blocks.filter(|block| block.children > 0).collect())
+        Blocks { measured: VecDeque::new(), awaited: blocks.collect(), reported: (0, 0) }
     }
 
+    /// Takes the children of the next blocks that are awaited.
+    pub fn receive(&mut self, reports: impl Iterator<Item = u32>) {
+        for (children, block) in reports.zip(std::iter::from_fn(|| self.awaited.pop_front())) {
+            self.reported = (self.reported.0 + 1, self.reported.1 + u64::from(children));
+            self.measured.extend((children > 0).then_some(Chunk { children, ..block }));
+        }
+    }
+
+    pub fn is_measured(&self) -> bool {
+        self.awaited.is_empty()
+    }
+
+    /// Whether enough has been reported to begin expanding, and to guess at the rest.
+    pub fn can_begin(&self) -> bool {
+        self.is_measured() || self.reported.0 >= self.awaited.len() && !self.measured.is_empty()
+    }
+
+    /// Of all blocks, taken or not. It is a guess until the level is measured.
+    pub fn all_children(&self) -> u64 {
+        let (blocks, children) = self.reported;
+        children + children * self.awaited.len() as u64 / blocks.max(1) as u64
+    }
+
+    /// Whether all that were reported have been taken.
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.measured.is_empty()
     }
 
     /// The shard and the index of the first parent that is left.
     pub fn next_parent(&self) -> Option<(usize, u32)> {
-        self.0.front().map(|block| (block.shard, block.parents.start))
+        self.measured.front().map(|block| (block.shard, block.parents.start))
     }
 
+    /// Of the blocks that are left.
     pub fn children(&self) -> u64 {
-        self.0.iter().map(|block| u64::from(block.children)).sum()
+        self.measured.iter().map(|block| u64::from(block.children)).sum()
     }
 
     /// The next blocks, as many as have at most `room` children together.
     pub fn take(&mut self, room: u32) -> Option<Chunk> {
-        let mut chunk = self.0.pop_front_if(|block| block.children <= room)?;
+        let mut chunk = self.measured.pop_front_if(|block| block.children <= room)?;
         while let Some(block) =
-            self.0.pop_front_if(|block| block.shard == chunk.shard && block.children <= room - chunk.children)
+            self.measured.pop_front_if(|block| block.shard == chunk.shard && block.children <= room - chunk.children)
         {
             chunk.parents.end = block.parents.end;
             chunk.children += block.children;
@@ -56,8 +87,13 @@ mod tests {
 
     #[test]
     fn chunks_fit_their_room_and_stay_in_one_shard() {
-        let mut blocks = Blocks::new([9, 0, 2].into_iter(), 1, &[10, 0, 20, 30, 5, 7]);
-        assert_eq!(blocks.children(), 72);
+        let mut blocks = Blocks::new([9, 0, 2].into_iter(), 1);
+        blocks.receive([10, 0].into_iter());
+        assert!(!blocks.can_begin());
+        blocks.receive([20].into_iter());
+        assert!(blocks.can_begin() && !blocks.is_measured() && blocks.all_children() == 60);
+        blocks.receive([30, 5, 7].into_iter());
+        assert!(blocks.is_measured() && blocks.children() == 72 && blocks.all_children() == 72);
         assert_eq!(blocks.take(9), None);
         assert_eq!(blocks.take(59), Some(Chunk { shard: 0, parents: 0..6, children: 30 }));
         assert_eq!(blocks.take(99), Some(Chunk { shard: 0, parents: 6..9, children: 35 }));

@@ -1,5 +1,7 @@
 //! Filling a level with the children of the one above it.
 
+use std::ops::Range;
+
 use super::assignment::Metric;
 use super::blocks::{Blocks, Chunk};
 use super::executor::Executor;
@@ -15,6 +17,8 @@ const SHARE_OF_MERGING: f64 = 0.4;
 const LARGE_LEVEL: u64 = 1 << 18;
 /// Merging a large level seldom leaves more than this share of it.
 const USUAL_UNIQUE_SHARE: f64 = 0.5;
+/// A level that cannot hold its whole ply may leave this part of itself unused, so that the device need not run dry.
+const UNUSED_PART: u64 = 8;
 
 /// Nodes of one ply.
 pub struct DeviceLevel {
@@ -22,43 +26,107 @@ pub struct DeviceLevel {
     pub ply: u8,
     /// Of the whole job.
     pub share: f64,
+    /// The children that it was made from.
+    pub offered: u64,
+    /// `Report::kept` before it was filled, while its last merges may be under way. Until then the shards'
+    /// lengths are too small.
+    pub bases: Option<[u32; MAX_SHARDS]>,
+}
+
+impl DeviceLevel {
+    fn nodes(&self) -> u64 {
+        self.shards.iter().map(|shard| u64::from(shard.len)).sum()
+    }
+
     /// The part of the children that were left after merging.
-    pub unique_share: f64,
+    fn unique_share(&self) -> f64 {
+        self.nodes() as f64 / self.offered.max(1) as f64
+    }
 }
 
 impl Executor<'_> {
-    /// Expands `blocks` of `parents` until they run out or the next level is full. All the blocks
-    /// had `children` between them.
-    pub fn fill_next(
-        &mut self,
-        parents: &DeviceLevel,
-        blocks: &mut Blocks,
-        children: u64,
-    ) -> Result<DeviceLevel, Stop> {
-        let ply = parents.ply + 1;
-        let share_each = parents.share / children as f64;
-        if !self.merges_children(parents, children) {
-            let mut shards = self.pool.take(&[ShardSize::plain(self.sizes.fitting(children))])?;
-            let target = &mut shards[0];
-            while let Some(chunk) = blocks.take(target.size.capacity - target.len) {
+    /// Expands `blocks` of `parents` until they run out or the next level is full. By then all are measured.
+    pub fn fill_next(&mut self, parents: &DeviceLevel, blocks: &mut Blocks) -> Result<DeviceLevel, Stop> {
+        let (ply, children) = (parents.ply + 1, blocks.all_children());
+        let mut level = DeviceLevel { shards: Vec::new(), ply, share: 0.0, offered: 0, bases: None };
+        let mut reported_each = 0.0;
+        if self.merges_children(parents, children) {
+            let scratch;
+            (level.shards, scratch) = self.take_merged(parents, children)?;
+            let reported_early = SHARE_OF_MERGING / 10f64.powi((self.request.piece.last_ply() - ply).into());
+            reported_each = parents.share / children as f64 * reported_early;
+            self.merge_into(parents, blocks, &mut level, &scratch, reported_each)?;
+            self.pool.give_back(vec![scratch]);
+        } else {
+            level.shards = self.pool.take(&[ShardSize::plain(self.sizes.fitting(children))])?;
+            let target = &mut level.shards[0];
+            while self.has_blocks(blocks)?
+                && let Some(chunk) = blocks.take(target.size.capacity - target.len)
+            {
                 self.expand(parents, &chunk, target, 1)?;
                 target.len += chunk.children;
             }
-            let share = share_each * f64::from(self.made_progress(target.len)?);
-            return Ok(DeviceLevel { shards, ply, share, unique_share: 1.0 });
+            level.offered = target.len.into();
         }
+        // A level that took no block would be asked for again and again.
+        if level.offered == 0 {
+            return Err(self.device.failure("the device reported more moves than positions can have"));
+        }
+        self.await_blocks(blocks, Blocks::is_measured)?;
+        level.share = (parents.share / blocks.all_children() as f64 - reported_each) * level.offered as f64;
+        Ok(level)
+    }
 
-        let (mut shards, scratch) = self.take_merged(parents, children)?;
-        let reported_early = SHARE_OF_MERGING / 10f64.powi((self.request.piece.last_ply() - ply).into());
-        let offered = self.merge_into(parents, blocks, &mut shards, &scratch, share_each * reported_early)?;
-        self.pool.give_back(vec![scratch]);
-        let kept: f64 = shards.iter().map(|shard| f64::from(shard.len)).sum();
-        Ok(DeviceLevel {
-            shards,
-            ply,
-            share: share_each * offered * (1.0 - reported_early),
-            unique_share: kept / offered,
-        })
+    /// Waits for reports of `measure` until there `are_enough`.
+    pub fn await_blocks(&mut self, blocks: &mut Blocks, are_enough: fn(&Blocks) -> bool) -> Result<(), Stop> {
+        loop {
+            blocks.receive(self.recorder.blocks.drain(..));
+            if are_enough(blocks) {
+                return Ok(());
+            }
+            if !self.wait_for_oldest()? {
+                return Err(self.device.failure("a level was not measured to its end"));
+            }
+        }
+    }
+
+    /// Calls `record` for all nodes of `level` in order, with the share of it that they stand for. It begins on those
+    /// that are known, in multiples of `unit`, so that the device has work while the host learns of the rest.
+    pub fn for_all_nodes(
+        &mut self,
+        level: &mut DeviceLevel,
+        unit: u32,
+        mut record: impl FnMut(&mut Self, &Shard, Range<u32>, f64) -> Result<(), Stop>,
+    ) -> Result<(), Stop> {
+        let (mut first, mut part_left) = (0, 1.0);
+        if let Some(bases) = level.bases.take() {
+            self.read_lengths(&mut level.shards, &bases);
+            first = level.shards[0].len / unit * unit;
+            let part = f64::from(first) / (level.nodes() + self.recorder.being_merged() + 1) as f64;
+            record(self, &level.shards[0], 0..first, part)?;
+            while self.recorder.being_merged() > 0 && self.wait_for_oldest()? {}
+            self.read_lengths(&mut level.shards, &bases);
+            part_left -= part;
+        }
+        let nodes_left = level.nodes().saturating_sub(first.into());
+        for shard in &level.shards {
+            let nodes = std::mem::take(&mut first)..shard.len;
+            let part =
+                if nodes_left == 0 { 1.0 / level.shards.len() as f64 } else { nodes.len() as f64 / nodes_left as f64 };
+            record(self, shard, nodes, part * part_left)?;
+        }
+        Ok(())
+    }
+
+    fn has_blocks(&mut self, blocks: &mut Blocks) -> Result<bool, Stop> {
+        self.await_blocks(blocks, |blocks| !blocks.is_empty() || blocks.is_measured())?;
+        Ok(!blocks.is_empty())
+    }
+
+    fn read_lengths(&self, shards: &mut [Shard], bases: &[u32]) {
+        for ((shard, kept), base) in shards.iter_mut().zip(self.recorder.kept).zip(bases) {
+            shard.len = kept.wrapping_sub(*base).min(shard.size.capacity);
+        }
     }
 
     fn merges_children(&self, parents: &DeviceLevel, children: u64) -> bool {
@@ -66,22 +134,15 @@ impl Executor<'_> {
         let costs_more_than_it_saves = self.request.piece.metric == Metric::Nodes
             && parents.ply + 1 == self.request.piece.last_ply()
             && children > LARGE_LEVEL
-            && parents.unique_share.min(USUAL_UNIQUE_SHARE) > self.request.method.most_unique;
+            && parents.unique_share().min(USUAL_UNIQUE_SHARE) > self.request.method.most_unique;
         self.request.merge && self.request.piece.transposes_at(parents.ply + 1) && !costs_more_than_it_saves
-    }
-
-    /// A level that took no block would be asked for again and again.
-    fn made_progress(&self, children: u32) -> Result<u32, Stop> {
-        if children == 0 {
-            return Err(self.device.failure("the device reported more moves than positions can have"));
-        }
-        Ok(children)
     }
 
     /// A level for `children`, and a scratch shard. It asks for less when an allocation fails.
     fn take_merged(&mut self, parents: &DeviceLevel, children: u64) -> Result<(Vec<Shard>, Shard), Stop> {
         // Each ply merges about as well as the one before, or better.
-        let expected = (children as f64 * (parents.unique_share * 1.15).min(1.0)) as u64 + u64::from(self.sizes.chunk);
+        let expected =
+            (children as f64 * (parents.unique_share() * 1.15).min(1.0)) as u64 + u64::from(self.sizes.chunk);
         let levels_below = self.request.piece.last_ply() - parents.ply - 1;
         loop {
             let mut shard_sizes = self.sizes.merged(expected.min(children), self.pool.available(), levels_below);
@@ -98,40 +159,38 @@ impl Executor<'_> {
         }
     }
 
-    /// Merges chunks into `shards` while they are sure to fit, and says how many nodes it offered.
+    /// Merges chunks into `level` while they are sure to fit.
     fn merge_into(
         &mut self,
         parents: &DeviceLevel,
         blocks: &mut Blocks,
-        shards: &mut [Shard],
+        level: &mut DeviceLevel,
         scratch: &Shard,
         share_each: f64,
-    ) -> Result<f64, Stop> {
+    ) -> Result<(), Stop> {
         // Every earlier merge has finished, so these counts are exact.
-        let bases = self.recorder.kept;
-        shards.iter().try_for_each(|shard| self.recorder.clear(&shard.index))?;
-        let mut offered = 0u64;
-        while !blocks.is_empty() {
-            let room = self.room(shards, &bases).min(scratch.size.capacity.into()) as u32;
+        let bases = *level.bases.insert(self.recorder.kept);
+        level.shards.iter().try_for_each(|shard| self.recorder.clear(&shard.index))?;
+        while self.has_blocks(blocks)? {
+            let room = self.room(&level.shards, &bases).min(scratch.size.capacity.into()) as u32;
             // While merges are under way, waiting for them makes more room than this.
-            let is_idle = self.recorder.being_merged() == 0;
-            let least = scratch.size.capacity / if is_idle { 16 } else { 2 };
-            match (room >= least).then(|| blocks.take(room)).flatten() {
-                Some(chunk) => {
-                    self.expand(parents, &chunk, scratch, shards.len() as u32)?;
-                    self.merge_chunk(chunk.children, scratch, shards, &bases, share_each)?;
-                    offered += u64::from(chunk.children);
-                }
-                None if is_idle => break,
-                None => drop(self.wait_for_oldest()?),
+            let under_way = self.recorder.being_merged();
+            let least = scratch.size.capacity / if under_way == 0 { 16 } else { 2 };
+            if let Some(chunk) = (room >= least).then(|| blocks.take(room)).flatten() {
+                self.expand(parents, &chunk, scratch, level.shards.len() as u32)?;
+                self.merge_chunk(chunk.children, scratch, &level.shards, &bases, share_each)?;
+                level.offered += u64::from(chunk.children);
+                continue;
             }
+            self.read_lengths(&mut level.shards, &bases);
+            let is_as_good_as_full = (under_way + u64::from(room)) * UNUSED_PART <= level.nodes()
+                && blocks.children() > 4 * (under_way + u64::from(room));
+            if under_way == 0 || is_as_good_as_full {
+                break;
+            }
+            self.wait_for_oldest()?;
         }
-        self.made_progress(offered.min(1) as u32)?;
-        self.wait_for_all()?;
-        for (index, shard) in shards.iter_mut().enumerate() {
-            shard.len = self.recorder.kept[index].wrapping_sub(bases[index]).min(shard.size.capacity);
-        }
-        Ok(offered as f64)
+        Ok(())
     }
 
     /// How many more children `shards` can take, even if none of them merges.

@@ -26,8 +26,6 @@ const NODE_BYTES: u64 = size_of::<(Packed, Label)>() as u64;
 struct OpenLevel {
     level: DeviceLevel,
     blocks: Blocks,
-    /// Of all its blocks.
-    children: u64,
     /// The nodes that were left at the first checkpoint after it was made.
     copy: Option<Arc<Vec<(Packed, Label)>>>,
 }
@@ -85,9 +83,9 @@ impl Traversal<'_, '_> {
     /// The deepest nodes that are left, and whether they have been measured before.
     fn next_level(&mut self) -> Result<Option<(DeviceLevel, bool)>, Stop> {
         let executor = &mut *self.executor;
-        if let Some(OpenLevel { level, blocks, children, .. }) = self.open.last_mut() {
+        if let Some(OpenLevel { level, blocks, .. }) = self.open.last_mut() {
             executor.request.watch.set_stage(format!("making ply {} on the GPU", level.ply + 1));
-            let next = executor.fill_next(level, blocks, *children)?;
+            let next = executor.fill_next(level, blocks)?;
             // A narrow tree holds two levels at a time, however deep it is.
             if let Some(spent) = self.open.pop_if(|open| open.blocks.is_empty()) {
                 executor.pool.give_back(spent.level.shards);
@@ -105,50 +103,47 @@ impl Traversal<'_, '_> {
         executor.device.write(&shards[0].positions, 0, &positions);
         executor.device.write(&shards[0].labels, 0, &labels);
         shards[0].len = nodes.len() as u32;
-        Ok(Some((DeviceLevel { shards, ply, share, unique_share: 1.0 }, is_measured)))
+        Ok(Some((DeviceLevel { shards, ply, share, offered: nodes.len() as u64, bases: None }, is_measured)))
     }
 
-    fn count_last(&mut self, level: DeviceLevel) -> Result<(), Stop> {
+    fn count_last(&mut self, mut level: DeviceLevel) -> Result<(), Stop> {
         let executor = &mut *self.executor;
         executor.request.watch.set_stage("counting the last plies on the GPU");
-        let nodes: f64 = level.shards.iter().map(|shard| f64::from(shard.len)).sum();
-        let (stage, params) = (executor.request.last_stage(), executor.totals.params(level.ply));
-        for source in &level.shards {
-            executor.run(Task {
-                stage,
-                source,
-                target: None,
-                items: 0..source.len,
-                params,
-                share_each: level.share / nodes,
-            })?;
-        }
+        let (stage, params, share) = (executor.request.last_stage(), executor.totals.params(level.ply), level.share);
+        executor.for_all_nodes(&mut level, 1, |executor, source, items, part| {
+            if items.is_empty() {
+                executor.recorder.completed.share += share * part;
+            }
+            let share_each = share * part / items.len() as f64;
+            executor.run(Task { stage, source, target: None, items, params, share_each })
+        })?;
         executor.pool.give_back(level.shards);
         Ok(())
     }
 
-    fn measure(&mut self, level: DeviceLevel, is_measured: bool) -> Result<(), Stop> {
+    /// It returns before the last report, so that the first expansion is recorded while the device is still busy.
+    fn measure(&mut self, mut level: DeviceLevel, is_measured: bool) -> Result<(), Stop> {
         let executor = &mut *self.executor;
         let block_shift = executor.sizes.block_shift();
-        let at_once = (BLOCKS as u32) << block_shift;
         let columns = if is_measured { executor.totals.discarding_params() } else { executor.totals.params(level.ply) };
-        for source in &level.shards {
-            for base in (0..source.len).step_by(at_once as usize) {
-                let items = base..source.len.min(base + at_once);
+        executor.for_all_nodes(&mut level, 1 << block_shift, |executor, source, nodes, _| {
+            let at_once = nodes.len().div_ceil(2 << block_shift).clamp(1, BLOCKS) << block_shift;
+            for base in nodes.clone().step_by(at_once) {
+                let items = base..nodes.end.min(base + at_once as u32);
                 let (blocks, params) =
                     (items.len().div_ceil(1 << block_shift), Params { base, block_shift, ..columns });
                 executor.run(Task { stage: Stage::Measure, source, target: None, items, params, share_each: 0.0 })?;
                 executor.recorder.collect_blocks(blocks)?;
             }
-        }
-        executor.wait_for_all()?;
-        let children = std::mem::take(&mut executor.recorder.blocks);
-        let blocks = Blocks::new(level.shards.iter().map(|shard| shard.len), block_shift, &children);
+            Ok(())
+        })?;
+        let mut blocks = Blocks::new(level.shards.iter().map(|shard| shard.len), block_shift);
+        executor.await_blocks(&mut blocks, Blocks::can_begin)?;
         if blocks.is_empty() {
             executor.recorder.completed.share += level.share;
             executor.pool.give_back(level.shards);
         } else {
-            self.open.push(OpenLevel { level, children: blocks.children(), blocks, copy: None });
+            self.open.push(OpenLevel { level, blocks, copy: None });
         }
         Ok(())
     }
@@ -178,7 +173,7 @@ impl Traversal<'_, '_> {
                 }
                 copy = Arc::new(nodes);
             }
-            let share = open.level.share * open.blocks.children() as f64 / open.children as f64;
+            let share = open.level.share * open.blocks.children() as f64 / open.blocks.all_children() as f64;
             levels.push(HostLevel {
                 ply: open.level.ply,
                 is_measured: true,
