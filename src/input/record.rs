@@ -76,16 +76,7 @@ pub enum MoveStat {
 impl MoveStat {
     /// As `perft --stats` has it.
     pub fn name(self) -> &'static str {
-        match self {
-            MoveStat::Captures => "captures",
-            MoveStat::EnPassant => "en_passant",
-            MoveStat::Castles => "castles",
-            MoveStat::Promotions => "promotions",
-            MoveStat::Checks => "checks",
-            MoveStat::DiscoveredChecks => "discovered_checks",
-            MoveStat::DoubleChecks => "double_checks",
-            MoveStat::Checkmates => "checkmates",
-        }
+        plyforge_core::backend::Stats::NAMES[1 + self as usize]
     }
 }
 

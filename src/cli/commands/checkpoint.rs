@@ -18,11 +18,11 @@ pub fn run(args: &super::perft::Args, dir: &Path, watch: &Watch) -> anyhow::Resu
     let started = Instant::now();
     let folder = Folder(dir.to_owned());
     let mut console = Console::open("perft", &args.output, &[folder.plan_file()])?;
-    let game = args.input.game(&args.position, args.moves.as_deref(), &console)?;
+    let game = args.tree.game(&args.input, &console)?;
     let config = args.counting.config();
     // The plan keeps the divide even when it is not asked for, since `merge` may be run later.
     let (position, style) = (game.position, game.style);
-    let request = split::Request { position, depth: args.depth, style, divide: true, units: None, ply: None };
+    let request = split::Request { position, depth: args.tree.depth, style, divide: true, units: None, ply: None };
     console.follow(watch, "nodes");
     let plan = checkpoint::prepare(&request, &folder, &config, watch)?;
     if args.divide && plan.moves.is_none() && plan.depth > 0 {

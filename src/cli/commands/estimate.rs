@@ -6,7 +6,7 @@ use super::engine_args::parse_seconds;
 use crate::backend::Watch;
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;
-use crate::cli::options::{BackendArgs, InputArgs, OutputArgs, parse_depth};
+use crate::cli::options::{BackendArgs, InputArgs, OutputArgs, TreeArgs};
 use crate::jobs::Ran;
 use crate::jobs::estimate::{Effort, EstimateResult, EstimateSummary, Estimator, Request};
 use crate::notation::fen;
@@ -19,15 +19,8 @@ const EXAMPLES: &str = "Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A FEN, `startpos`, `kiwipete`, or `position3` to `position6`
-    #[arg(default_value = "startpos")]
-    position: String,
-    /// The length of the sequences, in plies
-    #[arg(long, short, value_name = "N", value_parser = parse_depth)]
-    depth: u8,
-    /// Play these moves first (UCI or SAN)
-    #[arg(long)]
-    moves: Option<String>,
+    #[command(flatten)]
+    tree: TreeArgs,
     /// Take samples for this long
     #[arg(long, value_name = "S", default_value = "10", value_parser = parse_seconds)]
     seconds: Duration,
@@ -54,9 +47,9 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     let started = Instant::now();
     let estimator = Estimator::open(&args.backend.config())?;
     let mut console = Console::open("estimate", &args.output, &[])?;
-    let game = args.input.game(&args.position, args.moves.as_deref(), &console)?;
+    let game = args.tree.game(&args.input, &console)?;
     let effort = args.samples.map_or(Effort::Time(args.seconds), Effort::Samples);
-    let request = Request { position: game.position, depth: args.depth, effort, seed: args.seed };
+    let request = Request { position: game.position, depth: args.tree.depth, effort, seed: args.seed };
 
     console.follow(watch, "samples");
     let outcome = estimator.run(&request, watch);
@@ -65,7 +58,7 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
         let warnings =
             game.warnings.iter().map(ToString::to_string).chain(estimate.warning().map(String::from)).collect();
         let fen = fen::write(&game.position);
-        console.record(&EstimateResult { fen, depth: args.depth, estimate, seed: args.seed, warnings })?;
+        console.record(&EstimateResult { fen, depth: args.tree.depth, estimate, seed: args.seed, warnings })?;
     }
     if let Err(stop) = outcome.and_then(|_| watch.check()) {
         console.stopped(&stop);

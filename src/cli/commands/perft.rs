@@ -6,7 +6,7 @@ use std::time::Instant;
 use crate::backend::{Counter, Stop, Watch};
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;
-use crate::cli::options::{CountingArgs, InputArgs, OutputArgs, parse_depth};
+use crate::cli::options::{CountingArgs, InputArgs, OutputArgs, TreeArgs};
 use crate::jobs::Ran;
 use crate::jobs::perft::{self, Divide, PerftSummary, Request};
 use crate::report::perft::rate_note;
@@ -19,15 +19,8 @@ const EXAMPLES: &str = "Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A FEN, `startpos`, `kiwipete`, or `position3` to `position6`
-    #[arg(default_value = "startpos")]
-    pub position: String,
-    /// The length of the sequences, in plies
-    #[arg(long, short, value_name = "N", value_parser = parse_depth)]
-    pub depth: u8,
-    /// Play these moves first (UCI or SAN)
-    #[arg(long)]
-    pub moves: Option<String>,
+    #[command(flatten)]
+    pub tree: TreeArgs,
     /// Give the count below each move
     #[arg(long)]
     pub divide: bool,
@@ -51,11 +44,11 @@ pub struct Args {
 pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     let started = Instant::now();
     let mut console = Console::open("perft", &args.output, &[])?;
-    let game = args.input.game(&args.position, args.moves.as_deref(), &console)?;
+    let game = args.tree.game(&args.input, &console)?;
     let mut counter = Counter::open(&args.counting.config())?;
     let request = Request {
         position: game.position,
-        depth: args.depth,
+        depth: args.tree.depth,
         style: game.style,
         divide: args.divide,
         stats: args.stats,

@@ -7,7 +7,7 @@ use std::time::Instant;
 use crate::backend::{Config, Watch};
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;
-use crate::cli::options::{BackendArgs, InputArgs, OutputArgs, ScratchArgs, parse_depth};
+use crate::cli::options::{BackendArgs, InputArgs, OutputArgs, ScratchArgs, TreeArgs, parse_depth};
 use crate::jobs::deep::Folder;
 use crate::jobs::deep::split::{self, MAX_UNITS, Request, SplitSummary};
 
@@ -22,18 +22,11 @@ Example:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A FEN, `startpos`, `kiwipete`, or `position3` to `position6`
-    #[arg(default_value = "startpos")]
-    position: String,
-    /// The depth of the whole count, in plies
-    #[arg(long, short, value_name = "N", value_parser = parse_depth)]
-    depth: u8,
+    #[command(flatten)]
+    tree: TreeArgs,
     /// The folder for the plan, its units and their results
     #[arg(long)]
     dir: PathBuf,
-    /// Play these moves first (UCI or SAN)
-    #[arg(long)]
-    moves: Option<String>,
     /// About how many units to make [default: by the size of the job]
     #[arg(long, value_name = "N", value_parser = parse_units)]
     units: Option<NonZeroUsize>,
@@ -62,8 +55,8 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     let started = Instant::now();
     let folder = Folder(args.dir.clone());
     let mut console = Console::open("split", &args.output, &[folder.plan_file()])?;
-    let game = args.input.game(&args.position, args.moves.as_deref(), &console)?;
-    let Args { depth, units, ply, .. } = *args;
+    let game = args.tree.game(&args.input, &console)?;
+    let Args { tree: TreeArgs { depth, .. }, units, ply, .. } = *args;
     let request = Request { position: game.position, depth, style: game.style, divide: !args.no_divide, units, ply };
     let config = Config { scratch: args.scratch.scratch(), ..args.backend.config() };
     console.follow(watch, "nodes");

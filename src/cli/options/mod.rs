@@ -3,6 +3,7 @@
 mod backend;
 mod input;
 mod scratch;
+mod tree;
 
 use std::path::Path;
 
@@ -10,6 +11,7 @@ use anyhow::Context;
 pub use backend::{BackendArgs, CountingArgs};
 pub use input::{FileArgs, InputArgs};
 pub use scratch::ScratchArgs;
+pub use tree::TreeArgs;
 
 pub use super::console::OutputArgs;
 use crate::chess::MAX_DEPTH;

@@ -115,7 +115,7 @@ pub fn refuse_wrong_stats(input: Input, caps: Caps, config: Config, watch: &Watc
 #[test]
 fn the_columns_are_in_the_order_of_the_statistics() {
     use crate::input::MoveStat::*;
-    for stat in [Captures, EnPassant, Castles, Promotions, Checks, DiscoveredChecks, DoubleChecks, Checkmates] {
-        assert_eq!(Stats::NAMES[1 + stat as usize], stat.name());
-    }
+    let names = [Captures, EnPassant, Castles, Promotions, Checks, DiscoveredChecks, DoubleChecks, Checkmates];
+    let expected = "captures en_passant castles promotions checks discovered_checks double_checks checkmates";
+    assert_eq!(names.map(|stat| stat.name()).join(" "), expected);
 }
