@@ -35,6 +35,8 @@ pub struct Identity {
     pub device_id: u32,
     /// False for a Vulkan driver that claims no conformance, such as the one that reaches a card under WSL2.
     pub is_conformant: bool,
+    /// Under DirectX 12 without DXC. The older compiler takes over a minute for the leaf.
+    pub uses_fxc: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -52,27 +54,34 @@ pub fn adapters() -> &'static [Adapter] {
         if wgpu::Instance::enabled_backend_features().is_empty() {
             return Vec::new();
         }
-        let backends = wgpu::Backends::PRIMARY;
-        let descriptor = wgpu::InstanceDescriptor {
-            backends,
-            flags: wgpu::InstanceFlags::ALLOW_UNDERLYING_NONCOMPLIANT_ADAPTER,
-            ..wgpu::InstanceDescriptor::new_without_display_handle()
-        };
-        let handles = pollster::block_on(wgpu::Instance::new(descriptor).enumerate_adapters(backends));
-        let describe = |handle: wgpu::Adapter| Adapter {
-            identity: Identity::of(&handle),
-            handle,
-            #[cfg(test)]
-            faults: Default::default(),
-        };
-        let mut found: Vec<Adapter> = handles.into_iter().map(describe).collect();
+        let mut found = enumerate(wgpu::Backends::PRIMARY, wgpu::Dx12Compiler::default_dynamic_dxc());
+        // Where `dxcompiler.dll` does not load, DirectX 12 has listed nothing.
+        if cfg!(windows) && !found.iter().any(|adapter| adapter.identity.api == "dx12") {
+            found.extend(enumerate(wgpu::Backends::DX12, wgpu::Dx12Compiler::Fxc));
+        }
         drop_guessed_bus_ids(&mut found.iter_mut().map(|adapter| &mut adapter.identity).collect::<Vec<_>>());
-        // DX12 may fall back on a very slow shader compiler.
         found.sort_by_key(|Adapter { identity: it, .. }| {
             (it.is_software(), !it.is_conformant, it.kind, it.api == "dx12", it.pci_bus_id.clone(), it.name.clone())
         });
         found
     })
+}
+
+fn enumerate(backends: wgpu::Backends, compiler: wgpu::Dx12Compiler) -> Vec<Adapter> {
+    let uses_fxc = matches!(compiler, wgpu::Dx12Compiler::Fxc);
+    let mut descriptor = wgpu::InstanceDescriptor {
+        backends,
+        flags: wgpu::InstanceFlags::ALLOW_UNDERLYING_NONCOMPLIANT_ADAPTER,
+        ..wgpu::InstanceDescriptor::new_without_display_handle()
+    };
+    descriptor.backend_options.dx12.shader_compiler = compiler;
+    let describe = |handle: wgpu::Adapter| Adapter {
+        identity: Identity::of(&handle, uses_fxc),
+        handle,
+        #[cfg(test)]
+        faults: Default::default(),
+    };
+    pollster::block_on(wgpu::Instance::new(descriptor).enumerate_adapters(backends)).into_iter().map(describe).collect()
 }
 
 /// Loading drivers takes time and memory, and on Linux a GPU cannot be used without a device node.
@@ -122,7 +131,7 @@ pub(super) fn working_memory(free: Option<u64>, cap: Option<u64>, of_host: Optio
 }
 
 impl Identity {
-    fn of(handle: &wgpu::Adapter) -> Identity {
+    fn of(handle: &wgpu::Adapter, uses_fxc: bool) -> Identity {
         let info = handle.get_info();
         let kind = match info.device_type {
             wgpu::DeviceType::DiscreteGpu => AdapterKind::Discrete,
@@ -140,11 +149,17 @@ impl Identity {
             vendor_id: info.vendor,
             device_id: info.device,
             is_conformant: vulkan::is_conformant(handle).unwrap_or(true),
+            uses_fxc,
         }
     }
 
     pub fn is_software(&self) -> bool {
         self.kind == AdapterKind::Software
+    }
+
+    /// Whether `auto` may use it unasked. A run cannot end while a compiler is at work, so FXC would hold it up.
+    pub fn suits_auto(&self) -> bool {
+        self.is_conformant && !self.is_software() && !self.uses_fxc
     }
 
     pub fn uses_host_memory(&self) -> bool {

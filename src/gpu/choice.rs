@@ -90,6 +90,7 @@ mod tests {
             vendor_id: 1,
             device_id: name.len() as u32,
             is_conformant: true,
+            uses_fxc: false,
         }
     }
 
@@ -114,6 +115,12 @@ mod tests {
         }
         assert_eq!(choose_among(&[found[5], found[5]], Some("all")).unwrap(), [0, 1]);
         assert!(choose_among(&[], None).is_err());
+    }
+
+    #[test]
+    fn auto_never_waits_for_fxc() {
+        let card = identity("Arc A770", AdapterKind::Discrete, "dx12", None);
+        assert!(card.suits_auto() && !Identity { uses_fxc: true, ..card }.suits_auto());
     }
 
     #[test]

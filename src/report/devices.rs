@@ -24,6 +24,10 @@ impl Report for DeviceResult {
         if !self.conformant {
             writeln!(out, "   note        the driver claims no conformance; only --backend gpu and hybrid use it")?;
         }
+        if self.fxc {
+            writeln!(out, "   note        FXC compiles for minutes, so only --backend gpu and hybrid use it;")?;
+            writeln!(out, "               put dxcompiler.dll (DXC 1.8.2502 or later) beside plyforge or on PATH")?;
+        }
         self.pci_bus_id.iter().try_for_each(|id| writeln!(out, "   PCI bus     {}", printable(id)))?;
         self.memory.iter().try_for_each(|bytes| writeln!(out, "   memory      {} MiB", bytes >> 20))?;
         for Check { name, seconds, failure } in &self.checks {

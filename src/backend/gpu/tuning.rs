@@ -134,6 +134,7 @@ mod tests {
             vendor_id: 1,
             device_id: 2,
             is_conformant: true,
+            uses_fxc: false,
         };
         let trial = Trial::of(&[Tree::of(&Position::start(), 3)]);
         (Choice::new(&identity, kernel, &trial), trial)

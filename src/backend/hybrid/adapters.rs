@@ -35,7 +35,7 @@ pub fn open(config: &Config) -> Result<Box<dyn Backend>, Stop> {
     Ok(Box::new(Scheduler::new(host()?, finder, config)))
 }
 
-/// For devices that count beside the host. Unasked, it takes only hardware whose driver claims conformance.
+/// For devices that count beside the host.
 pub fn finder(config: &Config, find: impl FnOnce() -> Result<Vec<Adapter>, Stop> + Send + 'static) -> Finder {
     let config = config.clone();
     Box::new(move |shutdown| {
@@ -43,7 +43,7 @@ pub fn finder(config: &Config, find: impl FnOnce() -> Result<Vec<Adapter>, Stop>
         std::thread::sleep(if is_asked { Duration::ZERO } else { PAUSE_BEFORE_LOOKING });
         shutdown.check()?;
         let mut adapters = find()?;
-        adapters.retain(|Adapter { identity, .. }| is_asked || identity.is_conformant && !identity.is_software());
+        adapters.retain(|Adapter { identity, .. }| is_asked || identity.suits_auto());
         let open_later = |(adapter, memory): (Adapter, u64)| {
             let config = config.clone();
             opener(config.clone(), move || GpuBackend::open(adapter, &config, memory, Retries::Never, Instant::now()))

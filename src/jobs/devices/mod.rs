@@ -28,6 +28,8 @@ pub struct DeviceResult {
     pub device_id: u32,
     /// False for a Vulkan driver that claims no conformance, which `auto` does not use.
     pub conformant: bool,
+    /// Whether shaders go through DirectX's older compiler, for which `auto` does not wait.
+    pub fxc: bool,
     /// In bytes, where the API tells.
     pub memory: Option<u64>,
     /// `pass` or `fail`, after a self-test.
@@ -85,6 +87,7 @@ pub fn list() -> Vec<DeviceResult> {
             vendor_id: identity.vendor_id,
             device_id: identity.device_id,
             conformant: identity.is_conformant,
+            fxc: identity.uses_fxc,
             memory: adapter.memory(),
             self_test: None,
             checks: Vec::new(),
