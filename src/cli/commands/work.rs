@@ -67,6 +67,9 @@ pub fn drive(
         match worker.step(watch) {
             Ok(Some(Event::SetAside(rejected))) => console.warn(format_args!("{rejected}; moved to rejected/")),
             Ok(Some(Event::BadUnit(error))) => console.error(Exit::BadInput, error),
+            Ok(Some(Event::NoLocks)) => console.warn(
+                "this file system has no locks, so no unit is claimed; give each worker its own --shard or --range",
+            ),
             Ok(Some(Event::Counted(counted))) => {
                 show(console, &counted)?;
                 if counted.conflict {

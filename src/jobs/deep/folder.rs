@@ -1,10 +1,11 @@
 //! The files of a deep count. Each appears whole or not at all.
 
-use std::fs::{self, File, TryLockError};
+use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::claim::{self, Attempt, Claim};
 use super::{Plan, Unit, UnitResult, sealed};
 use crate::backend::{Stop, Watch};
 use crate::jobs::resume::replace_file;
@@ -14,13 +15,6 @@ const PLAN: &str = "plan.json";
 const PAUSE: Duration = Duration::from_millis(50);
 
 pub struct Folder(pub PathBuf);
-
-/// The right to count a unit. The system takes it back when the process ends, however it ends.
-pub struct Claim {
-    _lock: Option<File>,
-    /// Whether another worker may have had the unit before.
-    pub was_claimed_before: bool,
-}
 
 impl Folder {
     pub fn plan_file(&self) -> PathBuf {
@@ -92,33 +86,26 @@ impl Folder {
         }
     }
 
-    /// None while another worker holds the unit. Where files cannot be locked every claim is
-    /// granted: a unit may then be counted twice, which costs only time.
-    pub fn claim(&self, unit: usize) -> Option<Claim> {
+    pub fn claim(&self, unit: usize) -> Result<Attempt, Stop> {
         self.try_lock(&format!("{unit:06}"))
     }
 
-    /// Waits for the right to make the plan, so that two runs never mix their units.
-    pub fn lock_plan(&self, watch: &Watch) -> Result<Claim, Stop> {
+    /// Waits for the right to make the plan, so that two runs never mix their units. None where there are no locks.
+    pub fn lock_plan(&self, watch: &Watch) -> Result<Option<Claim>, Stop> {
         loop {
             watch.check()?;
-            if let Some(claim) = self.try_lock("plan") {
-                return Ok(claim);
+            match self.try_lock("plan")? {
+                Attempt::Granted(claim) => return Ok(Some(claim)),
+                Attempt::Unsupported => return Ok(None),
+                Attempt::HeldByAnother => watch.set_stage("waiting for another run's plan"),
             }
-            watch.set_stage("waiting for another run's plan");
             std::thread::sleep(PAUSE);
         }
     }
 
-    fn try_lock(&self, name: &str) -> Option<Claim> {
-        let claims = self.0.join("claims");
-        let path = claims.join(name);
-        let was_claimed_before = path.exists();
-        let file = fs::create_dir_all(&claims).and_then(|()| File::options().append(true).create(true).open(path)).ok();
-        match file.as_ref().map(File::try_lock) {
-            Some(Err(TryLockError::WouldBlock)) => None,
-            _ => Some(Claim { _lock: file, was_claimed_before }),
-        }
+    fn try_lock(&self, name: &str) -> Result<Attempt, Stop> {
+        let path = self.0.join("claims").join(name);
+        claim::attempt(&path).map_err(cannot("lock", &path))
     }
 }
 

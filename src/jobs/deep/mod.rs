@@ -1,6 +1,7 @@
 //! A deep count as work units in a folder: planning them, counting them, and adding them up.
 
 pub mod checkpoint;
+mod claim;
 mod cut;
 mod folder;
 mod ledger;

@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use serde::Serialize;
 
+use super::claim::Attempt;
 use super::ledger::Ledger;
 use super::ply::UNSHARED_PLIES;
 use super::result::Witness;
@@ -29,6 +30,8 @@ pub enum Event {
     SetAside(Rejected),
     /// The unit's file cannot be used; the other units still run.
     BadUnit(Stop),
+    /// The file system has none, so nothing keeps other workers off these units.
+    NoLocks,
     Counted(Counted),
 }
 
@@ -75,6 +78,7 @@ pub struct Worker<'a> {
     /// The units still to look at, last first.
     queue: Vec<usize>,
     held_by_others: Vec<usize>,
+    has_no_locks: bool,
     tally: Tally,
 }
 
@@ -94,7 +98,18 @@ impl<'a> Worker<'a> {
         if plan.depth - plan.ply <= UNSHARED_PLIES {
             memory = memory.min(UNSHARED_BATCH_BYTES_PER_THREAD * config.thread_count() as u64);
         }
-        let mut worker = Worker { folder, plan, request, counter, memory, ledger, queue, held_by_others, tally };
+        let mut worker = Worker {
+            folder,
+            plan,
+            request,
+            counter,
+            memory,
+            ledger,
+            queue,
+            held_by_others,
+            has_no_locks: false,
+            tally,
+        };
         worker.drop_what_is_done();
         Ok(worker)
     }
@@ -107,11 +122,19 @@ impl<'a> Worker<'a> {
         }
         while let Some(unit) = self.queue.pop() {
             watch.check()?;
-            let Some(claim) = self.folder.claim(unit) else {
-                self.held_by_others.push(unit);
-                continue;
+            let claim = match self.folder.claim(unit)? {
+                Attempt::Granted(claim) => Some(claim),
+                Attempt::HeldByAnother => {
+                    self.held_by_others.push(unit);
+                    continue;
+                }
+                Attempt::Unsupported if std::mem::replace(&mut self.has_no_locks, true) => None,
+                Attempt::Unsupported => {
+                    self.queue.push(unit);
+                    return Ok(Some(Event::NoLocks));
+                }
             };
-            if claim.was_claimed_before {
+            if claim.as_ref().is_none_or(|claim| claim.was_claimed_before) {
                 self.ledger.refresh(self.folder, self.plan)?;
                 self.drop_what_is_done();
             }
@@ -185,7 +208,7 @@ impl<'a> Worker<'a> {
         // The bar shows this run's work, so that the time left is right after a restart too.
         let units = (self.tally.counted + 1 + self.queue.len()) as f64;
         let mut done = self.tally.counted as f64 / units;
-        let batches = unit.batches(depth, nodes.len(), self.memory);
+        let batches = unit.batches(depth, self.memory);
         // The next batch is unpacked while one is counted, so that no core waits for that.
         std::thread::scope(|scope| {
             let (sender, unpacked) = mpsc::sync_channel(0);
