@@ -32,7 +32,8 @@ const EXAMPLES: &str = "Examples:
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    // The shells of Windows leave wildcards to the program.
+    let cli = Cli::parse_from(wild::args_os());
     let watch = Watch::default();
     if cli.command.handles_interrupts() {
         interrupt_on_signal(watch.clone());

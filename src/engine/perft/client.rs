@@ -9,7 +9,7 @@ use super::pace::Pace;
 use super::reading::{Counts, Total};
 use crate::backend::Watch;
 use crate::diagnosis::{Answer, FaultKind, Generator, Question, Trouble, Wait, spell};
-use crate::engine::process::{Deadline, Engine, Interface, Launch};
+use crate::engine::process::{Deadline, Engine, Interface, Launch, Quoting};
 use crate::notation::uci::CastlingStyle;
 
 /// More lines than any divide needs, with all the chatter that may come with it.
@@ -263,6 +263,6 @@ impl Generator for Client {
         if dialect.always_chess960 {
             flag("--castling", "chess960".to_owned());
         }
-        shell_words::join(words)
+        Quoting::HERE.join_for_shell(&words)
     }
 }

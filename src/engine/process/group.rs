@@ -96,11 +96,16 @@ mod system {
     }
 }
 
-#[cfg(not(unix))]
+#[cfg(windows)]
 mod system {
+    use std::os::windows::process::CommandExt;
     use std::process::{Child, Command, Stdio};
 
-    pub fn watchdog_for(_: &mut Command) -> Option<Child> {
+    /// It hides the console's Ctrl-C from the engine, whose end would otherwise pass for a crash.
+    const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+
+    pub fn watchdog_for(command: &mut Command) -> Option<Child> {
+        command.creation_flags(CREATE_NEW_PROCESS_GROUP);
         None
     }
 

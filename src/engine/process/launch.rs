@@ -1,10 +1,12 @@
 //! How an engine is started.
 
 use std::fmt;
+use std::path::Path;
 use std::str::FromStr;
 use std::time::Duration;
 
 use super::log::Log;
+use super::quoting::Quoting;
 
 /// A program and its arguments. No shell ever sees them.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,10 +21,10 @@ impl FromStr for CommandLine {
     /// Splits at spaces outside quotes, and expands nothing. The name of a file is one word as it
     /// stands, whatever spaces or backslashes it holds.
     fn from_str(text: &str) -> Result<CommandLine, String> {
-        if std::path::Path::new(text).is_file() {
+        if ["", std::env::consts::EXE_SUFFIX].iter().any(|suffix| Path::new(&format!("{text}{suffix}")).is_file()) {
             return Ok(CommandLine { program: text.to_owned(), arguments: Vec::new() });
         }
-        let mut words = shell_words::split(text).map_err(|error| error.to_string())?.into_iter();
+        let mut words = Quoting::HERE.split(text).map_err(|error| error.to_string())?.into_iter();
         let program = words.next().filter(|word| !word.is_empty()).ok_or("it names no program")?;
         Ok(CommandLine { program, arguments: words.collect() })
     }
@@ -30,7 +32,7 @@ impl FromStr for CommandLine {
 
 impl fmt::Display for CommandLine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&shell_words::join(std::iter::once(&self.program).chain(&self.arguments)))
+        f.write_str(&Quoting::HERE.join(&[std::slice::from_ref(&self.program), &self.arguments].concat()))
     }
 }
 

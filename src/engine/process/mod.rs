@@ -10,6 +10,7 @@ mod lines;
 mod log;
 mod open;
 mod output;
+mod quoting;
 
 pub use child::{Deadline, Process};
 pub use engine::Engine;
@@ -20,5 +21,6 @@ pub use launch::{CommandLine, EngineOption, Launch, is_one_line};
 pub use lines::LineBuffer;
 pub use log::Log;
 pub use output::Output;
+pub use quoting::Quoting;
 
 pub use crate::diagnosis::{Fault, FaultKind, Trouble};

@@ -222,7 +222,9 @@ pub fn replace_file(path: &Path, write: impl FnOnce(&mut File) -> io::Result<()>
     }
     write(file.as_file_mut())?;
     file.as_file().sync_all()?;
-    file.persist(&path)?;
+    // Unlike `persist`, this replaces a file that is open on Windows too.
+    fs::rename(file.path(), &path)?;
+    file.disable_cleanup(true);
     // Windows and some network file systems cannot sync a folder.
     let _ = File::open(folder_of(&path)).and_then(|folder| folder.sync_all());
     Ok(())
