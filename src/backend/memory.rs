@@ -8,8 +8,13 @@ const WHEN_UNKNOWN: u64 = 1 << 30;
 pub fn available_memory() -> u64 {
     let Ok(mut system) = System::new() else { return WHEN_UNKNOWN };
     system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
-    let machine = Some(system.available_memory()).filter(|&bytes| bytes > 0).unwrap_or(WHEN_UNKNOWN);
+    let machine = spare_memory(system.total_memory(), system.used_memory(), system.available_memory());
     [control_group_room(&mut system), address_space_limit()].into_iter().flatten().fold(machine, u64::min)
+}
+
+/// On macOS, `available` includes the pages that other programs are using. Elsewhere it is all but `used`.
+fn spare_memory(total: u64, used: u64, available: u64) -> u64 {
+    Some(available.min(total.saturating_sub(used))).filter(|&bytes| bytes > 0).unwrap_or(WHEN_UNKNOWN)
 }
 
 /// A container's limit is on the root group as seen from inside; a Slurm job's is on its own.
@@ -26,4 +31,12 @@ fn address_space_limit() -> Option<u64> {
     return rustix::process::getrlimit(rustix::process::Resource::As).current;
     #[cfg(not(target_os = "linux"))]
     None
+}
+
+#[cfg(test)]
+#[test]
+fn memory_that_other_programs_use_is_not_spare() {
+    assert_eq!(spare_memory(16 << 30, 11 << 30, 13 << 30), 5 << 30);
+    assert_eq!(spare_memory(16 << 30, 4 << 30, 12 << 30), 12 << 30);
+    assert_eq!(spare_memory(0, 0, 0), WHEN_UNKNOWN);
 }
