@@ -63,7 +63,7 @@ fn links_lead_to_files_and_the_readme_lists_every_page() {
     let readme = fs::read_to_string("README.md").unwrap();
     for (path, page) in pages() {
         assert!(
-            path == Path::new("README.md") || readme.contains(&format!("({})", path.display())),
+            path == Path::new("README.md") || readme.contains(&format!("({})", path.display()).replace('\\', "/")),
             "{} is not listed",
             path.display()
         );

@@ -10,6 +10,7 @@ use super::exit::Exit;
 use super::progress::Progress;
 use crate::backend::{Stop, Watch};
 use crate::input::{Entry, Source};
+use crate::jobs::lock::Lock;
 use crate::jobs::pipeline::Halt;
 use crate::notation::Diagnostic;
 use crate::report::output::{Destination, Detail, Diagnostics, Extent, Format, Writer, is_same_file, printable};
@@ -53,7 +54,7 @@ impl Console {
             bail!("--format markdown is for verify, score and compare");
         }
         let is_earlier = |output: &&Path| earlier.iter().flatten().any(|run| is_same_file(output, run));
-        let destination = match args.output.as_deref().filter(is_earlier) {
+        let (destination, lock) = match args.output.as_deref().filter(is_earlier) {
             Some(run) if args.format != Format::Json => {
                 bail!(
                     "{} is the earlier run, and must stay JSON; add --format json, or choose another --output",
@@ -61,13 +62,17 @@ impl Console {
                 )
             }
             Some(run) => Destination::update(run, inputs)?,
-            None => Destination::open(args.output.as_deref(), inputs)?,
+            None => (Destination::open(args.output.as_deref(), inputs)?, Lock::Granted),
         };
         let writer = Writer::new(command, args.format, destination)?;
         let (diagnostics, progress) = (Diagnostics::default(), Progress::hidden());
         let others = earlier.iter().copied().chain([args.output.as_deref()]).flatten().map(Path::to_owned);
         let files = inputs.iter().cloned().chain(others).collect();
-        Ok(Console { files, writer, diagnostics, progress, exit: Exit::Holds, extent: Extent::Whole })
+        let console = Console { files, writer, diagnostics, progress, exit: Exit::Holds, extent: Extent::Whole };
+        if lock == Lock::Unsupported {
+            console.warn("this file system has no locks; start no second run that writes to the same --output");
+        }
+        Ok(console)
     }
 
     /// Opens a further output, such as a suite or a chart.

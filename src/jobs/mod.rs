@@ -10,6 +10,7 @@ pub mod devices;
 pub mod estimate;
 pub mod generate;
 pub mod lint;
+pub mod lock;
 pub mod mate;
 pub mod perft;
 pub mod pipeline;

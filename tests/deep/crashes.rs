@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
-use crate::common::{BINARY, Run, plyforge};
+use crate::common::{BINARY, plyforge};
 use crate::{Job, PERFT_5, units};
 
 fn start(job: &Job, arguments: &str) -> Child {
@@ -17,7 +17,7 @@ fn start(job: &Job, arguments: &str) -> Child {
 fn hold(job: &Job, unit: usize) -> File {
     fs::create_dir_all(job.path("claims")).unwrap();
     let claim = File::create(job.path(&format!("claims/{unit:06}"))).unwrap();
-    claim.lock().unwrap();
+    claim.try_lock().unwrap();
     claim
 }
 
@@ -114,7 +114,8 @@ fn a_full_disk_leaves_no_half_written_result() {
     let job = Job::split("-d 5 --units 6");
     job.run("work --range 0-1").exits(0);
     let script = "trap '' XFSZ; ulimit -f 0; exec \"$0\" work \"$1\"";
-    let run = Run::of(assert_cmd::Command::new("sh").args(["-c", script, BINARY]).arg(job.path(""))).exits(2);
+    let run =
+        crate::common::Run::of(assert_cmd::Command::new("sh").args(["-c", script, BINARY]).arg(job.path(""))).exits(2);
     assert!(run.stderr.contains("cannot write"), "{run:?}");
     assert_eq!(fs::read_dir(job.path("results")).unwrap().count(), 2);
     assert_eq!(units(&job.run("work --format json").exits(0)), [2, 3, 4, 5]);

@@ -57,7 +57,7 @@ fn main() {
     settings.note(&format!("pid {}", std::process::id()));
     if settings.has_child {
         #[expect(clippy::zombie_processes, reason = "it is there to be left behind")]
-        let child = std::process::Command::new(std::env::current_exe().unwrap()).arg("--sleep").spawn().unwrap();
+        let child = std::process::Command::new(std::env::args_os().next().unwrap()).arg("--sleep").spawn().unwrap();
         settings.note(&format!("pid {}", child.id()));
     }
     let words: Vec<&str> = settings.script_arguments.iter().map(String::as_str).collect();

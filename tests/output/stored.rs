@@ -117,12 +117,9 @@ fn no_output_replaces_a_file_of_a_plan() {
     }
 }
 
-#[cfg(unix)]
 mod signals {
     use std::process::{Child, Command, Stdio};
     use std::time::Duration;
-
-    use rustix::process::{Pid, Signal, kill_process};
 
     use super::*;
 
@@ -130,8 +127,16 @@ mod signals {
         Command::new(BINARY).args(line.split(' ')).current_dir(&folder.0).stderr(Stdio::null()).spawn().unwrap()
     }
 
-    fn end(mut child: Child, signal: Signal) {
-        kill_process(Pid::from_child(&child), signal).unwrap();
+    /// Windows has only the first.
+    const SIGNALS: [&str; 3] = ["KILL", "INT", "TERM"];
+
+    fn end(mut child: Child, signal: &str) {
+        if cfg!(windows) {
+            child.kill().unwrap();
+        } else {
+            let kill = format!("kill -s {signal} {}", child.id());
+            assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        }
         child.wait().unwrap();
     }
 
@@ -139,7 +144,7 @@ mod signals {
     fn old_and_new_results_survive_a_signal_during_a_deep_record() {
         let suite = format!("{START} ;D3 8902\n{START} ;D13 1981066775000396239\n{KINGS} ;D1 5\n{KINGS} ;D2 25\n");
         for command in ["verify", "score"] {
-            for signal in [Signal::INT, Signal::TERM, Signal::KILL] {
+            for signal in SIGNALS {
                 let (folder, line) =
                     (Folder::with_suite(&suite), format!("{command} suite.epd --memory 64M {IN_PLACE}"));
                 folder.run(&format!("{line} --max-nodes 100")).exits(0);
@@ -147,7 +152,8 @@ mod signals {
                 while !folder.lines_with_results().contains(&1) {
                     std::thread::sleep(Duration::from_millis(5));
                 }
-                assert!(folder.run(&line).exits(2).stderr.contains("another plyforge"));
+                let refusal = if cfg!(windows) { "(os error 32)" } else { "another plyforge" };
+                assert!(folder.run(&line).exits(2).stderr.contains(refusal));
                 end(child, signal);
                 assert_eq!(folder.lines_with_results(), [1, 3, 4].into());
                 folder.run(&format!("{line} --max-nodes 1e9")).exits(0);
@@ -169,7 +175,7 @@ mod signals {
             for round in 0..12 {
                 let child = spawn(&folder, &line);
                 std::thread::sleep(Duration::from_micros(random.below(15_000 * (round + 1)) as u64));
-                end(child, [Signal::KILL, Signal::KILL, Signal::INT][round % 3]);
+                end(child, SIGNALS[round % 3]);
                 let before = std::mem::replace(&mut stored, folder.lines_with_results());
                 assert!(stored.is_superset(&before), "{command} lost {:?}", before.difference(&stored));
             }
@@ -179,6 +185,7 @@ mod signals {
         }
     }
 
+    #[cfg(unix)]
     #[test]
     fn a_full_disk_costs_no_result() {
         let folder = Folder::with_suite(&format!("{START} ;D3 8902\n{KINGS} ;D2 25\n").repeat(100));

@@ -61,11 +61,10 @@ fn a_run_saved_by_the_first_version_still_serves() {
     let run = in_fixtures("score suite.epd --depth 3 --baseline run-v1.json --format json");
     assert_eq!(run.summary()["baseline"], json!({"compared": 4, "gained": 1, "lost": 0, "points_change": 1}));
 
-    // Only the version in the player's name keeps it from being resumed as it stands.
-    let folder = TempDir::new().unwrap();
-    let saved = std::fs::read_to_string(fixtures.join("run-v1.json")).unwrap();
-    let path = folder.path().join("run.json");
-    std::fs::write(&path, saved.replace("0.1.0", env!("CARGO_PKG_VERSION"))).unwrap();
-    let run = in_fixtures(&format!("score suite.epd --depth 1 --resume {} --format json", word(&path)));
+    let run = in_fixtures("score suite.epd --depth 1 --resume run-v1.json --format json");
     assert_eq!(run.summary()["resumed"], 4);
+
+    let summary = in_fixtures("score suite.epd --nodes 20000 --format json").summary();
+    let expected = json!(["plyforge 0.1.0 built-in search", "22dad197994b47c8"]);
+    assert_eq!(json!([summary["player"], summary["signature"]]), expected, "a new search needs a new name");
 }

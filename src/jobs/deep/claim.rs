@@ -1,10 +1,12 @@
 //! The locks that keep two workers off one unit.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
-/// The right to count a unit. The system takes it back when the process ends, however it ends.
+use crate::jobs::lock::{Lock, try_lock};
+
+/// The right to count a unit.
 pub struct Claim {
     _lock: File,
     /// Whether another worker may have had the unit before.
@@ -14,7 +16,6 @@ pub struct Claim {
 pub enum Attempt {
     Granted(Claim),
     HeldByAnother,
-    /// The file system says that it has no locks at all.
     Unsupported,
 }
 
@@ -26,21 +27,11 @@ pub fn attempt(path: &Path) -> io::Result<Attempt> {
         Err(error) if error.kind() == ErrorKind::PermissionDenied && path.is_file() => File::open(path)?,
         opened => opened?,
     };
-    match file.try_lock() {
-        Ok(()) => Ok(Attempt::Granted(Claim { _lock: file, was_claimed_before })),
-        Err(TryLockError::WouldBlock) => Ok(Attempt::HeldByAnother),
-        Err(TryLockError::Error(error)) if has_no_locks(&error) => Ok(Attempt::Unsupported),
-        Err(TryLockError::Error(error)) => Err(error),
-    }
-}
-
-fn has_no_locks(error: &io::Error) -> bool {
-    // NFS without its lock service.
-    #[cfg(unix)]
-    if error.raw_os_error() == Some(rustix::io::Errno::NOLCK.raw_os_error()) {
-        return true;
-    }
-    error.kind() == ErrorKind::Unsupported
+    Ok(match try_lock(&file)? {
+        Lock::Granted => Attempt::Granted(Claim { _lock: file, was_claimed_before }),
+        Lock::HeldByAnother => Attempt::HeldByAnother,
+        Lock::Unsupported => Attempt::Unsupported,
+    })
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 //! New results are appended as they come, so a kill at any moment loses neither them nor the old
 //! ones. Only at the end is the file put in order, by replacing it whole.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -34,12 +34,8 @@ pub struct Kept {
 }
 
 impl Update {
-    /// `output` is the run at `path`, open for writing.
-    pub fn open(path: &Path, output: &File) -> io::Result<Update> {
-        // On Windows a lock would shut out our own readers.
-        if cfg!(unix) && matches!(output.try_lock(), Err(TryLockError::WouldBlock)) {
-            return Err(io::Error::other("another plyforge is writing to it"));
-        }
+    /// The caller must be the only writer of the run at `path`.
+    pub fn open(path: &Path) -> io::Result<Update> {
         let file = Arc::new(File::open(path)?);
         let stored_bytes = end_of_records(&file)?;
         let displaced = displaced_file(path);

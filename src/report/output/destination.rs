@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 
 use anstream::{AutoStream, ColorChoice};
 use anyhow::{Context, bail};
+use same_file::Handle;
 
+use crate::jobs::lock::{Lock, open_as_only_writer};
 use crate::jobs::resume::Update;
 
 pub struct Destination {
@@ -27,13 +29,14 @@ impl Destination {
     pub fn open(path: Option<&Path>, inputs: &[PathBuf]) -> anyhow::Result<Destination> {
         let Some(path) = path.filter(|path| path.as_os_str() != "-") else {
             // With `>>`, a run would read its own results without end.
-            refuse_inputs(Path::new("/dev/stdout"), inputs)?;
+            let redirected = regular(Handle::stdout());
+            refuse_inputs(inputs, |input| redirected.is_some() && identity(input) == redirected)?;
             let has_colour = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
             let out: Box<dyn Write + Send> =
                 if has_colour { Box::new(anstream::stdout()) } else { Box::new(io::stdout()) };
             return Ok(Destination { out, is_terminal: io::stdout().is_terminal(), has_colour, old: None });
         };
-        refuse_inputs(path, inputs)?;
+        refuse_inputs(inputs, |input| is_same_file(path, input))?;
         if belongs_to_a_plan(path) {
             bail!("{} is a file of a plan, and would be overwritten; choose another name", path.display());
         }
@@ -45,14 +48,19 @@ impl Destination {
     }
 
     /// The same for a file that holds the run which is being resumed or compared with.
-    pub fn update(path: &Path, inputs: &[PathBuf]) -> anyhow::Result<Destination> {
+    pub fn update(path: &Path, inputs: &[PathBuf]) -> anyhow::Result<(Destination, Lock)> {
         let opened = Destination::open(Some(path), inputs)?;
         if !path.is_file() {
-            return Ok(opened);
+            return Ok((opened, Lock::Granted));
         }
-        let file = File::options().write(true).open(path).with_context(cannot_write(path))?;
-        let update = Update::open(path, &file).with_context(cannot_write(path))?;
-        Ok(Destination { out: Box::new(file.try_clone()?), old: Some(OldContent::Updated(file, update)), ..opened })
+        drop(opened);
+        let (file, lock) = open_as_only_writer(path).with_context(cannot_write(path))?;
+        if lock == Lock::HeldByAnother {
+            bail!("cannot write {}: another plyforge is writing to it", path.display());
+        }
+        let update = Update::open(path).with_context(cannot_write(path))?;
+        let (out, old) = (Box::new(file.try_clone()?), Some(OldContent::Updated(file, update)));
+        Ok((Destination { out, is_terminal: false, has_colour: false, old }, lock))
     }
 }
 
@@ -60,10 +68,8 @@ pub fn cannot_write(path: &Path) -> impl FnOnce() -> String {
     || format!("cannot write {}", path.display())
 }
 
-fn refuse_inputs(output: &Path, inputs: &[PathBuf]) -> anyhow::Result<()> {
-    let is_output =
-        |input: &&PathBuf| is_same_file(output, if input.as_os_str() == "-" { Path::new("/dev/stdin") } else { input });
-    let Some(input) = inputs.iter().find(is_output) else { return Ok(()) };
+fn refuse_inputs(inputs: &[PathBuf], is_output: impl Fn(&Path) -> bool) -> anyhow::Result<()> {
+    let Some(input) = inputs.iter().find(|input| is_output(input)) else { return Ok(()) };
     bail!("the results would overwrite the input or other output {}; choose another name", input.display())
 }
 
@@ -83,13 +89,14 @@ pub fn is_same_file(one: &Path, other: &Path) -> bool {
         .map_or_else(|| !one.exists() && absolute(one) == absolute(other), |file| identity(other) == Some(file))
 }
 
-#[cfg(unix)]
-fn identity(path: &Path) -> Option<(u64, u64)> {
-    use std::os::unix::fs::MetadataExt;
-    path.metadata().ok().filter(|metadata| metadata.is_file()).map(|metadata| (metadata.dev(), metadata.ino()))
+/// Of a regular file, or of the one behind standard input for `-`. Opening a pipe would block, or take its data.
+fn identity(path: &Path) -> Option<Handle> {
+    if path.as_os_str() == "-" {
+        return regular(Handle::stdin());
+    }
+    path.is_file().then(|| Handle::from_path(path))?.ok()
 }
 
-#[cfg(not(unix))]
-fn identity(path: &Path) -> Option<PathBuf> {
-    path.canonicalize().ok().filter(|path| path.is_file())
+fn regular(handle: io::Result<Handle>) -> Option<Handle> {
+    handle.ok().filter(|handle| handle.as_file().metadata().is_ok_and(|metadata| metadata.is_file()))
 }

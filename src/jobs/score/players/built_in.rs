@@ -10,12 +10,14 @@ use crate::jobs::score::Terms;
 use crate::search::play::selective::Searcher;
 use crate::search::play::{Limits, Thought, exact};
 
+/// It names the release that last changed the search, since stored results are resumed only for the same player.
+const PLAYER: &str = "plyforge 0.1.0 built-in search";
+
 impl Team {
     /// Only `--backend gpu` searches on a device: alpha-beta skips nearly all of the tree that a
     /// full-width search visits.
     pub fn built_in(limits: Limits, config: &Config) -> Result<Team, Stop> {
-        let player = format!("plyforge {} built-in search", env!("CARGO_PKG_VERSION"));
-        let terms = Terms { player, limits, ..Terms::default() };
+        let terms = Terms { player: PLAYER.to_owned(), limits, ..Terms::default() };
         if config.backend == BackendChoice::Gpu {
             let depth = limits.fixed_depth().ok_or_else(|| {
                 Stop::Usage(
