@@ -53,9 +53,9 @@ fn add_children(parent: u32, position: Packed, legality: Legality, is_full_width
         our_pieces(position), is_full_width);
     var cheapest = NO_MOVE;
     var cheapest_rank = 6u;
-    while has_any(pieces) {
+    // FXC crashes on this loop when it is a `while`.
+    for (; has_any(pieces); pieces = without_lowest(pieces)) {
         let piece = lowest_bit(pieces);
-        pieces ^= piece;
         let mover = piece_on(position, piece);
         var moves = piece_moves(position, legality, piece);
         let sound = only_if(!is_exchange, sound_targets(position, legality, mover));
