@@ -45,7 +45,7 @@ def _parser() -> argparse.ArgumentParser:
     where("--adapter", metavar="X", action="append", help="start a local worker on this GPU; may be repeated")
     add("--retries", metavar="N", type=_at_least(0), default=Settings.retries, help="for each unit [default: 3]")
     add("--confirm", metavar="SHARE", help="count `all` units, or a sample such as 5%%, once more")
-    add("--plyforge", metavar="PATH", default="plyforge", help="the binary [default: the one on PATH]")
+    add("--plyforge", metavar="PATH", default="plyforge", help="the binary [default: on PATH, or beside this one]")
     add("--worker-plyforge", metavar="PATH", help="the binary on the workers, if it is elsewhere there")
     add("--format", choices=["text", "json", "csv", "junit"], default="text", help="the form of the total")
     for option in _WORK_OPTIONS:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from distributed import get_worker
 
-from plyforge_cluster.tool import Answer, ClusterError
+from plyforge_cluster.tool import Answer, ClusterError, located
 
 #: In a worker's environment, the GPU that is its own: an index, a name or a PCI bus id.
 ADAPTER_VARIABLE = "PLYFORGE_ADAPTER"
@@ -41,7 +41,7 @@ def count_unit(plan: bytes, unit: int, positions: bytes, plyforge: str, options:
             (folder / "plan.json").write_bytes(plan)
             (folder / "units").mkdir()
             unit_path(folder, unit).write_bytes(positions)
-            command = [plyforge, "work", scratch, "--range", str(unit), *options, *_own_adapter()]
+            command = [located(plyforge), "work", scratch, "--range", str(unit), *options, *_own_adapter()]
             answer = Answer([*_ending_with_this_process(), *command])
             results = list(folder.glob("results/[0-9]*.json"))
             if answer.status != 0 or not results:

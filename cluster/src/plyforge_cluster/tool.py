@@ -1,7 +1,9 @@
 """Asking the plyforge binary, which alone knows chess and checksums."""
 
 import json
+import shutil
 import subprocess
+import sysconfig
 from collections.abc import Sequence
 from typing import Any
 
@@ -22,13 +24,21 @@ class ClusterError(Exception):
         return self.message
 
 
+def located(program: str) -> str:
+    """As PATH has it, or else as pip put it beside this package: a worker's environment is often not activated."""
+    return shutil.which(program) or shutil.which(program, path=sysconfig.get_path("scripts")) or program
+
+
 class Answer:
     """What a command says with `--format json`."""
 
     def __init__(self, command: Sequence[str]) -> None:
         try:
             done = subprocess.run(
-                [*command, "--format", "json"], stdin=subprocess.DEVNULL, capture_output=True, check=False
+                [located(command[0]), *command[1:], "--format", "json"],
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                check=False,
             )
             self.objects: list[dict[str, Any]] = [json.loads(line) for line in done.stdout.splitlines()]
         except (OSError, ValueError) as error:
