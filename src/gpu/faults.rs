@@ -37,13 +37,15 @@ struct Injection {
     sound_submissions: AtomicU32,
     openings: AtomicU32,
     has_struck: AtomicBool,
+    submissions: [AtomicU32; 2],
 }
 
 impl Faults {
     /// The next `openings` devices have `fault`, once the first has made `sound_submissions`.
     pub fn new(fault: Fault, sound_submissions: u32, openings: u32) -> Faults {
         let (sound_submissions, openings) = (sound_submissions.into(), openings.into());
-        Faults(Some(Arc::new(Injection { fault, sound_submissions, openings, has_struck: false.into() })))
+        let (has_struck, submissions) = Default::default();
+        Faults(Some(Arc::new(Injection { fault, sound_submissions, openings, has_struck, submissions })))
     }
 
     /// Makes the fault due after so many more submissions, and says how many it had still to wait.
@@ -54,6 +56,15 @@ impl Faults {
     /// A test whose fault never strikes, such as a patch that matches nothing, has tested nothing.
     pub fn assert_struck(&self) {
         self.0.iter().for_each(|it| assert!(it.has_struck.load(Relaxed), "{:?} never struck", it.fault));
+    }
+
+    /// How many of a stream's submissions found the device idle, and how many were queued behind another.
+    pub fn idle_and_queued(&self) -> [u32; 2] {
+        self.0.as_ref().map_or([0; 2], |it| it.submissions.each_ref().map(|count| count.load(Relaxed)))
+    }
+
+    pub(super) fn note_queueing(&self, is_queued: bool) {
+        self.0.iter().for_each(|it| _ = it.submissions[usize::from(is_queued)].fetch_add(1, Relaxed));
     }
 
     pub(super) fn of_next_device(&self) -> Faults {

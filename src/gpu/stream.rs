@@ -141,6 +141,8 @@ impl<T> Stream<T> {
         let report = (&self.report, 0..self.report.size());
         let bytes = readback.fetch(&mut encoder, submission.kernels.len(), [report, other]);
         encoder.clear_buffer(&self.report, reused.start, Some(reused.end - reused.start));
+        #[cfg(test)]
+        self.device.faults.note_queueing(!self.in_flight.is_empty());
         let submitted = Instant::now();
         let pending = self.device.submit(encoder, &readback.staging);
         self.in_flight.push_back(InFlight { submission, note: note(), readback, bytes, pending, submitted });

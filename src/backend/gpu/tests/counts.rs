@@ -48,6 +48,17 @@ fn gpu_merging_keeps_trees_apart_with_the_kernels_for_hardware() {
 
 #[test]
 #[ignore = "needs a GPU adapter; run scripts/test"]
+fn gpu_the_device_has_work_while_the_host_learns_of_a_level() {
+    // So little memory that levels are measured and merged many times over.
+    let config = Config { memory: Some(4 << 20), ..Config::default() };
+    let mut fixture = Fixture::with(&config, Fault::SmallBindings(1 << 27));
+    assert_eq!(fixture.count(&[tree("startpos", 7)]).unwrap()[0][7], 3_195_901_860);
+    let [idle, queued] = fixture.faults.idle_and_queued();
+    assert!(2 * idle < queued, "{idle} submissions found the device idle, and {queued} busy");
+}
+
+#[test]
+#[ignore = "needs a GPU adapter; run scripts/test"]
 fn gpu_portable_tiny_buffers_split_the_work() {
     let cases =
         [(true, 400 << 10, 1 << 27), (false, 400 << 10, 1 << 27), (true, 64 << 20, 1 << 18), (true, 3 << 20, 1 << 16)];
