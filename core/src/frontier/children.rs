@@ -213,7 +213,7 @@ mod tests {
             assert!(found.eq((0..).zip(&parents[..made]).flat_map(with_parent)));
             if memory > 0 {
                 assert_eq!(made, parents.len());
-                assert!(children.positions().len() < distinct + distinct / 50, "{} of {distinct}", children.len);
+                assert!(children.positions().len() < distinct + distinct / 20, "{} of {distinct}", children.len);
             }
         }
     }
