@@ -14,6 +14,7 @@ pub mod lock;
 pub mod mate;
 pub mod perft;
 pub mod pipeline;
+pub mod replace;
 pub mod resume;
 pub mod score;
 pub mod verify;

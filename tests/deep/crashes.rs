@@ -64,7 +64,7 @@ fn a_killed_run_keeps_its_results_and_frees_its_unit() {
     wait_for_results(&job, 3, &mut doomed);
     doomed.kill().unwrap();
     doomed.wait().unwrap();
-    claim.unlock().unwrap();
+    drop(claim);
     fs::write(job.path("results/.tmpCutOff"), "{\"format\": \"plyf").unwrap();
 
     let kept = job.files("results").len();
@@ -79,7 +79,7 @@ fn a_checkpoint_waits_for_a_held_unit_and_takes_it_over() {
     let claim = hold(&job, 0);
     let mut waiting = start(&job, "perft -d 5 --checkpoint");
     wait_for_results(&job, 3, &mut waiting);
-    claim.unlock().unwrap();
+    drop(claim);
     assert_eq!(waiting.wait_with_output().unwrap().stdout, PERFT_5.as_bytes());
 }
 

@@ -11,7 +11,7 @@ use crate::cli::console::Console;
 use crate::cli::exit::Exit;
 use crate::cli::options::{BackendArgs, OutputArgs};
 use crate::jobs::bench::{Peer, Request, SavedRun, Series, Size, Status, Subject};
-use crate::jobs::resume::replace_file;
+use crate::jobs::replace::replace_file;
 use crate::report::bench::{progress_note, save, svg};
 use crate::report::output::{Extent, cannot_write};
 

@@ -11,7 +11,7 @@ use crate::cli::exit::Exit;
 use crate::cli::options::OutputArgs;
 use crate::jobs::bench::{Size, Status};
 use crate::jobs::devices::{self, DevicesSummary};
-use crate::jobs::resume::replace_file;
+use crate::jobs::replace::replace_file;
 use crate::report::device_page;
 use crate::report::output::{Destination, cannot_write};
 
@@ -39,7 +39,7 @@ pub struct Args {
 
 pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     // A bad name shows before the work.
-    let mut page = args.report.as_deref().map(|path| Destination::open(Some(path), &[])).transpose()?;
+    let page = args.report.as_deref().map(|path| Destination::open(Some(path), &[])).transpose()?;
     let mut console = Console::open("devices", &args.output, args.report.as_slice())?;
     let is_tested = args.self_test || args.report.is_some();
     let mut found = devices::list();
@@ -57,7 +57,7 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
             console.raise(Exit::Untrusted);
         }
     }
-    if let (Some(path), Some(page)) = (&args.report, &mut page) {
+    if let (Some(path), Some(mut page)) = (&args.report, page) {
         console.follow(watch, "nodes");
         let measured = match devices::measure(args.size, |index| found[index].self_test == Some("pass"), watch) {
             Ok(measured) => measured,
@@ -72,9 +72,13 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
         }
         let mut text = Vec::new();
         device_page::write(&found, &summary, &measured, &mut text)?;
-        let is_file = path.as_os_str() != "-";
-        if is_file { replace_file(path, |file| file.write_all(&text)) } else { page.out.write_all(&text) }
-            .with_context(cannot_write(path))?;
+        let written = if path.as_os_str() == "-" {
+            page.out.write_all(&text)
+        } else {
+            drop(page);
+            replace_file(path, |file| file.write_all(&text))
+        };
+        written.with_context(cannot_write(path))?;
     }
     console.finish(&summary)
 }

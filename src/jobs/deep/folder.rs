@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::claim::{self, Attempt, Claim};
 use super::{Plan, Unit, UnitResult, sealed};
 use crate::backend::{Stop, Watch};
-use crate::jobs::resume::replace_file;
+use crate::jobs::replace::replace_file;
 
 const PLAN: &str = "plan.json";
 /// Between tries at a lock that another process holds.

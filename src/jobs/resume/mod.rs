@@ -6,4 +6,4 @@ mod update;
 
 pub use earlier::Earlier;
 pub use lines::{FORMAT_VERSION, read_objects};
-pub use update::{Kept, Update, replace_file};
+pub use update::{Kept, Update};

@@ -12,6 +12,7 @@ use serde_json::Value;
 
 use super::earlier::{Earlier, Part, displaced_file};
 use super::lines::scan;
+use crate::jobs::replace::{Replacement, folder_of, replace_file};
 
 pub struct Update {
     path: PathBuf,
@@ -82,20 +83,21 @@ impl Update {
     }
 
     /// Ends the run with the line that `summary` gives. `is_whole` says that all input was gone through.
+    /// `output` must be the caller's last handle of the file.
     pub fn finish(
         mut self,
         is_whole: bool,
-        mut output: &File,
+        mut output: File,
         summary: impl FnOnce(&Kept) -> io::Result<Vec<u8>>,
     ) -> io::Result<Kept> {
         let mut kept = Kept::default();
         if self.repeated_bytes == self.stored_bytes {
-            self.record(b"", true, output)?;
+            self.record(b"", true, &output)?;
             return output.write_all(&summary(&kept)?).map(|()| kept);
         }
         self.ordered()?.flush()?;
         let mut ordered = self.ordered()?.get_ref().try_clone()?;
-        replace_file(&self.path, |file| {
+        let in_order = Replacement::write(&self.path, |file| {
             ordered.rewind()?;
             io::copy(&mut ordered, file)?;
             let (mut now, displaced, mut count) = (Earlier::default(), tempfile::tempfile_in(self.folder())?, 0);
@@ -125,7 +127,7 @@ impl Update {
             }
             file.write_all(&summary(&kept)?).and_then(|()| file.flush())
         })?;
-        Ok(kept)
+        in_order.commit(|| drop((self, output))).map(|()| kept)
     }
 
     fn ordered(&mut self) -> io::Result<&mut BufWriter<File>> {
@@ -197,31 +199,4 @@ fn outdates(new: &[u8], old: &[u8]) -> bool {
         "/expected/points",
     ];
     is_result(&new) && question.iter().all(is_same) && depths(&old).iter().all(|depth| depths(&new).contains(depth))
-}
-
-fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
-/// Writes under a hidden name, syncs, renames, and syncs the folder: the file is whole, or as it was.
-pub fn replace_file(path: &Path, write: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
-    if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
-        // A pipe or a device holds nothing to lose, and must not be replaced.
-        return write(&mut File::create(path)?);
-    }
-    // A link must go on pointing at the file.
-    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    // Temporary files are private by default, and the folder may be shared among users.
-    let mut file = tempfile::Builder::new().make_in(folder_of(&path), |path| File::create_new(path))?;
-    if let Ok(old) = path.metadata() {
-        let _ = file.as_file().set_permissions(old.permissions());
-    }
-    write(file.as_file_mut())?;
-    file.as_file().sync_all()?;
-    // Unlike `persist`, this replaces a file that is open on Windows too.
-    fs::rename(file.path(), &path)?;
-    file.disable_cleanup(true);
-    // Windows and some network file systems cannot sync a folder.
-    let _ = File::open(folder_of(&path)).and_then(|folder| folder.sync_all());
-    Ok(())
 }

@@ -41,6 +41,14 @@ impl Sink {
         let is_ticking = !is_terminal && std::thread::Builder::new().spawn(tick).is_ok();
         Sink { shared, ticker: is_ticking.then_some(ticker) }
     }
+
+    /// Writes what is pending, and lets go of the file.
+    pub fn close(&self) -> io::Result<()> {
+        let mut buffer = lock(&self.shared);
+        buffer.flush();
+        buffer.out = Box::new(io::sink());
+        buffer.status()
+    }
 }
 
 impl Write for &Sink {

@@ -139,10 +139,10 @@ impl Writer {
         self.send().and_then(|()| self.clear_old_content())?;
         let ending = Ending { summary, complete: extent != Extent::Stopped, kept: None };
         if let Some(OldContent::Updated(file, update)) = self.old.take() {
-            (&self.sink).flush()?;
+            self.sink.close()?;
             let last_line =
                 |kept: &Kept| json::summary(&Ending { kept: Some(kept.in_place).filter(|&kept| kept > 0), ..ending });
-            return update.finish(extent == Extent::Whole, &file, last_line).map_err(unwritable);
+            return update.finish(extent == Extent::Whole, file, last_line).map_err(unwritable);
         }
         match &mut self.encoder {
             Encoder::Text { .. } => summary.write_text(&mut self.staged)?,
