@@ -60,6 +60,25 @@ dialects! {
 }
 
 #[test]
+fn a_late_total_for_a_stalemate_is_not_taken_for_the_next_answer() {
+    let line = format!("verify - --jobs 1 --format json {}", faulty("--dialect unflushed"));
+    let run = plyforge_with_input(&line, format!("{STALEMATE} ;D1 0\n{PROMOTIONS} ;D2 496\n"));
+    assert_eq!(run.exits(0).summary()["passed"], 2);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_script_that_ends_only_after_the_greeting_was_given_up_on_is_still_tried_with_arguments() {
+    let script = format!(
+        "[ $# = 0 ] && read -r line && sleep 0.3; exec {} --dialect perftree \"$@\"",
+        word(&crate::FAULTY_ENGINE)
+    );
+    let engine = shell_words::join(["sh", "-c", &script, "sh"]);
+    let line = format!("verify - --format json --engine {}", shell_words::quote(&engine));
+    assert_eq!(plyforge_with_input(&line, RANK_PIN).exits(0).summary()["protocol"], "perftree");
+}
+
+#[test]
 fn a_command_with_placeholders_is_run_for_each_question() {
     is_judged_rightly("--dialect flags --fen {fen} --depth {depth}", "", "command");
     let cause = |moves: &str| {

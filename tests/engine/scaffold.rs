@@ -44,7 +44,7 @@ fn is_cleared(runner: &str, program: &Path) {
 }
 
 #[test]
-fn rust() {
+fn language_rust() {
     let modules = ["board", "faults", "moves"]
         .map(|name| format!("#[path = {:?}] mod {name};", tests_folder(&format!("faulty_engine/{name}.rs"))));
     let lines = [

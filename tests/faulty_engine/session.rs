@@ -2,6 +2,7 @@
 
 use std::io::{BufRead, BufReader, IsTerminal};
 use std::sync::{Arc, Mutex};
+use std::thread::JoinHandle;
 use std::time::Duration;
 
 use crate::board::{self, Board};
@@ -17,6 +18,7 @@ pub struct Session {
     /// Whether it has had the line that its dialect needs first.
     is_prepared: bool,
     unflushed: Arc<Mutex<String>>,
+    counting: Option<JoinHandle<()>>,
 }
 
 impl Session {
@@ -24,8 +26,16 @@ impl Session {
     pub fn run(dialect: Dialect, faults: Faults, note: impl Fn(&str)) {
         let board = Board::from_fen(board::START, faults, false);
         let (old_rights, unflushed) = ([None; 4], Arc::default());
-        let mut session =
-            Session { dialect, faults, board, chess960: false, old_rights, is_prepared: false, unflushed };
+        let mut session = Session {
+            dialect,
+            faults,
+            board,
+            chess960: false,
+            old_rights,
+            is_prepared: false,
+            unflushed,
+            counting: None,
+        };
         if dialect == Console {
             println!("Opening book\nNodes: 1234");
         }
@@ -93,15 +103,19 @@ impl Session {
             FlushesWhenReady => self.unflushed.lock().unwrap().push_str(&dialect.count(board, depth)),
             Unflushed => {
                 let (mut board, unflushed) = (*board, Arc::clone(&self.unflushed));
-                std::thread::spawn(move || {
-                    std::thread::sleep(Duration::from_micros(200));
+                let earlier = self.counting.take();
+                self.counting = Some(std::thread::spawn(move || {
+                    earlier.into_iter().for_each(|thread| thread.join().unwrap());
+                    // With no move it is later than plyforge waits, as on a busy machine.
+                    let is_over = board.legal_moves().is_empty();
+                    std::thread::sleep(Duration::from_micros(if is_over { 300_000 } else { 200 }));
                     let answer = dialect.count(&mut board, depth);
                     if std::io::stdout().is_terminal() {
                         print!("{answer}")
                     } else {
                         unflushed.lock().unwrap().push_str(&answer)
                     }
-                });
+                }));
             }
             _ => print!("{}", dialect.count(board, depth)),
         }

@@ -24,12 +24,18 @@ pub struct Client {
     pub(super) engine: Engine,
     pub(super) dialect: Dialect,
     pub(super) pace: Pace,
+    /// Whether it has given no total in time for a mate or a stalemate. That may still come, as the next answer.
+    may_owe_a_total: bool,
 }
 
 impl Client {
+    pub(super) fn new(engine: Engine, dialect: Dialect) -> Client {
+        Client { engine, dialect, pace: Pace::default(), may_owe_a_total: false }
+    }
+
     /// A client for a second process of the same engine, which starts at its first question.
     pub fn twin(&self) -> Client {
-        Client { engine: self.engine.twin(), dialect: self.dialect.clone(), pace: self.pace }
+        Client { pace: self.pace, ..Client::new(self.engine.twin(), self.dialect.clone()) }
     }
 
     pub fn dialect(&self) -> &Dialect {
@@ -62,6 +68,7 @@ impl Client {
         if self.engine.process().is_some() || matches!(self.dialect.form, Form::Command(_)) {
             return Ok(());
         }
+        self.may_owe_a_total = false;
         self.engine.start(watch)?;
         self.engine.new_game(watch)?;
         let Some((question, nodes)) = self.dialect.first_question.clone().filter(|_| !self.engine.can_ping()) else {
@@ -116,6 +123,10 @@ impl Client {
                 lines
             }
         };
+        if self.may_owe_a_total && about > 0 && self.dialect.reading.counts(&lines).totals.contains(&0) {
+            self.engine.kill();
+            return self.exchange(question, about, wait, watch);
+        }
         self.pace.add(started.elapsed(), about);
         Ok(lines)
     }
@@ -155,7 +166,10 @@ impl Client {
                     continue;
                 }
                 Some(line) => line,
-                None if is_over && is_ready => break,
+                None if is_over && is_ready => {
+                    self.may_owe_a_total = true;
+                    break;
+                }
                 // It counts in the background, and may flush its output only for a ping.
                 None => {
                     (has_pinged, is_ready, was_silent) = (false, false, true);

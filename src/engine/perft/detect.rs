@@ -12,11 +12,10 @@ use super::dialect::Dialect;
 use super::form::{Form, Protocol, has_placeholders};
 use super::listen::Waits;
 use super::miss::{Miss, NotUnderstood, Reason};
-use super::pace::Pace;
 use super::probe::{Learned, NEXT_COUNT, learn};
 use super::trial::{Hints, Trial, first_tries};
 use crate::backend::{Stop, Watch};
-use crate::diagnosis::Trouble;
+use crate::diagnosis::{Fault, Trouble};
 use crate::engine::process::{Deadline, Engine, Interface, Launch, Output};
 
 /// All that a program gets which says nothing, unless `--timeout` is longer.
@@ -98,7 +97,7 @@ impl Detector<'_> {
                 let time_left = time_left.get_or_insert(self.deadline.remaining().max(least));
                 match self.next_second_try(time_left) {
                     Some((trial, share)) => (trial, Some(share)),
-                    None if self.look_for_late_greeting(self.deadline)? => continue,
+                    None if self.look_for_late_greeting(self.deadline)? || !self.first_tries.is_empty() => continue,
                     None => return Ok(None),
                 }
             };
@@ -163,7 +162,7 @@ impl Detector<'_> {
         let patience = patience.or(trial.has_counted.then_some(NEXT_COUNT));
         let quiet = patience.unwrap_or(if engine.can_ping() { FIRST_WAITS.quiet } else { CONSOLE_QUIET });
         let waits = Waits { quiet, limit: patience.unwrap_or(FIRST_WAITS.limit).saturating_add(start_time) };
-        let mut client = Client { engine, dialect, pace: Pace::default() };
+        let mut client = Client::new(engine, dialect);
         let Err(miss) = probe(&mut client, waits, self.watch)? else { return Ok(Some(client)) };
         self.idle = Some(client.engine);
         self.plan_retries(trial, miss.reason, is_second_try);
@@ -221,23 +220,25 @@ impl Detector<'_> {
             self.greet(&mut engine, patience.unwrap_or(GREETING_QUIET))
         };
         self.start_time = if self.start_time.is_zero() { started.elapsed() } else { self.start_time };
-        let greeting: Vec<String> = trial.interface.greeting().iter().map(|&line| line.to_owned()).collect();
-        let greeting = [self.launch.init.clone(), greeting].concat();
         match Trouble::sort(greeted)? {
             Ok(true) => return Ok(Some(engine)),
-            Ok(false) => self.leave_unanswered(engine, trial, greeting, patience.is_some()),
-            Err(fault) => {
-                self.first_tries.retain(|other| other.interface != trial.interface);
-                self.note(Miss::new(
-                    Reason::Failed,
-                    greeting,
-                    &fault.last_lines,
-                    format!("{} while starting", fault.message.trim_end_matches(" while starting")),
-                ));
-                self.try_as_script(trial.interface);
-            }
+            Ok(false) => self.leave_unanswered(engine, trial, patience.is_some()),
+            Err(fault) => self.note_failed_start(trial.interface, &fault),
         }
         Ok(None)
+    }
+
+    fn greeting(&self, interface: Interface) -> Vec<String> {
+        self.launch.init.iter().cloned().chain(interface.greeting().iter().map(|&line| line.to_owned())).collect()
+    }
+
+    fn note_failed_start(&mut self, interface: Interface, fault: &Fault) {
+        let greeting = self.greeting(interface);
+        self.first_tries.retain(|other| other.interface != interface);
+        self.failure.misses.retain(|miss| miss.reason != Reason::NoGreeting || miss.sent != greeting);
+        let remark = format!("{} while starting", fault.message.trim_end_matches(" while starting"));
+        self.note(Miss::new(Reason::Failed, greeting, &fault.last_lines, remark));
+        self.try_as_script(interface);
     }
 
     fn greet(&mut self, engine: &mut Engine, quiet: Duration) -> Result<bool, Trouble> {
@@ -265,7 +266,8 @@ impl Detector<'_> {
         Ok(())
     }
 
-    fn leave_unanswered(&mut self, mut engine: Engine, trial: &Trial, greeting: Vec<String>, is_second_try: bool) {
+    fn leave_unanswered(&mut self, mut engine: Engine, trial: &Trial, is_second_try: bool) {
+        let greeting = self.greeting(trial.interface);
         let (is_deaf, lines) =
             engine.process().map(|process| (process.has_unread_input(), process.last_lines())).unwrap_or_default();
         let (waiting, others) = self.first_tries.drain(..).partition(|other| other.interface == trial.interface);
@@ -306,7 +308,9 @@ impl Detector<'_> {
                 trials.into_iter().rev().for_each(|trial| self.first_tries.push_front(trial));
                 return Ok(true);
             }
-            _ => {}
+            Ok(true) => {}
+            // A script may be slow to start, and Windows does not show that it has left its input unread.
+            Err(fault) => self.note_failed_start(Interface::Uci, &fault),
         }
         Ok(false)
     }

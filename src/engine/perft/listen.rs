@@ -100,7 +100,7 @@ impl Listener {
     }
 
     fn run(&mut self, client: &mut Client, question: &Question, expected: u128, watch: &Watch) -> Result<(), Trouble> {
-        let Client { engine, dialect, pace } = client;
+        let Client { engine, dialect, pace, .. } = client;
         let Form::Command(template) = &dialect.form else { return Ok(()) };
         let (started, values) = (Instant::now(), dialect.values(question));
         let (lines, mut process) =
