@@ -38,9 +38,15 @@ fn is_drawn(index: u32, position: Packed) -> bool {
     // No position returns in fewer than four plies.
     if reach >= 4u {
         var earlier = index;
-        for (var plies = 2u; plies <= reach; plies += 2u) {
+        var plies = 2u;
+        // FXC crashes on a `for` loop here.
+        loop {
             earlier = nodes[nodes[earlier].parent].parent;
             repeats = repeats || same_position(nodes[earlier].position, position);
+            continuing {
+                plies += 2u;
+                break if plies > reach;
+            }
         }
     }
     return repeats || clock >= 100u || has_insufficient_material(position);
@@ -53,9 +59,9 @@ fn add_children(parent: u32, position: Packed, legality: Legality, is_full_width
         our_pieces(position), is_full_width);
     var cheapest = NO_MOVE;
     var cheapest_rank = 6u;
-    // FXC crashes on this loop when it is a `while`.
-    for (; has_any(pieces); pieces = without_lowest(pieces)) {
+    while has_any(pieces) {
         let piece = lowest_bit(pieces);
+        pieces ^= piece;
         let mover = piece_on(position, piece);
         var moves = piece_moves(position, legality, piece);
         let sound = only_if(!is_exchange, sound_targets(position, legality, mover));
