@@ -47,7 +47,8 @@ fn examples_print_what_the_manual_shows() {
         for suite in fs::read_dir("suites").unwrap().map(|file| file.unwrap().path()) {
             fs::copy(&suite, folder.path().join(&suite)).unwrap();
         }
-        for (line, shown) in examples(&page) {
+        let can_run = |line: &str| cfg!(feature = "gpu") || !line.contains("--backend gpu");
+        for (line, shown) in examples(&page).into_iter().filter(|(line, _)| can_run(line)) {
             let run = common::Run::of(common::command(line).current_dir(folder.path()));
             let printed: Vec<&str> = run.stdout.lines().collect();
             assert!(run.status <= 1 || !shown.is_empty(), "{}: {line}\n{}", path.display(), run.stderr);

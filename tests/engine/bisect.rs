@@ -97,11 +97,15 @@ fn bad_usage_is_refused() {
     for (line, expected) in [
         ("bisect -d 2".to_owned(), "--engine"),
         (format!("bisect -d 0 {}", faulty("")), "from 1 to"),
-        ("bisect -d 2 --engine no-such-engine-anywhere".to_owned(), "cannot start"),
         (format!("bisect -d 2 --protocol divide {}", faulty("")), "--protocol divide"),
         (format!("bisect {chess960} -d 2 {}", faulty("--dialect no-total")), "UCI_Chess960"),
     ] {
         let run = plyforge(&line).exits(2);
         assert!(run.stderr.contains(expected), "{run:#?}");
     }
+}
+
+#[test]
+fn a_missing_engine_is_refused() {
+    assert!(plyforge("bisect -d 2 --engine no-such-engine-anywhere").exits(2).stderr.contains("cannot start"));
 }

@@ -113,7 +113,11 @@ fn a_fault_costs_one_position_and_sets_the_status() {
 fn an_engine_that_cannot_start_ends_the_run() {
     let suite = format!("{FORK} bm Nc7+;");
     assert!(score("--engine 'sh -c \"echo no weights; exit 4\"'", &suite).exits(1).stderr.contains("no weights"));
-    score("--engine ./no-such-engine", &suite).exits(2);
+}
+
+#[test]
+fn a_missing_engine_is_refused() {
+    score("--engine ./no-such-engine", &format!("{FORK} bm Nc7+;")).exits(2);
 }
 
 #[test]

@@ -76,7 +76,7 @@ mod system {
     use std::os::unix::process::CommandExt;
     use std::process::{Child, Command, Stdio};
 
-    use rustix::process::{Pid, Signal, kill_process_group};
+    use rustix::process::{Pid, Signal, kill_process_group, setpgid};
 
     /// Waits for the end of its input, which comes when we die, even of SIGKILL. The text is
     /// fixed: the shell never sees a word of the user's.
@@ -87,6 +87,8 @@ mod system {
         let mut watchdog = Command::new("/bin/sh");
         watchdog.args(["-c", WATCHDOG_SCRIPT]).env_clear().process_group(0);
         let watchdog = watchdog.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok();
+        // Under an emulator such as QEMU, `spawn` may return before the watchdog has made its group.
+        watchdog.iter().map(Pid::from_child).for_each(|leader| _ = setpgid(Some(leader), Some(leader)));
         command.process_group(watchdog.as_ref().map_or(0, |watchdog| watchdog.id().cast_signed()));
         watchdog
     }
