@@ -46,6 +46,7 @@ pub fn understand(launch: &Launch, hints: &Hints, watch: &Watch) -> Result<Resul
         idle: None,
         unanswered: None,
         greeted: Vec::new(),
+        ended_on: Vec::new(),
         start_time: Duration::ZERO,
         has_spoken: false,
         failure: NotUnderstood {
@@ -73,6 +74,8 @@ struct Detector<'a> {
     /// A process that may yet answer `uci`, and the trials that wait for that.
     unanswered: Option<(Engine, Vec<Trial>)>,
     greeted: Vec<Interface>,
+    /// The greetings after which the program ended.
+    ended_on: Vec<Interface>,
     /// How long the program takes to read its first line.
     start_time: Duration,
     has_spoken: bool,
@@ -233,11 +236,9 @@ impl Detector<'_> {
     }
 
     fn note_failed_start(&mut self, interface: Interface, fault: &Fault) {
-        let greeting = self.greeting(interface);
         self.first_tries.retain(|other| other.interface != interface);
-        self.failure.misses.retain(|miss| miss.reason != Reason::NoGreeting || miss.sent != greeting);
         let remark = format!("{} while starting", fault.message.trim_end_matches(" while starting"));
-        self.note(Miss::new(Reason::Failed, greeting, &fault.last_lines, remark));
+        self.note(Miss::new(Reason::Failed, self.greeting(interface), &fault.last_lines, remark));
         self.try_as_script(interface);
     }
 
@@ -293,8 +294,14 @@ impl Detector<'_> {
         if is_free && ended_on == Interface::Uci && self.greeted.is_empty() {
             self.failure.may_be_command = true;
             self.first_tries.push_front(Trial::command(Protocol::Perftree, Form::perftree(&self.launch.command)));
-        } else if is_free && self.failure.may_be_command {
-            self.first_tries.clear();
+        }
+        self.ended_on.push(ended_on);
+        if is_free && self.failure.may_be_command && self.ended_on.iter().any(|&other| other != Interface::Uci) {
+            self.first_tries.retain(|trial| matches!(trial.form, Form::Command(_)));
+            self.second_tries.clear();
+            // What passed for silence was a slow start.
+            let is_silence = |miss: &Miss| matches!(miss.reason, Reason::NoGreeting | Reason::NoCount | Reason::Busy);
+            self.failure.misses.retain(|miss| !is_silence(miss));
         }
     }
 

@@ -66,9 +66,7 @@ impl NotUnderstood {
     pub fn only_crashes(&self) -> bool {
         let shows_usage = |miss: &Miss| miss.received.iter().any(|line| line.to_lowercase().contains("usage"));
         let crashed = |miss: &Miss| miss.remark.starts_with("crashed") && !shows_usage(miss);
-        // A greeting may be given up on before a slow program has crashed.
-        let mut telling = self.misses.iter().filter(|miss| miss.reason != Reason::NoGreeting).peekable();
-        self.may_be_command && telling.peek().is_some() && telling.all(crashed)
+        self.may_be_command && !self.misses.is_empty() && self.misses.iter().all(crashed)
     }
 
     /// What was sent and what came back, then what would mend it. Not yet safe for a terminal.
