@@ -11,6 +11,7 @@ mod kinds;
 #[cfg(test)]
 mod level_tests;
 mod merged;
+mod parcel;
 mod shared;
 pub mod simd;
 #[cfg(test)]
@@ -28,6 +29,7 @@ use budget::Budget;
 use descent::{Bottom, Descent, Place, with_totals};
 use host::{Host, Meter};
 pub use kinds::stats_of_moves;
+pub use parcel::Parcel;
 use shared::Counting;
 pub use shared::SharedLevel;
 use simd::InstructionSet;

@@ -3,6 +3,7 @@
 use super::descent::{Bottom, Descent, Place, plies};
 use super::host::{Host, LastPlies, Meter};
 use super::merged::{self, Merged};
+use super::parcel::Parcel;
 use super::walk::Walk;
 use crate::backend::{Audit, Root, Stop, Tree, Watch};
 use crate::frontier::{LevelPiece, PieceQueue, WeightedPositions};
@@ -92,15 +93,12 @@ impl<'a> SharedLevel<'a> {
         self.share_of(piece.size() as u64)
     }
 
-    /// Visits each position of a piece once for each tree that has it, those visits in a row, with the tree's index
-    /// in the caller's list.
-    pub fn visit(&self, piece: &LevelPiece, mut visit: impl FnMut(usize, Root)) -> Result<(), Stop> {
-        piece.read(&mut WeightedPositions::default(), self.counting.host.budget.reading(), |batch| {
-            for (&position, paths) in batch.iter() {
-                paths.iter().for_each(|it| visit(self.indices[it.tree as usize], Root { position, weight: it.count }));
-            }
-            Ok(())
-        })
+    /// Adds the counts of `parcel` to the totals, and makes it the next part of a level that has three plies left.
+    pub fn turn_over(&self, parcel: &mut Parcel) -> Result<(), Stop> {
+        let Counting { host, watch, .. } = self.counting;
+        debug_assert_eq!(self.plies_left, merged::PLIES);
+        watch.advance(self.share_of(parcel.size), parcel.add_to_totals(host)?);
+        parcel.refill(host, &self.pieces)
     }
 
     fn share_of(&self, size: u64) -> f64 {

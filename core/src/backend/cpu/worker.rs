@@ -106,6 +106,10 @@ impl WorkerPool {
         self.workers.iter().map(lock)
     }
 
+    pub fn first_worker(&self) -> MutexGuard<'_, Worker> {
+        lock(&self.workers[0])
+    }
+
     /// Has each worker repeat `step` until it returns false, or until any of them fails. Work that
     /// `is_small` is not worth waking the threads for.
     pub fn repeat(&self, is_small: bool, step: impl Fn(&mut Worker) -> Result<bool, Stop> + Sync) -> Result<(), Stop> {

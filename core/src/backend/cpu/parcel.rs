@@ -1,0 +1,81 @@
+//! The last three plies as in [`super::merged`], with a device in the place of the leaf.
+
+use super::host::Host;
+use super::merged::PLIES;
+use super::totals::{PlyCounts, roughly};
+use crate::backend::Stop;
+use crate::frontier::{Packed, PieceQueue, WeightedPositions};
+
+/// Enough for a round trip to a device to matter little.
+const MOST_CHILDREN: usize = 1 << 18;
+/// With its moves, its parents and its result, in each of two parcels.
+const BYTES_PER_CHILD: usize = 256;
+/// About what a large group has, once they are merged.
+const CHILDREN_PER_PARENT: usize = 8;
+
+/// Some positions three plies from the end, and their merged children.
+#[derive(Default)]
+pub struct Parcel {
+    parents: WeightedPositions,
+    children: Vec<Packed>,
+    /// The indices of a parent and of its child.
+    moves: Vec<(u32, u32)>,
+    /// Its part of the level's size.
+    pub(super) size: u64,
+    /// For the device to fill in: the moves and the replies of each child.
+    pub counts: Vec<[u32; 2]>,
+}
+
+impl Parcel {
+    pub fn is_empty(&self) -> bool {
+        self.size == 0
+    }
+
+    pub fn children(&self) -> &[Packed] {
+        &self.children
+    }
+
+    /// Becomes the next of `pieces`, or empty if none are left.
+    pub(super) fn refill(&mut self, host: &Host, pieces: &PieceQueue) -> Result<(), Stop> {
+        self.parents.clear();
+        self.children.clear();
+        self.moves.clear();
+        self.size = 0;
+        let (worker, memory) = (&mut *host.pool.first_worker(), host.budget.last_children());
+        let wanted = (memory / BYTES_PER_CHILD).min(MOST_CHILDREN);
+        while self.children.len() < wanted
+            && let Some(piece) = host.take(pieces, wanted / CHILDREN_PER_PARENT)?
+        {
+            self.size += piece.size() as u64;
+            host.read(worker, &piece, |worker, batch| {
+                let mut rest = batch.positions();
+                while !rest.is_empty() {
+                    let first_parent = (self.parents.positions().len() + batch.positions().len() - rest.len()) as u32;
+                    let first_child = self.children.len() as u32;
+                    rest = &rest[worker.children.make(&mut worker.generator, rest, memory)..];
+                    let renumber = |&(parent, child)| (first_parent + parent, first_child + child);
+                    self.moves.extend(worker.children.moves().iter().map(renumber));
+                    self.children.extend_from_slice(worker.children.positions());
+                }
+                self.parents.append(batch);
+                Ok(())
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Adds the parents and the three plies below them to the totals, and says how many nodes the last has.
+    pub(super) fn add_to_totals(&self, host: &Host) -> Result<f64, Stop> {
+        let mut below = vec![PlyCounts::default(); self.parents.positions().len()];
+        for &(parent, child) in &self.moves {
+            let [moves, replies] = self.counts[child as usize];
+            below[parent as usize].add(PlyCounts::through_child(moves.into(), replies.into()));
+        }
+        let (mut worker, mut last_ply) = (host.pool.first_worker(), 0.0);
+        for ((_, paths), counts) in self.parents.iter().zip(below.into_iter().map(PlyCounts::by_ply)) {
+            worker.totals.add(paths, PLIES, &counts)?;
+            last_ply += roughly(paths) * counts[3] as f64;
+        }
+        Ok(last_ply)
+    }
+}
