@@ -60,7 +60,7 @@ impl Members {
     fn kill(&mut self) {
         // Once the leader is reaped, its number may pass to a stranger.
         if !std::mem::replace(&mut self.killed, true) {
-            system::kill_group(self.watchdog.as_ref().unwrap_or(&self.child));
+            system::kill_group(self.watchdog.as_mut().unwrap_or(&mut self.child));
             self.watchdog.iter_mut().chain([&mut self.child]).for_each(end);
         }
     }
@@ -93,7 +93,7 @@ mod system {
         watchdog
     }
 
-    pub fn kill_group(leader: &Child) {
+    pub fn kill_group(leader: &mut Child) {
         let _ = kill_process_group(Pid::from_child(leader), Signal::KILL);
     }
 }
@@ -111,7 +111,11 @@ mod system {
         None
     }
 
-    pub fn kill_group(leader: &Child) {
+    pub fn kill_group(leader: &mut Child) {
+        // It is slow to start, and finds no tree below a process that has ended.
+        if let Ok(Some(_)) = leader.try_wait() {
+            return;
+        }
         let mut command = Command::new("taskkill");
         command.args(["/F", "/T", "/PID", &leader.id().to_string()]);
         let _ = command.stdout(Stdio::null()).stderr(Stdio::null()).status();
