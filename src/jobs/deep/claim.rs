@@ -20,7 +20,7 @@ pub enum Attempt {
 }
 
 pub fn attempt(path: &Path) -> io::Result<Attempt> {
-    let was_claimed_before = path.exists();
+    let existed = path.exists();
     path.parent().map(fs::create_dir_all).transpose()?;
     // Windows cannot lock a file that is open only for appending. One of another user's can still be read.
     let file = match File::options().write(true).create(true).truncate(false).open(path) {
@@ -28,7 +28,12 @@ pub fn attempt(path: &Path) -> io::Result<Attempt> {
         opened => opened?,
     };
     Ok(match try_lock(&file)? {
-        Lock::Granted => Attempt::Granted(Claim { _lock: file, was_claimed_before }),
+        Lock::Granted => {
+            // Another worker may have come and gone since the look above, so each holder leaves a byte.
+            let was_claimed_before = existed || file.metadata()?.len() > 0;
+            let _ = file.set_len(1);
+            Attempt::Granted(Claim { _lock: file, was_claimed_before })
+        }
         Lock::HeldByAnother => Attempt::HeldByAnother,
         Lock::Unsupported => Attempt::Unsupported,
     })
