@@ -7,7 +7,7 @@ use super::dispute::narrow_sample;
 use super::hybrid::open as open_with_gpus;
 use super::narrow::{Answer, Comparison};
 use super::plain::{Generator, PlainBackend, ReferenceBackend};
-use super::{Audit, Backend, Counts, Description, Profile, Stats, Stop, Tree, Watch};
+use super::{Audit, Backend, Counts, Description, Profile, Stats, Stop, StoredTrees, Tree, Watch};
 use crate::chess::Position;
 use crate::reference::Mailbox;
 
@@ -55,6 +55,15 @@ impl Counter {
             }
         }
         Ok(counts)
+    }
+
+    /// The same for trees that are stored.
+    pub fn count_stored(&mut self, trees: &StoredTrees, watch: &Watch) -> Result<Vec<Counts>, Stop> {
+        if self.config.cross_check == CrossCheck::Full {
+            return self.count(&trees.unpacked()?, watch);
+        }
+        let counted = self.backend.count_stored(trees, watch, &self.audit);
+        counted.map_err(|stop| narrow_sample(stop, &mut *self.backend, &self.audit, &self.config, watch))
     }
 
     /// Has another backend recount what this one found for `position`, and returns its name; none

@@ -110,6 +110,19 @@ fn a_damaged_unit_spares_the_others_and_split_restores_it() {
 }
 
 #[test]
+fn a_unit_that_goes_wrong_after_some_positions_gets_no_result() {
+    let job = Job::split("-d 6 --ply 4 --units 2");
+    let (plan, unit) = (job.path("plan.json"), job.path("units/000000.unit"));
+    let mut bytes = fs::read(&unit).unwrap();
+    bytes.pop();
+    fs::write(&unit, &bytes).unwrap();
+    reseal(&plan, &plan, |plan| plan["units"][0] = blake3::hash(&bytes).to_string().into());
+    let run = job.run("work --memory 1M --format json").exits(2);
+    assert!(run.stderr.contains("unit 0 is not a list of valid positions"), "{run:?}");
+    assert_eq!((units(&run), job.files("results").len()), (vec![1], 1));
+}
+
+#[test]
 fn a_folder_keeps_its_plan() {
     let job = Job::finished();
     let stored = || job.files("units").iter().map(|unit| fs::read(unit).unwrap()).collect::<Vec<_>>();

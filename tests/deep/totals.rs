@@ -148,3 +148,18 @@ fn gpu_results_confirm_those_of_the_cpu() {
     let merged = job.run("merge --confirm all").exits(0);
     assert!(merged.stdout.ends_with(PERFT_5) && merged.stderr.contains("cpu + gpu"), "{merged:?}");
 }
+
+#[test]
+#[ignore = "needs a GPU adapter; run scripts/test"]
+fn gpu_every_backend_gives_a_unit_the_same_branches() {
+    let direct = plyforge("perft position3 -d 6 --divide --format json").exits(0).records();
+    for ply in [2, 4] {
+        for options in ["--backend gpu", "--backend hybrid", "--backend reference", "--cross-check full", "--no-merge"]
+        {
+            let job = Job::split(&format!("position3 -d 6 --ply {ply} --units 2"));
+            job.run(&format!("work {options}")).exits(0);
+            let merged = job.run("merge --format json").exits(0).records();
+            assert_eq!(merged[0]["divide"], direct[0]["divide"], "{ply} {options}");
+        }
+    }
+}

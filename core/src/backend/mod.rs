@@ -2,6 +2,7 @@
 
 mod audit;
 pub mod cpu;
+mod forest;
 mod host;
 pub mod narrow;
 pub mod plain;
@@ -12,6 +13,7 @@ mod tree;
 mod watch;
 
 pub use audit::Audit;
+pub use forest::{Forest, StoredTrees};
 pub use host::HostConfig;
 pub use sampler::{Coverage, Sample, Sampler};
 pub use stats::Stats;
@@ -63,6 +65,11 @@ pub trait Backend: Send {
     /// It reports progress to `watch` in shares that add up to 1, returns soon after `watch` is
     /// interrupted, and hands `audit` a spread of the results that went into the totals.
     fn count(&mut self, trees: &[Tree], watch: &Watch, audit: &Audit) -> Result<Vec<Counts>, Stop>;
+
+    /// The same for trees that are stored.
+    fn count_stored(&mut self, trees: &StoredTrees, watch: &Watch, audit: &Audit) -> Result<Vec<Counts>, Stop> {
+        self.count(&trees.unpacked()?, watch, audit)
+    }
 
     /// The kinds of move at the last ply of `tree`.
     fn stats(&mut self, tree: &Tree, watch: &Watch, audit: &Audit) -> Result<Stats, Stop>;

@@ -100,7 +100,7 @@ impl LevelBuilder {
         let Contents { waiting, moving, size, in_memory, mut on_disk, file, .. } = contents;
         on_disk.extend(in_memory);
         let [waiting, moving] = [waiting, moving].map(|sides| SideTable::new(&sides.into_keys(), self.kind.order));
-        Level { kind: self.kind, waiting, moving, runs: on_disk, file, size, memory }
+        Level { kind: self.kind, waiting, moving: moving.into(), runs: on_disk, file, size, memory }
     }
 
     pub(super) fn kind(&self) -> LevelKind {

@@ -17,7 +17,7 @@ const FEW_PARENTS: usize = 512;
 
 /// With its part of the table and what a caller keeps for it.
 const BYTES_PER_CHILD: usize = 56;
-const BYTES_PER_MOVE: usize = 12;
+const BYTES_PER_MOVE: usize = 16;
 
 /// A slot holds the index of a child, and above it some more bits of its hash.
 const INDEX_BITS: u32 = 24;

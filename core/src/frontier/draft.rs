@@ -1,6 +1,7 @@
 //! What one thread has made of a level, until there is enough for a run.
 
 use std::hint::black_box;
+use std::ops::Range;
 
 use unsigned_varint::encode;
 
@@ -11,13 +12,13 @@ use super::error::LevelError;
 use super::packed::Packed;
 use super::run::{self, Fragment};
 use super::side::Side;
+use super::sums::PathSums;
 use super::weighted::{Paths, WeightedPositions};
 
 /// A side, its slots in the index, and what [`Draft::store`] keeps for it.
 const BYTES_PER_SIDE: usize = 112;
 /// Positions that are added between two looks at the memory.
 const STEP: usize = 128;
-const NO_MOVE: u32 = u32::MAX;
 
 /// Positions with tables of their own, so that adding one takes no lock.
 #[derive(Default)]
@@ -29,9 +30,8 @@ pub struct Draft {
     paths: Vec<u8>,
     /// The paths to each child, where there is one tree.
     counts: Vec<u128>,
-    /// Where there are more, the moves to each child as a chain: its last move, and the one before each move.
-    last_move: Vec<u32>,
-    move_before: Vec<u32>,
+    /// And where there are more.
+    sums: PathSums,
 }
 
 struct Entry {
@@ -53,14 +53,30 @@ impl Draft {
     /// Adds `count` positions, each with at least one tree's paths. The draft is stored whenever it
     /// takes `memory` bytes, with the run that it would become.
     #[inline(always)]
-    pub fn add<P: AsRef<[Paths]>>(
+    pub fn add<P: IntoIterator<Item = Paths>>(
         &mut self,
         level: &LevelBuilder,
         count: usize,
         position: impl Fn(usize) -> Packed,
         paths: impl Fn(usize) -> P,
         memory: usize,
-    ) {
+    ) -> Result<(), LevelError> {
+        let put = |index, bytes: &mut Vec<u8>| {
+            Paths::put(paths(index), level.kind().trees, bytes);
+            Ok(())
+        };
+        self.add_stored(level, count, position, put, memory)
+    }
+
+    #[inline(always)]
+    fn add_stored(
+        &mut self,
+        level: &LevelBuilder,
+        count: usize,
+        position: impl Fn(usize) -> Packed,
+        mut put_paths: impl FnMut(usize, &mut Vec<u8>) -> Result<(), LevelError>,
+        memory: usize,
+    ) -> Result<(), LevelError> {
         let mut kept = Vec::with_capacity(STEP);
         for first in (0..count).step_by(STEP) {
             kept.clear();
@@ -68,7 +84,7 @@ impl Draft {
                 let (waiting, moving) = Side::both(&position(index).canonical());
                 if level.keeps(&waiting, &moving) {
                     let start = self.paths.len();
-                    Paths::put(paths(index).as_ref(), level.kind().trees, &mut self.paths);
+                    put_paths(index, &mut self.paths)?;
                     self.entries.push(Entry { waiting: 0, moving: 0, paths_len: (self.paths.len() - start) as u32 });
                     kept.push((waiting, moving));
                 }
@@ -82,21 +98,22 @@ impl Draft {
                 self.store(level);
             }
         }
+        Ok(())
     }
 
-    /// Adds `children`, whose parents are those of `parents` from `first` on.
+    /// Adds `children`, whose parents are those of `parents` that are in `range`.
     pub fn add_children(
         &mut self,
         level: &LevelBuilder,
         children: &Children,
-        (parents, first): (&WeightedPositions, usize),
+        (parents, range): (&WeightedPositions, Range<usize>),
         memory: usize,
     ) -> Result<(), LevelError> {
         let (positions, moves) = (children.positions(), children.moves());
-        let paths_of = |parent: u32| parents.paths(first + parent as usize);
+        let paths_of = |parent: u32| parents.paths(range.start + parent as usize);
         if !level.kind().merge {
             let position = |index: usize| positions[moves[index].1 as usize];
-            self.add(level, moves.len(), position, |index| paths_of(moves[index].0), memory);
+            self.add(level, moves.len(), position, |index| paths_of(moves[index].0).iter().copied(), memory)?;
         } else if level.kind().trees == 1 {
             let mut counts = std::mem::take(&mut self.counts);
             counts.clear();
@@ -108,28 +125,14 @@ impl Draft {
                 counts[child as usize] = sum;
             }
             let paths = |child: usize| [Paths { tree: 0, count: counts[child] }];
-            self.add(level, positions.len(), |child| positions[child], paths, memory);
+            self.add(level, positions.len(), |child| positions[child], paths, memory)?;
             self.counts = counts;
         } else {
-            self.last_move.clear();
-            self.last_move.resize(positions.len(), NO_MOVE);
-            self.move_before.clear();
-            let chain = |(index, &(_, child))| std::mem::replace(&mut self.last_move[child as usize], index);
-            self.move_before.extend((0u32..).zip(moves).map(chain));
-            let mut sums = WeightedPositions::default();
-            for (first_child, positions) in (0..).step_by(STEP).zip(positions.chunks(STEP)) {
-                sums.clear();
-                for (mut index, &position) in self.last_move[first_child..].iter().copied().zip(positions) {
-                    sums.begin_with(paths_of(moves[index as usize].0));
-                    index = self.move_before[index as usize];
-                    while index != NO_MOVE {
-                        paths_of(moves[index as usize].0).iter().try_for_each(|&paths| sums.add_paths(paths))?;
-                        index = self.move_before[index as usize];
-                    }
-                    sums.push(position);
-                }
-                self.add(level, positions.len(), |child| positions[child], |child| sums.paths(child), memory);
-            }
+            let mut sums = std::mem::take(&mut self.sums);
+            sums.begin(children, parents, range, level.kind().trees);
+            let put = |child, bytes: &mut Vec<u8>| sums.put(child, parents, bytes);
+            self.add_stored(level, positions.len(), |child| positions[child], put, memory)?;
+            self.sums = sums;
         }
         Ok(())
     }

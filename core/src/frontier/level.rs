@@ -5,6 +5,8 @@
 //! a quiet move leaves that side alone, so they are the ones that share children. A position may
 //! be in several runs; its copies meet when its group is read.
 
+use std::sync::Arc;
+
 use super::disk::ScratchFile;
 use super::run::{Run, Runs};
 use super::side::{Side, SideOrder, ranks};
@@ -25,23 +27,33 @@ impl LevelKind {
     }
 }
 
-pub(super) struct SideTable {
-    pub by_rank: Vec<Side>,
+pub struct SideTable {
+    pub(super) by_rank: Vec<Side>,
     /// The place in that order of each side's number.
-    pub ranks: Vec<u32>,
+    pub(super) ranks: Vec<u32>,
 }
 
 impl SideTable {
-    pub fn new(sides: &[Side], order: SideOrder) -> SideTable {
+    pub(super) fn new(sides: &[Side], order: SideOrder) -> SideTable {
         let sorted = order.sort(sides);
         SideTable { by_rank: sorted.iter().map(|&number| sides[number as usize]).collect(), ranks: ranks(&sorted) }
+    }
+
+    /// Of sides that keep the order that they have.
+    pub fn in_order(sides: Vec<Side>) -> SideTable {
+        SideTable { ranks: (0..sides.len() as u32).collect(), by_rank: sides }
+    }
+
+    #[inline]
+    pub fn by_rank(&self) -> &[Side] {
+        &self.by_rank
     }
 }
 
 pub struct Level {
     pub(super) kind: LevelKind,
     pub(super) waiting: SideTable,
-    pub(super) moving: SideTable,
+    pub(super) moving: Arc<SideTable>,
     pub(super) runs: Vec<Run>,
     pub(super) file: Option<ScratchFile>,
     pub(super) size: u64,
@@ -51,6 +63,12 @@ pub struct Level {
 impl Level {
     pub fn kind(&self) -> LevelKind {
         self.kind
+    }
+
+    /// By rank.
+    #[inline]
+    pub fn sides_to_move(&self) -> &[Side] {
+        &self.moving.by_rank
     }
 
     /// Its entries: the distinct positions, and those copies of them that have not met yet.

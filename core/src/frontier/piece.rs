@@ -2,60 +2,18 @@
 
 use std::hint::black_box;
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use super::error::LevelError;
+use super::group::{Group, Groups, is_copy};
 use super::level::Level;
 use super::run::{self, Fragment};
-use super::side::Side;
+use super::side::{Side, SideSet};
 use super::varint;
 use super::weighted::{Paths, WeightedPositions};
 
 /// Small groups are handed on together up to this many positions, to fill the vectors.
 const MIN_BATCH: usize = 128;
-
-/// Neighbouring groups as they were stored.
-#[derive(Default)]
-pub(super) struct Groups {
-    /// The fragments, those of one group side by side.
-    pub bytes: Vec<u8>,
-    /// For each group, the rank of its waiting side and the number of entries up to its end.
-    pub ends: Vec<(u32, usize)>,
-    /// For each entry, the rank of its side to move above the offset of its paths, sorted within each
-    /// group. It is made by the first thread that reads, outside the queue's lock.
-    sorted: OnceLock<Option<Vec<u64>>>,
-}
-
-impl Groups {
-    pub fn size(&self) -> usize {
-        self.ends.last().map_or(0, |&(_, end)| end)
-    }
-
-    /// The index of the group that holds `entry`.
-    fn group_of(&self, entry: usize) -> usize {
-        self.ends.partition_point(|&(_, end)| end <= entry)
-    }
-
-    fn sort(&self, level: &Level) -> Option<Vec<u64>> {
-        let mut keys = Vec::with_capacity(self.size());
-        let mut rest = &self.bytes[..];
-        for &(_, end) in &self.ends {
-            let start = keys.len();
-            while keys.len() < end {
-                let Fragment { count, mut entries, .. } = Fragment::take(&mut rest)?;
-                let (fragment_end, mut moving) = (self.bytes.len() - rest.len(), 0);
-                for _ in 0..count {
-                    moving = run::after_step(moving, varint::take_index(&mut entries)? as u32);
-                    let offset = u32::try_from(fragment_end - entries.len()).ok()?;
-                    keys.push(u64::from(*level.moving.ranks.get(moving as usize)?) << 32 | u64::from(offset));
-                    while Paths::take(&mut entries, level.kind.trees)?.1 {}
-                }
-            }
-            keys[start..].sort_unstable();
-        }
-        Some(keys)
-    }
-}
 
 /// Whole groups that follow one another, or part of a large one.
 #[derive(Clone)]
@@ -76,11 +34,6 @@ impl LevelPiece {
         self.entries.len()
     }
 
-    /// Where it lies in its level: later groups have higher ranks.
-    pub fn rank(&self) -> u32 {
-        self.groups.ends.get(self.groups.group_of(self.entries.start)).map_or(0, |&(rank, _)| rank)
-    }
-
     /// Keeps the groups that make up `size`, within `most`, and returns the rest if there is any.
     pub(super) fn split_off(&mut self, size: usize, most: usize) -> Option<LevelPiece> {
         let Range { start, end } = self.entries;
@@ -95,46 +48,46 @@ impl LevelPiece {
         (cut < end).then(|| LevelPiece { entries: cut..end, ..self.clone() })
     }
 
-    /// Calls `visit` with its positions in order, merged if the level is, some at a time. A call has
-    /// whole groups, but for one that takes more than `memory` bytes. `batch` is scratch space.
+    /// Its groups in order, merged if the level is.
+    pub fn groups(&self) -> Result<impl Iterator<Item = Group<'_>>, LevelError> {
+        let (level, groups) = (&*self.level, &*self.groups);
+        let keys = groups.sorted(level)?;
+        let first_group = groups.group_of(self.entries.start);
+        let mut end = first_group.checked_sub(1).map_or(0, |before| groups.ends[before].1);
+        Ok(groups.ends[first_group..].iter().map_while(move |&(rank, next_end)| {
+            let start = std::mem::replace(&mut end, next_end);
+            let past_copies = |mut entry: usize| {
+                entry = entry.clamp(start, end);
+                while start < entry && entry < end && is_copy(level, &keys[entry - 1], &keys[entry]) {
+                    entry += 1;
+                }
+                entry
+            };
+            (start < self.entries.end).then(|| Group {
+                waiting: level.waiting.by_rank[rank as usize],
+                level,
+                keys: &keys[past_copies(self.entries.start)..past_copies(self.entries.end)],
+                bytes: &groups.bytes,
+            })
+        }))
+    }
+
+    /// Calls `visit` with its positions in order, some at a time. A call has whole groups, but for one that takes
+    /// more than `memory` bytes. `batch` is scratch space.
     pub fn read<E: From<LevelError>>(
         &self,
         batch: &mut WeightedPositions,
         memory: usize,
         mut visit: impl FnMut(&WeightedPositions) -> Result<(), E>,
     ) -> Result<(), E> {
-        let (level, groups) = (&*self.level, &*self.groups);
-        let keys = groups.sorted.get_or_init(|| groups.sort(level)).as_ref().ok_or_else(LevelError::damaged)?;
-        let is_copy = |one: &u64, other: &u64| level.kind.merge && one >> 32 == other >> 32;
+        let sides = self.level.sides_to_move();
         batch.clear();
-        let first_group = groups.group_of(self.entries.start);
-        let mut group_start = first_group.checked_sub(1).map_or(0, |before| groups.ends[before].1);
-        for &(rank, group_end) in &groups.ends[first_group..] {
-            if group_start >= self.entries.end {
-                break;
-            }
-            let past_copies = |mut entry: usize| {
-                entry = entry.clamp(group_start, group_end);
-                while group_start < entry && entry < group_end && is_copy(&keys[entry - 1], &keys[entry]) {
-                    entry += 1;
-                }
-                entry
-            };
-            let waiting = level.waiting.by_rank[rank as usize];
-            let own = &keys[past_copies(self.entries.start)..past_copies(self.entries.end)];
+        for group in self.groups()? {
             // Fetched in a loop of their own, the sides' cache misses overlap.
-            black_box(own.iter().fold(0, |all, key| all | level.moving.by_rank[(key >> 32) as usize].0.ours));
-            for copies in own.chunk_by(is_copy) {
-                for &key in copies {
-                    let (mut stored, mut goes_on) = (&groups.bytes[key as u32 as usize..], true);
-                    while goes_on {
-                        let paths;
-                        (paths, goes_on) =
-                            Paths::take(&mut stored, level.kind.trees).ok_or_else(LevelError::damaged)?;
-                        batch.add_paths(paths)?;
-                    }
-                }
-                batch.push(Side::join(waiting, level.moving.by_rank[(copies[0] >> 32) as usize]));
+            black_box(group.keys.iter().fold(0, |all, key| all | sides[(key >> 32) as usize].0.ours));
+            for (moving, paths) in group.positions() {
+                paths.add_to(batch)?;
+                batch.push(Side::join(group.waiting, sides[moving as usize]));
                 if batch.bytes() >= memory {
                     visit(batch)?;
                     batch.clear();
@@ -144,8 +97,36 @@ impl LevelPiece {
                 visit(batch)?;
                 batch.clear();
             }
-            group_start = group_end;
         }
         if batch.positions().is_empty() { Ok(()) } else { visit(batch) }
+    }
+
+    /// Of a piece that is whole groups: adds its paths to those by tree, and gives each group's rank and distinct
+    /// positions. That needs no sorting. `seen` is scratch space, and is left empty.
+    pub fn survey(&self, paths: &mut [u128], seen: &mut SideSet) -> Result<Vec<(u32, u32)>, LevelError> {
+        debug_assert_eq!(self.entries, 0..self.groups.size());
+        let (mut rest, mut entries_read, mut sides) = (&self.groups.bytes[..], 0, Vec::new());
+        let mut add = |Paths { tree, count }| {
+            let Some(sum) = paths[tree as usize].checked_add(count) else { return Err(LevelError::Overflow) };
+            paths[tree as usize] = sum;
+            Ok(())
+        };
+        let survey_group = |&(rank, end): &(u32, usize)| {
+            while entries_read + sides.len() < end {
+                let Fragment { count, mut entries } = Fragment::take(&mut rest).ok_or_else(LevelError::damaged)?;
+                let mut moving = 0;
+                for _ in 0..count {
+                    let step = varint::take_index(&mut entries).ok_or_else(LevelError::damaged)?;
+                    moving = run::after_step(moving, step as u32);
+                    sides.push(moving);
+                    Paths::take(&mut entries, self.level.kind.trees, &mut add)?;
+                }
+            }
+            entries_read = end;
+            let distinct = sides.iter().filter(|&&side| seen.insert(side)).count();
+            sides.drain(..).for_each(|side| seen.remove(side));
+            Ok((rank, distinct as u32))
+        };
+        self.groups.ends.iter().map(survey_group).collect()
     }
 }

@@ -4,8 +4,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::builder::SORT_BYTES;
 use super::error::LevelError;
+use super::group::Groups;
 use super::level::Level;
-use super::piece::{Groups, LevelPiece};
+use super::piece::LevelPiece;
 use super::run::RunMerge;
 
 /// Offsets within a piece have 32 bits.

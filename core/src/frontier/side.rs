@@ -96,6 +96,42 @@ impl SideOrder {
     }
 }
 
+/// Some of a level's sides, by their numbers or ranks.
+#[derive(Default)]
+pub struct SideSet(Vec<u64>);
+
+impl SideSet {
+    /// Says whether it was new.
+    #[inline]
+    pub fn insert(&mut self, side: u32) -> bool {
+        let (word, bit) = (side as usize / 64, 1 << (side % 64));
+        if word >= self.0.len() {
+            self.0.resize(word + 1, 0);
+        }
+        let is_new = self.0[word] & bit == 0;
+        self.0[word] |= bit;
+        is_new
+    }
+
+    #[inline]
+    pub(super) fn remove(&mut self, side: u32) {
+        self.0[side as usize / 64] &= !(1 << (side % 64));
+    }
+
+    /// The lowest first.
+    pub fn iter(&self) -> impl Iterator<Item = u32> {
+        let words = (0u32..).step_by(64).zip(&self.0).filter(|&(_, &word)| word != 0);
+        words.flat_map(|(first, word)| (0..64).filter(move |bit| word >> bit & 1 == 1).map(move |bit| first + bit))
+    }
+
+    /// Gives the place of a member among those of [`SideSet::iter`].
+    pub fn places(&self) -> impl Fn(u32) -> u32 {
+        let before: Vec<u32> =
+            self.0.iter().scan(0, |sum, word| Some(std::mem::replace(sum, *sum + word.count_ones()))).collect();
+        move |side| before[side as usize / 64] + (self.0[side as usize / 64] & !(u64::MAX << (side % 64))).count_ones()
+    }
+}
+
 /// The place of each index in `sorted`.
 pub(super) fn ranks(sorted: &[u32]) -> Vec<u32> {
     let mut ranks = vec![0; sorted.len()];

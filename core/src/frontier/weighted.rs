@@ -1,5 +1,7 @@
 //! Positions with the number of paths to each, as threads work on them.
 
+use unsigned_varint::encode;
+
 use super::error::LevelError;
 use super::packed::Packed;
 use super::varint;
@@ -12,22 +14,53 @@ pub struct Paths {
 }
 
 impl Paths {
-    /// Stores a list that is not empty. Trees are named only where there are several.
+    /// Stores a list that is not empty. Of one tree that is a count. Of several it is its length in
+    /// bytes, by which a reader can pass over it, and then each tree with its count.
     #[inline(always)]
-    pub(super) fn put(list: &[Paths], trees: usize, bytes: &mut Vec<u8>) {
-        for (index, paths) in list.iter().enumerate() {
-            if trees > 1 {
-                varint::put(bytes, u128::from(paths.tree) << 1 | u128::from(index + 1 < list.len()));
-            }
+    pub(super) fn put(list: impl IntoIterator<Item = Paths>, trees: usize, bytes: &mut Vec<u8>) {
+        if trees == 1 {
+            return list.into_iter().for_each(|paths| varint::put(bytes, paths.count));
+        }
+        let start = bytes.len();
+        bytes.push(0);
+        for paths in list {
+            varint::put(bytes, paths.tree.into());
             varint::put(bytes, paths.count);
+        }
+        match bytes.len() - start - 1 {
+            short @ ..0x80 => bytes[start] = short as u8,
+            long => drop(bytes.splice(start..=start, encode::usize(long, &mut encode::usize_buffer()).to_vec())),
         }
     }
 
-    /// Reads one of those that [`Paths::put`] stored, and whether the list goes on.
+    /// Passes over a list that [`Paths::put`] stored.
     #[inline(always)]
-    pub(super) fn take(bytes: &mut &[u8], trees: usize) -> Option<(Paths, bool)> {
-        let tag = if trees > 1 { varint::take_index(bytes)? } else { 0 };
-        Some((Paths { tree: (tag >> 1) as u32, count: varint::take(bytes)? }, tag & 1 == 1))
+    pub(super) fn skip(bytes: &mut &[u8], trees: usize) -> Option<()> {
+        if trees == 1 {
+            return varint::take(bytes).map(drop);
+        }
+        let len = varint::take_index(bytes)?;
+        bytes.split_off(..len).map(drop)
+    }
+
+    /// Reads such a list.
+    #[inline(always)]
+    pub(super) fn take(
+        bytes: &mut &[u8],
+        trees: usize,
+        mut visit: impl FnMut(Paths) -> Result<(), LevelError>,
+    ) -> Result<(), LevelError> {
+        if trees == 1 {
+            return visit(Paths { tree: 0, count: varint::take(bytes).ok_or_else(LevelError::damaged)? });
+        }
+        let list = varint::take_index(bytes).and_then(|len| bytes.split_off(..len));
+        let list = &mut list.ok_or_else(LevelError::damaged)?;
+        while !list.is_empty() {
+            let (tree, count) = (varint::take_index(list).filter(|&tree| tree < trees), varint::take(list));
+            let (tree, count) = tree.zip(count).ok_or_else(LevelError::damaged)?;
+            visit(Paths { tree: tree as u32, count })?;
+        }
+        Ok(())
     }
 }
 
@@ -59,27 +92,13 @@ impl WeightedPositions {
         self.positions.iter().enumerate().map(|(index, position)| (position, self.paths(index)))
     }
 
-    /// The first paths of the position that is pushed next, which names no tree twice.
-    #[inline(always)]
-    pub(super) fn begin_with(&mut self, list: &[Paths]) {
-        for &paths in list {
-            *Self::place(&mut self.places, paths.tree) = self.paths.len() as u32;
-            self.paths.push(paths);
-        }
-    }
-
-    #[inline(always)]
-    fn place(places: &mut Vec<u32>, tree: u32) -> &mut u32 {
-        if tree as usize >= places.len() {
-            places.resize(tree as usize + 1, 0);
-        }
-        &mut places[tree as usize]
-    }
-
     /// Adds paths to the position that is pushed next.
     #[inline(always)]
     pub fn add_paths(&mut self, Paths { tree, count }: Paths) -> Result<(), LevelError> {
-        let (first, place) = (self.ends.last().copied().unwrap_or(0), Self::place(&mut self.places, tree));
+        if tree as usize >= self.places.len() {
+            self.places.resize(tree as usize + 1, 0);
+        }
+        let (first, place) = (self.ends.last().copied().unwrap_or(0), &mut self.places[tree as usize]);
         match self.paths.get_mut(*place as usize).filter(|known| *place >= first && known.tree == tree) {
             Some(known) => match known.count.checked_add(count) {
                 Some(sum) => known.count = sum,
@@ -91,6 +110,12 @@ impl WeightedPositions {
             }
         }
         Ok(())
+    }
+
+    /// The paths that have been added since the last push.
+    #[inline(always)]
+    pub fn next_paths(&self) -> &[Paths] {
+        &self.paths[self.ends.last().map_or(0, |&end| end as usize)..]
     }
 
     #[inline(always)]

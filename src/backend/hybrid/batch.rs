@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::level::{Rows, WorkPiece};
 use crate::backend::gpu::count::Metric;
-use crate::backend::{Stats, Stop, Tree, Watch, add_weighted};
+use crate::backend::{Stats, Stop, Watch, add_weighted};
 
 struct OpenPiece {
     piece: Arc<WorkPiece>,
@@ -20,10 +20,10 @@ pub struct Batch<'a> {
 }
 
 impl<'a> Batch<'a> {
-    pub fn new(metric: Metric, trees: &[Tree], watch: &'a Watch) -> Batch<'a> {
-        let columns =
-            |tree: &Tree| if metric == Metric::Nodes { usize::from(tree.depth) + 1 } else { Stats::NAMES.len() };
-        Batch { metric, watch, totals: trees.iter().map(|tree| vec![0; columns(tree)]).collect(), open: Vec::new() }
+    /// For trees of these `depths`.
+    pub fn new(metric: Metric, depths: &[u8], watch: &'a Watch) -> Batch<'a> {
+        let columns = |depth: u8| if metric == Metric::Nodes { usize::from(depth) + 1 } else { Stats::NAMES.len() };
+        Batch { metric, watch, totals: depths.iter().map(|&depth| vec![0; columns(depth)]).collect(), open: Vec::new() }
     }
 
     pub fn open(&mut self, piece: WorkPiece) -> Arc<WorkPiece> {

@@ -2,7 +2,7 @@
 
 use crate::backend::cpu::{CpuBackend, SharedLevel};
 use crate::backend::gpu::count::Metric;
-use crate::backend::{Audit, Backend, Counts, Stop, Tree, Watch};
+use crate::backend::{Audit, Backend, Counts, Forest, Stop, Tree, Watch};
 
 /// For each tree: its nodes by ply, or its columns of statistics.
 pub type Rows = Vec<Vec<u128>>;
@@ -22,13 +22,16 @@ pub struct WorkPiece {
 pub fn count(
     backend: &mut dyn Backend,
     metric: Metric,
-    trees: &[Tree],
+    forest: Forest,
     watch: &Watch,
     audit: &Audit,
 ) -> Result<Rows, Stop> {
-    match metric {
-        Metric::Nodes => backend.count(trees, watch, audit),
-        Metric::Kinds => trees.iter().map(|tree| Ok(backend.stats(tree, watch, audit)?.columns().to_vec())).collect(),
+    match (metric, forest) {
+        (Metric::Nodes, Forest::Listed(trees)) => backend.count(trees, watch, audit),
+        (Metric::Nodes, Forest::Stored(trees)) => backend.count_stored(trees, watch, audit),
+        (Metric::Kinds, _) => {
+            forest.trees()?.iter().map(|tree| Ok(backend.stats(tree, watch, audit)?.columns().to_vec())).collect()
+        }
     }
 }
 
@@ -50,7 +53,7 @@ pub trait Host: Backend {
     /// As [`CpuBackend::count_shared`].
     fn share(
         &self,
-        trees: &[Tree],
+        forest: Forest,
         plies_left: u8,
         watch: &Watch,
         audit: &Audit,
@@ -61,13 +64,13 @@ pub trait Host: Backend {
 impl Host for CpuBackend {
     fn share(
         &self,
-        trees: &[Tree],
+        forest: Forest,
         plies_left: u8,
         watch: &Watch,
         audit: &Audit,
         share_out: ShareOut,
     ) -> Result<Vec<Counts>, Stop> {
-        self.count_shared(trees, plies_left, watch, audit, &mut |level| share_out(level))
+        self.count_shared(forest, plies_left, watch, audit, &mut |level| share_out(level))
     }
 }
 

@@ -6,18 +6,16 @@
 use std::time::Instant;
 
 use crate::backend::config::Config;
-use crate::backend::cpu::{CpuBackend, Parcel, SharedLevel};
+use crate::backend::cpu::{CpuBackend, LAST_PLIES, Parcel, SharedLevel};
 use crate::backend::gpu::GpuBackend;
 use crate::backend::gpu::count::Method;
 use crate::backend::trial::Trial;
-use crate::backend::{Audit, Backend, Counts, Description, Profile, Stats, Stop, Tree, Watch};
+use crate::backend::{Audit, Backend, Counts, Description, Forest, Profile, Stats, Stop, Tree, Watch};
 
 /// Less than this is over before a trial would be.
 const NODES_WORTH_A_TRIAL: f64 = 1e10;
 /// A device that counts more than so many times as fast as the host would mostly wait for the host's levels.
 const SPEED_TO_MERGE_ALONE: f64 = 1.5;
-/// Below the host's last level: one that it merges in parcels, and two for the leaf.
-const LAST_PLIES: u8 = 3;
 /// The host would count a shallower tree itself, and not store it.
 const SHALLOWEST: u8 = 4;
 
@@ -61,8 +59,13 @@ impl OneAdapter {
             on_device += count_level(&mut self.gpu, level, method, watch, audit)?;
             Ok(())
         };
-        let of_deep =
-            CpuBackend::open(&self.config.host())?.count_shared(&deep, LAST_PLIES, watch, audit, &mut share_out)?;
+        let of_deep = CpuBackend::open(&self.config.host())?.count_shared(
+            Forest::Listed(&deep),
+            LAST_PLIES,
+            watch,
+            audit,
+            &mut share_out,
+        )?;
         self.merging_seconds += started.elapsed().as_secs_f64() - on_device;
         let mut of_deep = of_deep.into_iter();
         Ok(trees

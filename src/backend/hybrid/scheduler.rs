@@ -7,9 +7,10 @@ use super::dispatch::{Dispatcher, SECONDS_WORTH_OPENING, TICK};
 use super::level::{self, Host, PieceSource, Rows, WorkPiece};
 use super::takers::{Finder, Takers};
 use crate::backend::config::{BackendChoice, Config};
+use crate::backend::cpu::LAST_PLIES;
 use crate::backend::gpu::count::Metric;
 use crate::backend::trial::Trial;
-use crate::backend::{Audit, Backend, Counts, Description, Profile, Stats, Stop, Tree, Watch};
+use crate::backend::{Audit, Backend, Counts, Description, Forest, Profile, Stats, Stop, StoredTrees, Tree, Watch};
 
 /// `auto` also looks for devices when short batches have added up to this.
 const SECONDS_OF_SHORT_BATCHES: f64 = 6.0;
@@ -18,8 +19,6 @@ const SECONDS_WORTH_SHARING: f64 = 0.002;
 /// Generous rates of one host thread. They only decide when to look; what is shared is measured.
 const RAW_NODES_PER_SECOND: f64 = 5e9;
 const MERGED_NODES_PER_SECOND: f64 = 5e10;
-/// The host's own last level is this far from the end.
-const LAST_PLIES: u8 = 3;
 /// When only devices count, the host goes on until it has about so many positions.
 const POSITIONS_TO_SHARE: f64 = 20_000.0;
 const LONGEST_WAIT_TO_OPEN: Duration = Duration::from_secs(120);
@@ -56,31 +55,31 @@ impl Scheduler {
         self.config.backend != BackendChoice::Gpu
     }
 
-    fn run(&mut self, metric: Metric, trees: &[Tree], watch: &Watch, audit: &Audit) -> Result<Rows, Stop> {
+    fn run(&mut self, metric: Metric, forest: Forest, watch: &Watch, audit: &Audit) -> Result<Rows, Stop> {
         let started = Instant::now();
-        let rows = self.choose_and_count(metric, trees, watch, audit)?;
+        let rows = self.choose_and_count(metric, forest, watch, audit)?;
         self.nodes += last_ply(metric, &rows);
         self.seconds += started.elapsed().as_secs_f64();
         Ok(rows)
     }
 
-    fn choose_and_count(&mut self, metric: Metric, trees: &[Tree], watch: &Watch, audit: &Audit) -> Result<Rows, Stop> {
+    fn choose_and_count(&mut self, metric: Metric, forest: Forest, watch: &Watch, audit: &Audit) -> Result<Rows, Stop> {
         let is_asked = self.config.backend != BackendChoice::Auto;
         let rate = if self.config.merge { MERGED_NODES_PER_SECOND } else { RAW_NODES_PER_SECOND };
-        let seconds = trees.iter().map(Tree::estimated_nodes).sum::<f64>() / (rate * self.config.thread_count() as f64);
+        let seconds = forest.estimated_nodes() / (rate * self.config.thread_count() as f64);
         let is_long = seconds >= SECONDS_WORTH_OPENING;
         if is_asked || is_long || self.seconds >= SECONDS_OF_SHORT_BATCHES {
-            self.takers.launch(|| Trial::of(trees));
+            self.takers.launch(|| Trial::of(forest.sample()));
         }
         // Devices that were asked for get a share even of work that would be over before they had opened.
         if !self.has_host() || is_asked && !is_long {
             self.wait_until_open(watch)?;
         }
         if !self.has_host() {
-            return self.on_devices(metric, trees, watch, audit);
+            return self.on_devices(metric, forest, watch, audit);
         }
         if !self.takers.has_hope() || !is_asked && seconds < SECONDS_WORTH_SHARING {
-            return level::count(&mut *self.host, metric, trees, watch, audit);
+            return level::count(&mut *self.host, metric, forest, watch, audit);
         }
 
         // Without merging the host's part is no bottleneck, and statistics are not shared with it.
@@ -88,14 +87,14 @@ impl Scheduler {
         self.takers.offer_handover(may_hand_over.then(|| host_watch.clone()));
         self.takers.poll(Duration::ZERO, |_, _| Ok(0.0))?;
         if may_hand_over && self.takers.can_take_over() {
-            return self.on_devices(metric, trees, watch, audit);
+            return self.on_devices(metric, forest, watch, audit);
         }
         let counted = match metric {
-            Metric::Nodes => self.beside_host(trees, watch, &host_watch, audit),
-            Metric::Kinds => level::count(&mut *self.host, metric, trees, &host_watch, audit),
+            Metric::Nodes => self.beside_host(forest, watch, &host_watch, audit),
+            Metric::Kinds => level::count(&mut *self.host, metric, forest, &host_watch, audit),
         };
         match counted {
-            Err(Stop::Interrupted) if !watch.is_interrupted() => self.on_devices(metric, trees, watch, audit),
+            Err(Stop::Interrupted) if !watch.is_interrupted() => self.on_devices(metric, forest, watch, audit),
             counted => counted,
         }
     }
@@ -114,18 +113,19 @@ impl Scheduler {
     }
 
     /// The host merges down to its last level, and devices take pieces of that beside its threads.
-    fn beside_host(&mut self, trees: &[Tree], watch: &Watch, host_watch: &Watch, audit: &Audit) -> Result<Rows, Stop> {
-        let mut run = Dispatcher { takers: &mut self.takers, batch: Batch::new(Metric::Nodes, trees, watch) };
-        let mut share_out = |level: &dyn PieceSource| run.share_with_host(level, trees, host_watch);
-        let of_host = self.host.share(trees, LAST_PLIES, host_watch, audit, &mut share_out)?;
+    fn beside_host(&mut self, forest: Forest, watch: &Watch, host_watch: &Watch, audit: &Audit) -> Result<Rows, Stop> {
+        let mut run =
+            Dispatcher { takers: &mut self.takers, batch: Batch::new(Metric::Nodes, &forest.depths(), watch) };
+        let mut share_out = |level: &dyn PieceSource| run.share_with_host(level, forest.sample(), host_watch);
+        let of_host = self.host.share(forest, LAST_PLIES, host_watch, audit, &mut share_out)?;
         run.batch.add(0.., of_host)?;
         run.finish(&mut *self.host, audit, |_| true)
     }
 
     /// The devices count all but the first plies, and merge for themselves.
-    fn on_devices(&mut self, metric: Metric, trees: &[Tree], watch: &Watch, audit: &Audit) -> Result<Rows, Stop> {
-        let (has_host, merge) = (self.has_host(), self.config.merge);
-        let mut run = Dispatcher { takers: &mut self.takers, batch: Batch::new(metric, trees, watch) };
+    fn on_devices(&mut self, metric: Metric, forest: Forest, watch: &Watch, audit: &Audit) -> Result<Rows, Stop> {
+        let (has_host, merge, trees) = (self.has_host(), self.config.merge, forest.trees()?);
+        let mut run = Dispatcher { takers: &mut self.takers, batch: Batch::new(metric, &forest.depths(), watch) };
         run.step(Duration::ZERO)?;
         let deepest = trees.iter().map(|tree| tree.depth).max().unwrap_or(0);
         let is_shared = run.takers.sound().count() + run.takers.opening > 1 && deepest > LAST_PLIES;
@@ -146,7 +146,7 @@ impl Scheduler {
             let plies = (POSITIONS_TO_SHARE / roots.max(1) as f64).log(25.0).ceil() as u8;
             let mut share_out = |level: &dyn PieceSource| run.share_among_devices(level, &shared, merge);
             let above = self.host.share(
-                &pick(&shared),
+                Forest::Listed(&pick(&shared)),
                 deepest.saturating_sub(plies).max(LAST_PLIES),
                 watch,
                 audit,
@@ -190,11 +190,15 @@ impl Backend for Scheduler {
     }
 
     fn count(&mut self, trees: &[Tree], watch: &Watch, audit: &Audit) -> Result<Vec<Counts>, Stop> {
-        self.run(Metric::Nodes, trees, watch, audit)
+        self.run(Metric::Nodes, Forest::Listed(trees), watch, audit)
+    }
+
+    fn count_stored(&mut self, trees: &StoredTrees, watch: &Watch, audit: &Audit) -> Result<Vec<Counts>, Stop> {
+        self.run(Metric::Nodes, Forest::Stored(trees), watch, audit)
     }
 
     fn stats(&mut self, tree: &Tree, watch: &Watch, audit: &Audit) -> Result<Stats, Stop> {
-        let columns = self.run(Metric::Kinds, std::slice::from_ref(tree), watch, audit)?.concat();
+        let columns = self.run(Metric::Kinds, Forest::Listed(std::slice::from_ref(tree)), watch, audit)?.concat();
         Ok(Stats::from_columns(std::array::from_fn(|index| columns[index])))
     }
 

@@ -8,7 +8,7 @@ use super::scheduler::Scheduler;
 use super::takers::Opener;
 use crate::backend::config::Config;
 use crate::backend::gpu::count::Metric;
-use crate::backend::{Audit, Backend, Counts, Description, Root, Stats, Stop, Tree, Watch};
+use crate::backend::{Audit, Backend, Counts, Description, Forest, Root, Stats, Stop, Tree, Watch};
 use crate::chess::Position;
 
 /// The positions of the simulated level, each of which is one node.
@@ -97,7 +97,7 @@ impl Backend for Sleeper {
 impl Host for Sleeper {
     fn share(
         &self,
-        _: &[Tree],
+        _: Forest,
         plies_left: u8,
         watch: &Watch,
         _: &Audit,

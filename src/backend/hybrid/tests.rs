@@ -131,13 +131,13 @@ impl Backend for PatientHost {
 impl Host for PatientHost {
     fn share(
         &self,
-        trees: &[Tree],
+        forest: Forest,
         plies: u8,
         watch: &Watch,
         audit: &Audit,
         share_out: ShareOut,
     ) -> Result<Vec<Counts>, Stop> {
-        self.0.share(trees, plies, watch, audit, &mut |level| share_out(&PatientLevel(level, &self.1, watch, &self.2)))
+        self.0.share(forest, plies, watch, audit, &mut |level| share_out(&PatientLevel(level, &self.1, watch, &self.2)))
     }
 }
 

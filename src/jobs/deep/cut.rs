@@ -3,12 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::unit::UnitWriter;
+use super::unit_writer::UnitWriter;
 use crate::backend::{Stop, Watch};
-use crate::frontier::{Level, LevelPiece, PieceQueue, SideOrder, WeightedPositions};
-
-/// For the positions that are read at a time.
-const BATCH_BYTES: usize = 1 << 16;
+use crate::frontier::{Level, LevelPiece, PieceQueue};
 
 /// Some groups, and which of the level's distinct positions they hold.
 type Held = (Range<u64>, LevelPiece);
@@ -17,7 +14,7 @@ type Held = (Range<u64>, LevelPiece);
 pub struct Cut {
     positions: Range<u64>,
     pieces: Vec<Held>,
-    order: SideOrder,
+    level: Arc<Level>,
 }
 
 impl Cut {
@@ -26,21 +23,21 @@ impl Cut {
     }
 
     pub fn file(self, watch: &Watch) -> Result<Vec<u8>, Stop> {
-        let (mut writer, mut buffer) = (UnitWriter::default(), WeightedPositions::default());
+        let mut writer = UnitWriter::for_positions(self.positions() as usize);
         for (mut indices, piece) in self.pieces {
-            piece.read(&mut buffer, BATCH_BYTES, |batch| {
-                let own = batch.iter().zip(&mut indices).filter(|(_, index)| self.positions.contains(index));
-                own.for_each(|((position, paths), _)| writer.push(position, paths));
-                watch.check()
-            })?;
+            for group in piece.groups()? {
+                watch.check()?;
+                let own = group.positions().zip(&mut indices).filter(|(_, index)| self.positions.contains(index));
+                writer.push_group(group.waiting, own.map(|(position, _)| position))?;
+            }
         }
-        Ok(writer.finish(self.order))
+        Ok(writer.finish(self.level.sides_to_move()))
     }
 }
 
 /// At most `units` of them, none empty. `group_sizes` are those of the level's survey.
 pub fn cuts(level: &Arc<Level>, group_sizes: &[u32], units: usize) -> impl Iterator<Item = Result<Cut, Stop>> + use<> {
-    let (queue, order) = (PieceQueue::new(level.clone(), usize::MAX), level.kind().order);
+    let (queue, level) = (PieceQueue::new(level.clone(), usize::MAX), level.clone());
     let starts = group_starts(group_sizes);
     let (mut held, mut groups_taken) = (Vec::<Held>::new(), 0);
     ranges(&starts, units).into_iter().map(move |positions| {
@@ -53,7 +50,7 @@ pub fn cuts(level: &Arc<Level>, group_sizes: &[u32], units: usize) -> impl Itera
             }
         }
         let shared = held.iter().filter(|(indices, _)| indices.end > positions.end).cloned().collect();
-        Ok(Cut { positions, pieces: std::mem::replace(&mut held, shared), order })
+        Ok(Cut { positions, pieces: std::mem::replace(&mut held, shared), level: level.clone() })
     })
 }
 

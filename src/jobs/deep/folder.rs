@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::claim::{self, Attempt, Claim};
-use super::{Plan, Unit, UnitResult, sealed};
+use super::{Plan, UnitResult, sealed};
 use crate::backend::{Stop, Watch};
 use crate::jobs::replace::replace_file;
 
@@ -43,11 +43,6 @@ impl Folder {
         let bytes = read_if_present(&path)?.filter(|bytes| sealed::hash(bytes) == plan.units[unit]);
         let mend = "is missing or damaged; the same `plyforge split` restores it";
         bytes.ok_or_else(|| Stop::Usage(format!("{} {mend}", path.display())))
-    }
-
-    pub fn unit(&self, plan: &Plan, unit: usize) -> Result<Unit, Stop> {
-        let parsed = Unit::parse(&self.unit_bytes(plan, unit)?, plan.branches());
-        parsed.ok_or_else(|| Stop::Usage(format!("unit {unit} is not a list of valid positions in format 1")))
     }
 
     pub fn write_unit(&self, unit: usize, bytes: &[u8]) -> Result<(), Stop> {

@@ -14,6 +14,7 @@ mod select;
 mod side;
 pub mod split;
 mod unit;
+mod unit_writer;
 pub mod work;
 
 pub use folder::Folder;

@@ -3,20 +3,16 @@
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
-use crate::backend::cpu::{CpuBackend, LevelSurvey};
+use crate::backend::cpu::{CpuBackend, LAST_PLIES, LevelSurvey};
 use crate::backend::{Audit, Config, CrossCheck, Stop, Tree, Watch};
 use crate::chess::Position;
 use crate::frontier::{Level, Room, SideOrder};
-
-/// The backends merge nothing in the last two plies, and the ply before them within groups that
-/// units keep whole. So a plan at this distance from the leaves loses nothing, and no later one gains.
-pub const UNSHARED_PLIES: u8 = 3;
 
 /// What a position takes in a unit's file, and in memory while that is written.
 const FILE_BYTES: f64 = 6.0;
 const WRITING_BYTES: f64 = 40.0;
 /// Surveying a level and writing its units, over making it.
-const SURVEY_COST: f64 = 0.25;
+const SURVEY_COST: f64 = 0.12;
 const WRITING_COST: f64 = 0.6;
 
 /// The positions that have totals of their own.
@@ -108,7 +104,7 @@ impl MergedPly {
     /// Only when memory is short does it decide.
     pub fn default_units(&self, wishes: &Wishes) -> usize {
         let positions = self.survey.positions() as f64;
-        let plies_left = wishes.depth.saturating_sub(self.ply + UNSHARED_PLIES);
+        let plies_left = wishes.depth.saturating_sub(self.ply + LAST_PLIES);
         let millions_of_positions = (0..plies_left).fold(positions / 1e6, |size, _| size * self.growth);
         let for_memory = (positions * WRITING_BYTES / wishes.writing_bytes as f64).ceil();
         (millions_of_positions.powf(2.0 / 3.0).max(for_memory) as usize).clamp(8, 20_000)
@@ -134,7 +130,8 @@ impl MergedPly {
                 && positions / units * WRITING_BYTES <= wishes.writing_bytes as f64
         };
         let is_too_small = self.survey.positions() < wishes.units.map_or(0, NonZeroUsize::get) as u64;
-        let paying = wishes.depth.saturating_sub(self.ply + UNSHARED_PLIES);
+        // The backends merge the ply below that within groups, which units keep whole. So a later ply gains nothing.
+        let paying = wishes.depth.saturating_sub(self.ply + LAST_PLIES);
         (1..=paying.max((is_too_small && self.ply < wishes.depth).into())).take_while(fitting).count() as u8
     }
 }

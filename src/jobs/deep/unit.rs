@@ -1,124 +1,49 @@
-//! A work unit: some positions of the plan's ply with their weights, and its file.
+//! A work unit: some positions of the plan's ply with their weights, as they are read from its file.
 
-use indexmap::IndexSet;
+use std::sync::Arc;
 
-use super::ply::UNSHARED_PLIES;
 use super::side;
-use crate::backend::cpu::SHALLOW_TREES_AT_ONCE;
-use crate::backend::{Root, Stop, Tree, add_weighted};
+use crate::backend::cpu::{LAST_PLIES, SHALLOW_TREES_AT_ONCE};
+use crate::backend::{Root, Stop, add_weighted};
 use crate::chess::Color;
-use crate::frontier::varint::{put, take, take_index};
-use crate::frontier::{Distinct, Packed, Paths, Side, SideOrder};
+use crate::frontier::varint::{take, take_index};
+use crate::frontier::{Level, OrderedLevel, Paths, Side, SideTable};
 
 /// The format's name and version.
-const HEADING: &[u8] = b"plyforge-unit 1\n";
+pub(super) const HEADING: &[u8] = b"plyforge-unit 1\n";
 
 /// The memory that a tree takes here and in a backend, in roots.
 const ROOTS_PER_TREE: usize = 16;
-
-/// Collects the positions of a unit, which come in their level's order. A branch is one of its trees.
-#[derive(Default)]
-pub struct UnitWriter {
-    moving: Distinct<Side>,
-    weights: IndexSet<Box<[Paths]>, foldhash::fast::FixedState>,
-    /// Each waiting side, and its number of entries.
-    groups: Vec<(Side, usize)>,
-    /// The indices of a side to move and of a list of weights.
-    entries: Vec<(u32, u32)>,
-    by_branch: Vec<Paths>,
-}
-
-impl UnitWriter {
-    #[inline]
-    pub fn push(&mut self, position: &Packed, paths: &[Paths]) {
-        let (waiting, moving) = Side::both(position);
-        match self.groups.last_mut() {
-            Some((side, count)) if *side == waiting => *count += 1,
-            _ => self.groups.push((waiting, 1)),
-        }
-        paths.clone_into(&mut self.by_branch);
-        self.by_branch.sort_unstable_by_key(|paths| paths.tree);
-        let known = self.weights.get_index_of(&self.by_branch[..]);
-        let weights = known.unwrap_or_else(|| self.weights.insert_full(self.by_branch[..].into()).0);
-        self.entries.push((self.moving.number(moving) as u32, weights as u32));
-    }
-
-    /// The file. Its tables are sorted, so that it does not depend on how the level was made.
-    pub fn finish(self, order: SideOrder) -> Vec<u8> {
-        let mut bytes = HEADING.to_vec();
-        let mut moving_places = vec![0; self.moving.keys().len()];
-        put(&mut bytes, moving_places.len() as u128);
-        let mut before = Side::default();
-        for (place, index) in (0u32..).zip(order.sort(self.moving.keys())) {
-            let side = self.moving.keys()[index as usize];
-            side::put(&mut bytes, side, std::mem::replace(&mut before, side));
-            moving_places[index as usize] = place;
-        }
-
-        let mut weights: Vec<_> = self.weights.iter().zip(0..).collect();
-        weights.sort_unstable();
-        let mut weights_places = vec![0; weights.len()];
-        put(&mut bytes, weights.len() as u128);
-        for (place, (list, index)) in (0u32..).zip(weights) {
-            weights_places[index] = place;
-            put(&mut bytes, list.len() as u128);
-            for paths in list {
-                put(&mut bytes, paths.tree.into());
-                put(&mut bytes, paths.count);
-            }
-        }
-
-        let (mut before, mut entries) = (Side::default(), self.entries.iter());
-        for (side, count) in self.groups {
-            side::put(&mut bytes, side, std::mem::replace(&mut before, side));
-            put(&mut bytes, count as u128);
-            let mut last = 0;
-            for &(moving, weights) in entries.by_ref().take(count) {
-                let place = moving_places[moving as usize];
-                put(&mut bytes, (place - std::mem::replace(&mut last, place)).into());
-                put(&mut bytes, weights_places[weights as usize].into());
-            }
-        }
-        bytes
-    }
-}
+/// Nothing is counted while the first batch is made. Where that loses no merging, it is this part of the others.
+const FIRST_BATCH_PART: usize = 8;
 
 /// Its positions stay as the file has them until they are counted.
-#[derive(Debug, Default)]
 pub struct Unit {
-    moving: Vec<Side>,
+    moving: Arc<SideTable>,
     weights: Vec<Box<[Paths]>>,
-    groups: Vec<u8>,
-    positions: usize,
+    file: Vec<u8>,
+    /// The length of the file's last part.
+    group_bytes: usize,
     branches: usize,
 }
 
-/// Some positions of a unit, as trees.
-#[derive(Default)]
+/// Some positions of a unit, as the roots of trees.
 pub struct Batch {
-    pub trees: Vec<Tree>,
-    /// For each tree, how many times each branch counts it.
-    factors: Vec<Box<[Paths]>>,
-    pub positions: usize,
+    pub roots: Level,
+    pub factors: Factors,
+    /// Of the unit.
+    pub share: f64,
 }
 
-impl Batch {
+/// For each tree, how many times each branch counts it. Trees beyond these have no roots.
+pub struct Factors(Vec<Box<[Paths]>>);
+
+impl Factors {
     /// Adds the `nodes` of each tree to the totals by branch.
     pub fn add_to(&self, totals: &mut [u128], nodes: impl Iterator<Item = u128>) -> Result<(), Stop> {
-        self.factors.iter().zip(nodes).try_for_each(|(factors, nodes)| {
+        self.0.iter().zip(nodes).try_for_each(|(factors, nodes)| {
             factors.iter().try_for_each(|factor| add_weighted(&mut totals[factor.tree as usize], factor.count, nodes))
         })
-    }
-
-    /// The tree at `place`, which is made if there is none yet.
-    #[inline]
-    fn tree(&mut self, place: &mut Option<usize>, depth: u8, factors: &[Paths]) -> &mut Tree {
-        let index = *place.get_or_insert_with(|| {
-            self.trees.push(Tree { roots: Vec::new(), depth });
-            self.factors.push(factors.into());
-            self.trees.len() - 1
-        });
-        &mut self.trees[index]
     }
 }
 
@@ -143,23 +68,24 @@ impl Cursor<'_> {
         Some(self.left_in_group > 0)
     }
 
-    /// The next position's side to move, and the index of its weights.
+    /// The indices of the next position's side to move and of its weights. None if it is not a valid position.
     #[inline]
-    fn take(&mut self, unit: &Unit) -> Option<(Side, usize)> {
+    fn take(&mut self, unit: &Unit) -> Option<(u32, usize)> {
         self.left_in_group -= 1;
         self.moving = self.moving.checked_add(take_index(&mut self.bytes)?)?;
-        Some((*unit.moving.get(self.moving)?, take_index(&mut self.bytes).filter(|&index| index < unit.weights.len())?))
+        side::make_a_valid_position(self.waiting, *unit.moving.by_rank().get(self.moving)?).then_some(())?;
+        Some((self.moving.try_into().ok()?, take_index(&mut self.bytes).filter(|&index| index < unit.weights.len())?))
     }
 }
 
 impl Unit {
-    /// Reads a unit of a plan with `branches` branches. Every position is checked to be valid.
-    pub fn parse(bytes: &[u8], branches: usize) -> Option<Unit> {
-        let bytes = &mut bytes.strip_prefix(HEADING)?;
-        let mut unit = Unit { branches, ..Unit::default() };
+    /// Reads the tables of a unit, for a plan with `branches` branches.
+    pub fn parse(file: Vec<u8>, branches: usize) -> Option<Unit> {
+        let bytes = &mut file.strip_prefix(HEADING)?;
+        let (mut moving, mut weights) = (Vec::new(), Vec::new());
         for _ in 0..take_index(bytes)? {
-            let side = side::take(bytes, unit.moving.last().copied().unwrap_or_default())?;
-            unit.moving.push(side::is_valid_as(side, Color::White).then_some(side)?);
+            let side = side::take(bytes, moving.last().copied().unwrap_or_default())?;
+            moving.push(side::is_valid_as(side, Color::White).then_some(side)?);
         }
         for _ in 0..take_index(bytes)? {
             let cells = 0..take_index(bytes).filter(|cells| (1..=branches).contains(cells))?;
@@ -167,84 +93,111 @@ impl Unit {
                 let tree = take_index(bytes).filter(|&branch| branch < branches)?.try_into().ok()?;
                 Some(Paths { tree, count: take(bytes).filter(|&count| count > 0)? })
             };
-            unit.weights.push(cells.map(cell).collect::<Option<_>>()?);
+            weights.push(cells.map(cell).collect::<Option<_>>()?);
         }
-        let mut cursor = Cursor { bytes, ..Cursor::default() };
-        while cursor.has_more()? {
-            let (moving, _) = cursor.take(&unit)?;
-            side::make_a_valid_position(cursor.waiting, moving).then_some(())?;
-            unit.positions += 1;
-        }
-        Some(Unit { groups: bytes.to_vec(), ..unit })
+        Some(Unit { moving: SideTable::in_order(moving).into(), weights, group_bytes: bytes.len(), file, branches })
     }
 
-    pub fn positions(&self) -> usize {
-        self.positions
+    /// The unit as the roots of trees with `depth` plies. Even as lists, for a GPU, they take only about `memory`
+    /// bytes at a time. A group is cut only if it takes more than a quarter of that. Every position is checked: a
+    /// batch with one that is not valid is none, and the last.
+    pub fn batches(&self, depth: u8, memory: u64) -> impl Iterator<Item = Option<Batch>> {
+        let most = (usize::try_from(memory).unwrap_or(usize::MAX) / size_of::<Root>()).max(1);
+        let mut enough = if depth <= LAST_PLIES { most.div_ceil(FIRST_BATCH_PART) } else { most - most / 4 };
+        let mut cursor = Cursor { bytes: &self.file[self.file.len() - self.group_bytes..], ..Cursor::default() };
+        std::iter::from_fn(move || {
+            if cursor.bytes.is_empty() && cursor.left_in_group == 0 {
+                return None;
+            }
+            let batch = self.batch(&mut cursor, depth, std::mem::replace(&mut enough, most - most / 4), most);
+            if batch.is_none() {
+                cursor = Cursor::default();
+            }
+            Some(batch)
+        })
     }
 
-    /// The unit as trees of `depth` plies, whose roots take up to about `memory` bytes at a time.
-    /// A group is cut only if it takes more than a quarter of that.
+    /// It ends with a group once it has `enough` roots, and anywhere at the `most`.
     ///
     /// There is a tree for each branch. But near the leaves of a divide, where a root for each branch that
     /// reaches a position would cost much beside counting it, there is one for each list of weights.
-    pub fn batches(&self, depth: u8, memory: u64) -> impl Iterator<Item = Batch> {
-        let most = (usize::try_from(memory).unwrap_or(usize::MAX) / size_of::<Root>()).max(1);
-        let by_weights = depth <= UNSHARED_PLIES && self.branches > 1;
-        let mut cursor = Cursor { bytes: &self.groups, ..Cursor::default() };
-        std::iter::from_fn(move || {
-            let mut places = vec![None; if by_weights { self.weights.len() } else { self.branches }];
-            let (mut batch, mut roots) = (Batch::default(), 0);
-            while roots + batch.trees.len() * ROOTS_PER_TREE
-                < if cursor.left_in_group == 0 { most - most / 4 } else { most }
-                && batch.trees.len() < SHALLOW_TREES_AT_ONCE
-                && cursor.has_more()?
-            {
-                let (moving, index) = cursor.take(self)?;
-                let (position, weights) = (Side::join(cursor.waiting, moving), &self.weights[index]);
-                if by_weights {
-                    batch.tree(&mut places[index], depth, weights).roots.push(Root { position, weight: 1 });
-                } else {
-                    for &Paths { tree, count: weight } in weights {
-                        let once = [Paths { tree, count: 1 }];
-                        batch.tree(&mut places[tree as usize], depth, &once).roots.push(Root { position, weight });
-                    }
-                }
-                (batch.positions, roots) = (batch.positions + 1, roots + if by_weights { 1 } else { weights.len() });
+    fn batch(&self, cursor: &mut Cursor, depth: u8, enough: usize, most: usize) -> Option<Batch> {
+        let by_weights = depth <= LAST_PLIES && self.branches > 1;
+        let fitting = (most / ROOTS_PER_TREE / 2).clamp(1, SHALLOW_TREES_AT_ONCE);
+        let trees = if by_weights { self.weights.len().min(fitting) } else { self.branches };
+        let (mut level, mut factors) = (OrderedLevel::new(self.moving.clone(), trees), Vec::new());
+        let mut tree_of = vec![None; if by_weights { self.weights.len() } else { 0 }];
+        let (bytes_before, mut roots) = (cursor.bytes.len(), 0);
+        while roots < if cursor.left_in_group == 0 { enough } else { most }
+            && (factors.len() < trees || trees == self.weights.len())
+            && cursor.has_more()?
+        {
+            let (moving, index) = cursor.take(self)?;
+            let weights = &self.weights[index];
+            if by_weights {
+                let tree = *tree_of[index].get_or_insert_with(|| {
+                    factors.push(weights.clone());
+                    roots += ROOTS_PER_TREE;
+                    factors.len() as u32 - 1
+                });
+                level.push(cursor.waiting, moving, &[Paths { tree, count: 1 }]);
+                roots += 1;
+            } else {
+                level.push(cursor.waiting, moving, weights);
+                roots += weights.len();
             }
-            (batch.positions > 0).then_some(batch)
-        })
+        }
+        if !by_weights {
+            factors.extend((0..trees as u32).map(|tree| [Paths { tree, count: 1 }].into()));
+        }
+        let share = (bytes_before - cursor.bytes.len()) as f64 / self.group_bytes as f64;
+        Some(Batch { roots: level.finish(), factors: Factors(factors), share })
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::backend::StoredTrees;
     use crate::chess::random::Rng;
+    use crate::frontier::Packed;
 
     /// Kiwipete has 48 moves.
     const FIXTURE: &[u8] = include_bytes!("../../../tests/fixtures/deep/v1/units/000000.unit");
 
-    fn roots(unit: &Unit, depth: u8, memory: u64) -> Vec<(u32, Packed, u128)> {
-        let mut roots = Vec::new();
-        for Batch { trees, factors, .. } in unit.batches(depth, memory) {
-            for (tree, factors) in trees.iter().zip(factors) {
+    /// None if the unit is refused.
+    fn roots(file: &[u8], depth: u8, memory: u64) -> Option<Vec<(u32, Packed, u128)>> {
+        let (mut roots, mut shares) = (Vec::new(), 0.0);
+        for batch in Unit::parse(file.to_vec(), 48)?.batches(depth, memory) {
+            let Batch { roots: level, factors, share } = batch?;
+            let trees = StoredTrees::new(level, depth).unwrap().unpacked().unwrap();
+            assert!(trees[factors.0.len()..].iter().all(|tree| tree.roots.is_empty()));
+            for (tree, factors) in trees.iter().zip(factors.0) {
                 for Paths { tree: branch, count } in factors {
                     roots.extend(tree.roots.iter().map(|root| (branch, root.position, root.weight * count)));
                 }
             }
+            shares += share;
         }
+        assert!((shares - 1.0).abs() < 1e-9);
         roots.sort_unstable();
-        roots
+        Some(roots)
     }
 
     #[test]
     fn a_unit_gives_the_same_positions_in_batches_of_any_size() {
-        let unit = Unit::parse(FIXTURE, 48).unwrap();
-        assert!(roots(&unit, 1, 1 << 30).len() >= unit.positions() && unit.positions() > 10);
-        for memory in [1, 200, 1 << 12] {
-            assert_eq!(roots(&unit, 1, memory), roots(&unit, 5, 1 << 30));
-            assert_eq!(roots(&unit, 5, memory), roots(&unit, 1, 1 << 30));
-            assert_eq!(unit.batches(1, memory).map(|batch| batch.positions).sum::<usize>(), unit.positions());
+        let all = roots(FIXTURE, 5, 1 << 30).unwrap();
+        assert!(all.len() > 10);
+        for memory in [1, 200, 1 << 12, 1 << 30] {
+            assert_eq!(roots(FIXTURE, 1, memory).unwrap(), all);
+            assert_eq!(roots(FIXTURE, 5, memory).unwrap(), all);
+        }
+    }
+
+    #[test]
+    fn a_unit_that_ends_within_a_group_is_refused() {
+        for cut in 1..=4 {
+            assert_eq!(roots(&FIXTURE[..FIXTURE.len() - cut], 3, 1 << 20), None);
         }
     }
 
@@ -255,11 +208,11 @@ mod tests {
         for _ in 0..1000 {
             let mut changed = FIXTURE.to_vec();
             changed[rng.below(FIXTURE.len())] ^= 1 << rng.below(8);
-            let Some(unit) = Unit::parse(&changed, 48) else {
+            let Some(roots) = roots(&changed, 1, 1 << 20) else {
                 refused += 1;
                 continue;
             };
-            for (_, position, _) in roots(&unit, 1, 1 << 20) {
+            for (_, position, _) in roots {
                 let position = position.unpack();
                 assert_eq!(u128::from(position.count_legal_moves()), crate::reference::perft(&position, 1));
             }

@@ -7,10 +7,11 @@ use serde::Serialize;
 
 use super::claim::Attempt;
 use super::ledger::Ledger;
-use super::ply::UNSHARED_PLIES;
 use super::result::Witness;
+use super::unit::Batch;
 use super::{Folder, Plan, Rejected, Selection, Share, Unit, UnitResult};
-use crate::backend::{Config, Counter, Stop, Watch, add_weighted};
+use crate::backend::cpu::LAST_PLIES;
+use crate::backend::{Config, Counter, Stop, StoredTrees, Watch, add_weighted};
 use crate::jobs::{Count, Ran};
 
 /// Where no two groups merge, larger batches would gain nothing and only miss the cache.
@@ -95,7 +96,7 @@ impl<'a> Worker<'a> {
         let (ledger, counter) = (Ledger::read(folder, plan)?, Counter::open(&for_counting)?);
         let tally = Tally { units: queue.len(), ..Tally::default() };
         let (mut memory, held_by_others) = (config.host_memory() / 10, Vec::new());
-        if plan.depth - plan.ply <= UNSHARED_PLIES {
+        if plan.depth - plan.ply <= LAST_PLIES {
             memory = memory.min(UNSHARED_BATCH_BYTES_PER_THREAD * config.thread_count() as u64);
         }
         let mut worker = Worker {
@@ -174,8 +175,13 @@ impl<'a> Worker<'a> {
     /// Counts a unit that this worker holds, and writes its result.
     fn settle(&mut self, unit: usize, watch: &Watch) -> Result<Event, Stop> {
         let started = Instant::now();
-        let nodes = match self.folder.unit(self.plan, unit) {
-            Ok(positions) => self.count(&positions, watch)?,
+        let is_invalid = || Stop::Usage(format!("unit {unit} is not a list of valid positions in format 1"));
+        let nodes = match self.folder.unit_bytes(self.plan, unit) {
+            Ok(file) => self.count(file, watch)?.ok_or_else(is_invalid),
+            Err(error) => Err(error),
+        };
+        let nodes = match nodes {
+            Ok(nodes) => nodes,
             Err(error) => {
                 self.tally.errors += 1;
                 return Ok(Event::BadUnit(error));
@@ -202,7 +208,9 @@ impl<'a> Worker<'a> {
         }))
     }
 
-    fn count(&mut self, unit: &Unit, watch: &Watch) -> Result<Vec<u128>, Stop> {
+    /// The nodes by branch. None if `file` is no unit.
+    fn count(&mut self, file: Vec<u8>, watch: &Watch) -> Result<Option<Vec<u128>>, Stop> {
+        let Some(unit) = Unit::parse(file, self.plan.branches()) else { return Ok(None) };
         let depth = self.plan.depth - self.plan.ply;
         let mut nodes = vec![0; self.plan.branches()];
         // The bar shows this run's work, so that the time left is right after a restart too.
@@ -212,17 +220,17 @@ impl<'a> Worker<'a> {
         // The next batch is unpacked while one is counted, so that no core waits for that.
         std::thread::scope(|scope| {
             let (sender, unpacked) = mpsc::sync_channel(0);
-            let unpack = move || batches.map(|batch| sender.send(batch)).take_while(Result::is_ok).count();
+            let unpack = move || batches.map_while(|batch| sender.send(batch).ok()).count();
             let spawned = std::thread::Builder::new().spawn_scoped(scope, unpack);
             spawned.map_err(|error| Stop::Usage(format!("cannot start a thread ({error}); lower --threads")))?;
             for batch in unpacked {
-                let share = batch.positions as f64 / unit.positions() as f64 / units;
-                watch.begin_step(done, share);
-                done += share;
-                let counts = self.counter.count(&batch.trees, watch)?;
-                batch.add_to(&mut nodes, counts.iter().map(|by_ply| by_ply[usize::from(depth)]))?;
+                let Some(Batch { roots, factors, share }) = batch else { return Ok(None) };
+                watch.begin_step(done, share / units);
+                done += share / units;
+                let counts = self.counter.count_stored(&StoredTrees::new(roots, depth)?, watch)?;
+                factors.add_to(&mut nodes, counts.iter().map(|by_ply| by_ply[usize::from(depth)]))?;
             }
-            Ok(nodes)
+            Ok(Some(nodes))
         })
     }
 }

@@ -2,6 +2,7 @@
 
 #![no_main]
 
+use plyforge::internals::backend::StoredTrees;
 use plyforge::internals::chess::Setup;
 use plyforge::internals::jobs::bench::SavedRun;
 use plyforge::internals::jobs::deep::{Plan, Unit, UnitResult};
@@ -23,8 +24,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         let _ = (Plan::parse(bytes), UnitResult::parse(bytes));
     }
     let _ = SavedRun::parse(bytes);
-    let Some(unit) = Unit::parse(bytes, BRANCHES) else { return };
-    for root in unit.batches(1, BRANCHES, 1 << 20).flat_map(|batch| batch.trees).flat_map(|tree| tree.roots) {
+    let Some(unit) = Unit::parse(bytes.to_vec(), BRANCHES) else { return };
+    let trees = unit.batches(1, 1 << 20).flatten().flat_map(|batch| StoredTrees::new(batch.roots, 1)?.unpacked());
+    for root in trees.flatten().flat_map(|tree| tree.roots) {
         let position = root.position.unpack();
         assert_eq!(Setup::from(&position).validate(Default::default()).map(|(valid, _)| valid), Ok(position));
     }

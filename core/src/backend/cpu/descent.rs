@@ -3,10 +3,12 @@
 //! When the next level fits neither memory nor disk, part of it is built and finished before the
 //! next part is. The parts are not merged with each other, which costs time and never changes a count.
 
+use std::sync::Arc;
+
 use super::host::{Host, Meter};
 use super::totals::Totals;
 use crate::backend::{Counts, Stop, Tree, Watch};
-use crate::frontier::{LevelKind, PieceQueue, Room, SideOrder};
+use crate::frontier::{Level, LevelKind, PieceQueue, Room, SideOrder};
 
 /// A first guess at how many times larger each level is than the one before.
 const GROWTH: f64 = 12.0;
@@ -70,7 +72,19 @@ impl Descent<'_> {
         let roots = self.host.builder(LevelKind { trees: trees.len(), merge, order }, room);
         self.host.store_roots(trees, &roots, self.watch)?;
         let remaining = trees.first().map_or(0, |tree| tree.depth);
-        self.descend(Place { pieces: self.host.queue(roots.finish()), remaining, room, share, growth: GROWTH }, finish)
+        self.run_from(roots.finish().into(), remaining, room, share, finish)
+    }
+
+    /// The same from roots that are stored, `remaining` plies from the end.
+    pub fn run_from(
+        &self,
+        roots: Arc<Level>,
+        remaining: u8,
+        room: Room,
+        share: f64,
+        finish: Finish,
+    ) -> Result<(), Stop> {
+        self.descend(Place { pieces: self.host.queue(roots), remaining, room, share, growth: GROWTH }, finish)
     }
 
     pub fn descend(&self, place: Place, finish: Finish) -> Result<(), Stop> {

@@ -55,8 +55,8 @@ impl Host {
         LevelBuilder::new(kind, room, self.disk.clone())
     }
 
-    pub fn queue(&self, level: Level) -> PieceQueue {
-        PieceQueue::new(Arc::new(level), self.budget.reading())
+    pub fn queue(&self, level: impl Into<Arc<Level>>) -> PieceQueue {
+        PieceQueue::new(level.into(), self.budget.reading())
     }
 
     /// Adds all the roots of `trees` to `level`, whether they fit or not.
@@ -71,7 +71,7 @@ impl Host {
             watch.check()?;
             let Some(&(tree, roots)) = tasks.get(next.fetch_add(1, Relaxed)) else { return Ok(false) };
             let paths = |index: usize| [Paths { tree, count: roots[index].weight }];
-            worker.draft.add(level, roots.len(), |index| roots[index].position, paths, memory);
+            worker.draft.add(level, roots.len(), |index| roots[index].position, paths, memory)?;
             Ok(true)
         })
     }
@@ -97,7 +97,7 @@ impl Host {
                 let mut first = 0;
                 while first < batch.positions().len() {
                     let made = worker.children.make(&mut worker.generator, &batch.positions()[first..], table);
-                    worker.draft.add_children(level, &worker.children, (batch, first), draft)?;
+                    worker.draft.add_children(level, &worker.children, (batch, first..first + made), draft)?;
                     first += made;
                 }
                 visit(worker, batch).map(|()| 0.0)

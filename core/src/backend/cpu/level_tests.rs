@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::sync::{Arc, Mutex};
 
 use super::{CpuBackend, SharedLevel};
-use crate::backend::{Audit, Backend, HostConfig, Stop, Tree, Watch};
+use crate::backend::{Audit, Backend, Counts, Forest, HostConfig, Root, Stop, Tree, Watch};
 use crate::chess::Position;
 use crate::chess::random::Rng;
 use crate::frontier::{Disk, PieceQueue, SideOrder};
@@ -65,7 +65,7 @@ fn fifth_ply(backend: &CpuBackend, mut before: impl FnMut()) -> Result<(u128, us
         Ok(())
     };
     let trees = [Tree::of(&Position::start(), 8)];
-    let counts = backend.count_shared(&trees, 3, &Watch::default(), &Audit::new(false), &mut add_up)?;
+    let counts = backend.count_shared(Forest::Listed(&trees), 3, &Watch::default(), &Audit::new(false), &mut add_up)?;
     assert_eq!(counts[0][..5], START[..5]);
     Ok((paths, parts))
 }
@@ -147,9 +147,30 @@ fn takers_of_any_size_share_a_level_and_miss_nothing() {
             Ok(())
         };
         let backend = CpuBackend::open(&HostConfig { merge, ..HostConfig::default() }).unwrap();
-        let mut counts = backend.count_shared(&trees, plies_left, &watch, &audit, &mut share_out).unwrap();
+        let mut counts =
+            backend.count_shared(Forest::Listed(&trees), plies_left, &watch, &audit, &mut share_out).unwrap();
         counts.iter_mut().flatten().zip(taken.iter().flatten()).for_each(|(total, nodes)| *total += nodes);
         assert_eq!(counts, expected, "{merge} {plies_left}");
         assert!((watch.progress().0 - 1.0).abs() < 1e-6);
+    }
+}
+
+/// Few trees with small weights are summed as rows, and the others one by one, in lists of any length.
+#[test]
+fn trees_that_share_positions_keep_their_own_weights() {
+    let root = fen::position("position3");
+    let children: Vec<Position> = root.legal_moves().iter().map(|&played| root.after(played)).collect();
+    let mut backend = CpuBackend::open(&HostConfig::default()).unwrap();
+    let mut count = |trees: &[Tree]| backend.count(trees, &Watch::default(), &Audit::new(true)).unwrap();
+    let alone: Vec<Counts> = children.iter().flat_map(|child| count(&[Tree::of(child, 6)])).collect();
+    for (trees, heaviest) in [(14, 20), (64, 20), (65, 20), (30, u32::MAX.into()), (30, 1 << 32), (200, 1 << 90)] {
+        let cases = || children.iter().zip(&alone).cycle().zip([heaviest, 1, 3].into_iter().cycle()).take(trees);
+        let weighted = |((child, _), weight): ((&Position, _), u128)| Tree {
+            roots: vec![Root { position: child.into(), weight }],
+            depth: 6,
+        };
+        for (counts, ((_, alone), weight)) in count(&cases().map(weighted).collect::<Vec<_>>()).iter().zip(cases()) {
+            assert_eq!(*counts, alone.iter().map(|nodes| nodes * weight).collect::<Counts>(), "{trees} {heaviest}");
+        }
     }
 }

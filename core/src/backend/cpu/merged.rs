@@ -6,11 +6,12 @@
 
 use super::host::LastPlies;
 use super::simd::{FILL, TwoPlies};
-use super::totals::{PlyCounts, roughly};
+use super::totals::PlyCounts;
 use super::worker::Worker;
 use crate::backend::{Audit, Stop};
 use crate::frontier::{Children, Generator, Packed, WeightedPositions};
 
+/// The host's last level is this far from the end. No later ply is merged across groups.
 pub const PLIES: u8 = 3;
 
 /// One in so many steps offers the cross-check all three plies, which also checks the merging.
@@ -35,10 +36,8 @@ impl LastPlies for Merged<'_> {
                 worker.child_counts.clear();
             }
             let counts = self.count(parents, worker)?;
-            for (index, counts) in (first..first + parents.len()).zip(counts.map(PlyCounts::by_ply)) {
-                worker.totals.add(batch.paths(index), PLIES, &counts)?;
-                last_ply += roughly(batch.paths(index)) * counts[3] as f64;
-            }
+            let paths = (first..first + parents.len()).map(|index| batch.paths(index));
+            last_ply += worker.totals.add_parents(paths.zip(counts.iter().copied()))?;
             if worker.leaf.rng.one_in(DEEP_SAMPLE_ODDS)
                 && self.audit.seconds() > DEEP_SAMPLE_AFTER_SECONDS
                 && self.audit.is_due()

@@ -24,11 +24,12 @@ mod worker;
 
 use std::time::Instant;
 
-use super::{Audit, Backend, Counts, Description, HostConfig, Profile, Stats, Stop, Tree, Watch};
+use super::{Audit, Backend, Counts, Description, Forest, HostConfig, Profile, Stats, Stop, StoredTrees, Tree, Watch};
 use budget::Budget;
 use descent::{Bottom, Descent, Place, with_totals};
 use host::{Host, Meter};
 pub use kinds::stats_of_moves;
+pub use merged::PLIES as LAST_PLIES;
 pub use parcel::Parcel;
 use shared::Counting;
 pub use shared::SharedLevel;
@@ -85,7 +86,7 @@ impl CpuBackend {
         WholeLevels { host: &self.host, watch }
     }
 
-    /// Merges `trees` down to `plies_left` from the end, and has `share_out` see to each such level:
+    /// Merges `forest` down to `plies_left` from the end, and has `share_out` see to each such level:
     /// there is one for each depth, and more for many trees or when memory and disk end. Without
     /// merging, the level is the first that is large enough to share. Trees too shallow to be stored
     /// are counted here, with no call.
@@ -93,7 +94,7 @@ impl CpuBackend {
     /// The counts are those of the plies above the levels, and all that was counted on the CPU.
     pub fn count_shared(
         &self,
-        trees: &[Tree],
+        forest: Forest,
         plies_left: u8,
         watch: &Watch,
         audit: &Audit,
@@ -102,6 +103,17 @@ impl CpuBackend {
         let (host, merge) = (&self.host, self.merge);
         let counting = Counting { host, merge, watch, audit };
         let bottom = if merge { shared::merged_bottom(plies_left) } else { walk::bottom(host.pool.size(), plies_left) };
+        if let Forest::Stored(StoredTrees { level, depth, .. }) = forest
+            && merge
+            && *depth >= merged::PLIES
+        {
+            let indices = Vec::from_iter(0..level.kind().trees);
+            let mut finish = |place: &Place| share_out(&SharedLevel::new(counting, place, &indices));
+            let descend =
+                || Descent { host, bottom, watch }.run_from(level.clone(), *depth, host.room(), 1.0, &mut finish);
+            return with_totals(host, indices.len(), *depth, descend);
+        }
+        let trees = forest.trees()?;
         let mut by_depth: Vec<usize> = (0..trees.len()).collect();
         by_depth.sort_by_key(|&index| trees[index].depth);
         // For progress only: a ply costs about ten times the one before.
@@ -128,6 +140,10 @@ impl CpuBackend {
         }
         Ok(results)
     }
+
+    fn count_alone(&self, forest: Forest, watch: &Watch, audit: &Audit) -> Result<Vec<Counts>, Stop> {
+        self.count_shared(forest, merged::PLIES, watch, audit, &mut |level| level.count_on_cpu(&level.pieces))
+    }
 }
 
 impl Backend for CpuBackend {
@@ -137,7 +153,11 @@ impl Backend for CpuBackend {
     }
 
     fn count(&mut self, trees: &[Tree], watch: &Watch, audit: &Audit) -> Result<Vec<Counts>, Stop> {
-        self.count_shared(trees, merged::PLIES, watch, audit, &mut |level| level.count_on_cpu(&level.pieces))
+        self.count_alone(Forest::Listed(trees), watch, audit)
+    }
+
+    fn count_stored(&mut self, trees: &StoredTrees, watch: &Watch, audit: &Audit) -> Result<Vec<Counts>, Stop> {
+        self.count_alone(Forest::Stored(trees), watch, audit)
     }
 
     fn stats(&mut self, tree: &Tree, watch: &Watch, audit: &Audit) -> Result<Stats, Stop> {

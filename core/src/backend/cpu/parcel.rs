@@ -1,8 +1,7 @@
 //! The last three plies as in [`super::merged`], with a device in the place of the leaf.
 
 use super::host::Host;
-use super::merged::PLIES;
-use super::totals::{PlyCounts, roughly};
+use super::totals::PlyCounts;
 use crate::backend::Stop;
 use crate::frontier::{Packed, PieceQueue, WeightedPositions};
 
@@ -71,11 +70,6 @@ impl Parcel {
             let [moves, replies] = self.counts[child as usize];
             below[parent as usize].add(PlyCounts::through_child(moves.into(), replies.into()));
         }
-        let (mut worker, mut last_ply) = (host.pool.first_worker(), 0.0);
-        for ((_, paths), counts) in self.parents.iter().zip(below.into_iter().map(PlyCounts::by_ply)) {
-            worker.totals.add(paths, PLIES, &counts)?;
-            last_ply += roughly(paths) * counts[3] as f64;
-        }
-        Ok(last_ply)
+        host.pool.first_worker().totals.add_parents(self.parents.iter().map(|(_, paths)| paths).zip(below))
     }
 }

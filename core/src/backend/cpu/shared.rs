@@ -5,8 +5,9 @@ use super::host::{Host, LastPlies, Meter};
 use super::merged::{self, Merged};
 use super::parcel::Parcel;
 use super::walk::Walk;
-use crate::backend::{Audit, Root, Stop, Tree, Watch};
-use crate::frontier::{LevelPiece, PieceQueue, WeightedPositions};
+use crate::backend::forest::for_each_root;
+use crate::backend::{Audit, Stop, Tree, Watch};
+use crate::frontier::{LevelPiece, PieceQueue};
 
 /// Finishing a position three plies from the end, over expanding one.
 const COST_OF_THREE_PLIES: f64 = 2.5;
@@ -77,14 +78,7 @@ impl<'a> SharedLevel<'a> {
     /// A piece as trees of `plies_left` plies, each with its index in the caller's list.
     pub fn trees(&self, piece: &LevelPiece) -> Result<Vec<(usize, Tree)>, Stop> {
         let mut trees = vec![Tree { roots: Vec::new(), depth: self.plies_left }; self.indices.len()];
-        piece.read(&mut WeightedPositions::default(), self.counting.host.budget.reading(), |batch| {
-            for (&position, paths) in batch.iter() {
-                paths
-                    .iter()
-                    .for_each(|paths| trees[paths.tree as usize].roots.push(Root { position, weight: paths.count }));
-            }
-            Ok::<(), Stop>(())
-        })?;
+        for_each_root(piece, |tree, root| trees[tree].roots.push(root))?;
         Ok(self.indices.iter().copied().zip(trees).filter(|(_, tree)| !tree.roots.is_empty()).collect())
     }
 

@@ -56,6 +56,14 @@ impl Totals {
         Ok(())
     }
 
+    /// Adds `parents`, which are three plies from the end, and says about how many nodes of the last ply that makes.
+    #[inline]
+    pub fn add_parents<'a>(&mut self, parents: impl Iterator<Item = (&'a [Paths], PlyCounts)>) -> Result<f64, Stop> {
+        parents.map(|(paths, counts)| (paths, counts.by_ply())).try_fold(0.0, |last_ply, (paths, below)| {
+            self.add(paths, 3, &below).map(|()| last_ply + roughly(paths) * below[3] as f64)
+        })
+    }
+
     pub fn absorb(&mut self, other: &Totals) -> Result<(), Stop> {
         self.nodes.iter_mut().zip(&other.nodes).try_for_each(|(total, &nodes)| add_weighted(total, 1, nodes))
     }
@@ -68,5 +76,7 @@ impl Totals {
 /// The paths of all trees together, for the rate that is shown.
 #[inline]
 pub fn roughly(paths: &[Paths]) -> f64 {
-    paths.iter().fold(0, |sum: u128, paths| sum.saturating_add(paths.count)) as f64
+    let sum = paths.iter().fold(0, |sum: u128, paths| sum.saturating_add(paths.count));
+    // Only the narrower number is converted without a call.
+    u64::try_from(sum).map_or_else(|_| sum as f64, |small| small as f64)
 }

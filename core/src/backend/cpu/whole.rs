@@ -6,7 +6,7 @@ use super::budget::LEAST_WHOLE_LEVEL_BYTES;
 use super::host::{Host, Meter};
 use super::worker::{Worker, lock};
 use crate::backend::{Audit, Stop, Tree, Watch, add_weighted};
-use crate::frontier::{Level, LevelBuilder, LevelKind, Packed, PieceQueue, Room, Side, SideOrder};
+use crate::frontier::{Level, LevelBuilder, LevelKind, Packed, PieceQueue, Room, SideOrder};
 
 /// What a level holds once it is merged.
 #[derive(Clone, Debug, Default)]
@@ -45,7 +45,7 @@ impl WholeLevels<'_> {
     /// The ply below `level`, or none if it does not fit. It is `share` of the watch's step.
     pub fn next(&self, level: &Arc<Level>, audit: &Audit, share: f64) -> Result<Option<Arc<Level>>, Stop> {
         let next = self.builder(level.kind().one_ply_down(), self.room_beside(level));
-        let parents = PieceQueue::new(level.clone(), self.host.budget.reading());
+        let parents = self.host.queue(level.clone());
         self.host.expand(&parents, &next, Meter { watch: self.watch, share }, &|worker, batch| {
             if audit.is_due() { check_children(worker, batch.positions(), audit) } else { Ok(()) }
         })?;
@@ -59,19 +59,10 @@ impl WholeLevels<'_> {
         self.host.pool.repeat(false, |worker| {
             self.watch.check()?;
             let Some(piece) = self.host.take(&pieces, usize::MAX)? else { return Ok(false) };
-            let (mut groups, mut paths) = (Vec::<(Side, u32)>::new(), vec![0; trees]);
-            self.host.read(worker, &piece, |_, batch| {
-                for (position, list) in batch.iter() {
-                    match (groups.last_mut(), Side::both(position).0) {
-                        (Some((side, size)), waiting) if *side == waiting => *size += 1,
-                        (_, waiting) => groups.push((waiting, 1)),
-                    }
-                    list.iter().try_for_each(|more| add_weighted(&mut paths[more.tree as usize], 1, more.count))?;
-                }
-                Ok(())
-            })?;
+            let mut paths = vec![0; trees];
+            let groups = piece.survey(&mut paths, &mut worker.sides_seen)?;
             let (sizes, totals) = &mut *lock(&found);
-            sizes.extend((piece.rank()..).zip(groups).map(|(rank, (_, size))| (rank, size)));
+            sizes.extend(groups);
             totals.iter_mut().zip(paths).try_for_each(|(total, paths)| add_weighted(total, 1, paths))?;
             self.watch.advance(share * piece.size() as f64 / pieces.total() as f64, 0.0);
             Ok(true)

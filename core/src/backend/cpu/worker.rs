@@ -7,7 +7,7 @@ use super::simd::{Block, FILL, Kernels, TwoPlies};
 use super::totals::{PlyCounts, Totals};
 use crate::backend::{Audit, Stop};
 use crate::chess::random::Rng;
-use crate::frontier::{Children, Draft, Generator, Packed, WeightedPositions};
+use crate::frontier::{Children, Draft, Generator, Packed, SideSet, WeightedPositions};
 
 pub struct Worker {
     /// The positions in hand.
@@ -19,6 +19,7 @@ pub struct Worker {
     pub draft: Draft,
     /// What each of `children` adds to a parent.
     pub child_counts: Vec<PlyCounts>,
+    pub sides_seen: SideSet,
 }
 
 impl Worker {
@@ -94,6 +95,7 @@ impl WorkerPool {
             children: Children::default(),
             draft: Draft::default(),
             child_counts: Vec::new(),
+            sides_seen: SideSet::default(),
         };
         WorkerPool { workers: (0..threads.current_num_threads()).map(worker).map(Mutex::new).collect(), threads }
     }
