@@ -10,11 +10,16 @@
 // Whether the children fitted, and were as many as set-wise counting says.
 fn write_children(item: u32) -> bool {
     let position = from_stored(positions[item]);
-    let label = labels[item];
+    var label = labels[item];
     let legality = find_legality(position);
     let count = count_legal_moves(position, legality);
     var slot = atomicAdd(&report.written, count) - params.base;
     let end = slot + count;
+    if params.keeps_counts != 0u {
+        // The children belong to no one tree, and their counts come back through these slots.
+        label.x &= LIMB_FIELD;
+        positions[item] = StoredPosition(vec4(slot, count, 0u, 0u), vec4(0u));
+    }
     var pieces = only_if(slot <= end && end <= params.capacity, our_pieces(position));
     loop {
         var moves = piece_moves(position, legality, lowest_bit(pieces));

@@ -13,6 +13,10 @@ fn measure(id: Invocation) {
         let moves = count_moves(position);
         atomicAdd(&report.blocks[(item - params.base) >> params.block_shift], moves);
         add_to_tally(&tally, id.group.x, labels[item], vec3(one_if_sound(position), moves, 0u));
+        // It may never be expanded, so it gets its counts here. They read as a board with no moves too.
+        if params.keeps_counts != 0u && moves == 0u {
+            positions[item] = StoredPosition();
+        }
         continuing {
             item += STRIDE;
             break if item >= run.end;

@@ -12,14 +12,14 @@ struct Label {
 }
 
 @group(1) @binding(1) var<storage, read_write> labels: array<Label>;
-// For each new node its shard and slot; after all of those, the two masks of `insert` for each bundle.
+// For each new node its shard, and below that its slot in the table or its duplicate's entry there. `commit` replaces
+// a slot by the node's index in the level. After all of those come the two masks of `insert` for each bundle.
 @group(1) @binding(2) var<storage, read_write> routes: array<u32>;
 @group(2) @binding(0) var<storage, read_write> level_positions: array<StoredPosition>;
 @group(2) @binding(1) var<storage, read_write> level_labels: array<Label>;
 @group(2) @binding(2) var<storage, read_write> table: array<atomic<u32>>;
 
-// An entry is a fingerprint that is never 0, this flag, and an index.
-const IS_NEW = 1u << (SLOT_BITS - 1u);
+// An entry is a fingerprint that is never 0, IS_NEW, and an index.
 const SLOT_FIELD = (1u << SLOT_BITS) - 1u;
 // A node that finds no free slot in this many probes is kept unmerged.
 const MAX_PROBES = 32u;
@@ -29,7 +29,7 @@ fn fingerprint(hash: vec2<u32>) -> u32 {
 }
 
 fn masks_of(bundle: u32) -> u32 {
-    return arrayLength(&positions) + 2u * bundle;
+    return params.chunk + 2u * bundle;
 }
 
 fn is_duplicate(entry: u32, position: Packed, tag: u32) -> bool {
@@ -89,16 +89,14 @@ fn insert(node: u32) -> vec2<bool> {
             break if is_inserted || has_duplicate || probes >= MAX_PROBES;
         }
     }
-    if is_inserted {
-        routes[node] = (params.shard << SLOT_BITS) | slot;
-    }
+    routes[node] = (params.shard << SLOT_BITS) | select(entry & SLOT_FIELD, slot, is_inserted);
     return vec2(!has_duplicate || add_weight(node, tag, entry), is_inserted);
 }
 
-// The nodes of a bundle that belong to this shard. `params.capacity` is the size of the chunk.
+// The nodes of a bundle that belong to this shard.
 fn nodes_in_shard(bundle: u32) -> u32 {
     let first = bundle * BUNDLE;
-    let count = min(BUNDLE, params.capacity - first);
+    let count = min(BUNDLE, params.chunk - first);
     if params.shards == 1u {
         return 0xffffffffu >> (32u - count);
     }
@@ -144,6 +142,7 @@ fn copy_to_level(node: u32, index: u32, is_inserted: bool) {
     if is_inserted {
         atomicStore(&table[routes[node] & SLOT_FIELD], fingerprint(hash_node(from_stored(stored), tag)) | index);
     }
+    routes[node] = (params.shard << SLOT_BITS) | index;
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)

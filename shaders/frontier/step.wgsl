@@ -21,7 +21,8 @@ struct Params {
     base: u32,
     // The nodes that the destination has room for.
     capacity: u32,
-    // The shard that is merged into, how many the level has, and the size of its hash table less 1.
+    // The shard that is merged into, how many the level has (0 if it is not merged), and the size of its hash
+    // table less 1.
     shard: u32,
     shards: u32,
     slot_mask: u32,
@@ -30,9 +31,16 @@ struct Params {
     // Every so many workgroups, one lane reports its last result.
     sample_stride: u32,
     sample_lane: u32,
-    // The leaf replaces each label by the node's own moves and replies.
+    // The nodes of the chunk that is being merged.
+    chunk: u32,
+    // Each node is left with its own counts, as `frontier/gather` describes.
     keeps_counts: u32,
+    children_are_last: u32,
 }
+
+// Marks an index as that of a node in the chunk that is being merged, and not of one in the level.
+const IS_NEW = 1u << (SLOT_BITS - 1u);
+const LIMB_FIELD = (1u << LIMB_BITS) - 1u;
 
 // A position as two 16-byte loads.
 struct StoredPosition {

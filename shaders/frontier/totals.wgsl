@@ -23,11 +23,12 @@ fn mul_u64(one: u32, other: u32) -> U64 {
     return add_u64(a * b, middle);
 }
 
-// Whoever sees a word wrap carries one into the next, so no lock is needed. `amount` is under 2^63.
+// Whoever sees a word wrap carries one into the next, so no lock is needed. `amount`'s high word must
+// have room for that.
 fn add_to_total(group: u32, tag: u32, column: u32, amount: U64) {
     let row = (tag >> LIMB_BITS) * params.stripes + (group & (params.stripes - 1u));
     let total = ((params.column + column) * params.rows + row) * TOTAL_WORDS;
-    var word = tag & ((1u << LIMB_BITS) - 1u);
+    var word = tag & LIMB_FIELD;
     var rest = amount;
     loop {
         if word >= LIMBS && has_any(rest) {

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use super::count::{Assignment, Checkpoint, DeviceCounter, Method, Metric, Request, most_trees, paths};
+use super::count::{Assignment, Checkpoint, DeviceCounter, Method, Metric, Request, most_trees, overlap, paths};
 use super::open::describe;
 use super::tuning::{Choice, Measured, sized_trial};
 use crate::backend::config::Config;
 use crate::backend::trial::{self, Trial};
-use crate::backend::{Audit, Backend, Counts, Description, Profile, Stats, Stop, Tree, Watch};
+use crate::backend::{Audit, Backend, Counts, Description, Profile, Root, Stats, Stop, Tree, Watch};
 use crate::frontier::Packed;
 use crate::gpu::{Adapter, Retries, Session, cache};
 
@@ -84,7 +84,7 @@ impl GpuBackend {
         watch: &Watch,
         audit: &Audit,
     ) -> Result<Vec<[u32; 2]>, Stop> {
-        let piece = &Assignment { metric: Metric::Nodes, depth: 2, trees: vec![&[]], share: 0.0 };
+        let piece = &Assignment::of_one(Metric::Nodes, 2, &[]);
         let request = Request { piece, merge: false, method, watch: &watch.muted(), audit };
         self.session.run(|counter| counter.count_each(request, positions, &mut self.profile))
     }
@@ -121,7 +121,7 @@ impl GpuBackend {
     }
 
     fn time(&mut self, tree: &Tree, method: Method, merge: bool, watch: &Watch) -> Result<f64, Stop> {
-        let piece = Assignment { metric: Metric::Nodes, depth: tree.depth, trees: vec![&tree.roots], share: 1.0 };
+        let piece = Assignment::of_one(Metric::Nodes, tree.depth, &tree.roots);
         let request = Request { piece: &piece, merge, method, watch: &watch.muted(), audit: &Audit::new(false) };
         trial::rate(|| Ok(self.run(request)?.concat().pop().unwrap_or(0)))
     }
@@ -165,10 +165,12 @@ impl Backend for GpuBackend {
         let started = Instant::now();
         for peers in deepest_first.chunk_by(|&one, &other| trees[one].depth == trees[other].depth) {
             let depth = trees[peers[0]].depth;
-            for indices in peers.chunks(most_trees(depth, self.memory)) {
-                let roots = indices.iter().map(|&index| &trees[index].roots[..]).collect();
+            let roots: Vec<&[Root]> = peers.iter().map(|&index| &trees[index].roots[..]).collect();
+            let merges_trees = merge && depth > 2 && overlap(&roots);
+            let at_once = most_trees(depth, self.memory, merges_trees);
+            for (indices, roots) in peers.chunks(at_once).zip(roots.chunks(at_once)) {
                 let share = indices.iter().map(effort).sum::<f64>() / total_effort;
-                let piece = &Assignment { metric: Metric::Nodes, depth, trees: roots, share };
+                let piece = &Assignment { metric: Metric::Nodes, depth, trees: roots.to_vec(), merges_trees, share };
                 for (&index, below) in indices.iter().zip(self.run(Request { piece, merge, method, watch, audit })?) {
                     counts[index].extend(below);
                 }
@@ -184,7 +186,7 @@ impl Backend for GpuBackend {
             return Ok(Stats { nodes: paths(&tree.roots)?, ..Stats::default() });
         }
         let method = self.choice(&Trial::of(&[])).untried();
-        let piece = &Assignment { metric: Metric::Kinds, depth: tree.depth, trees: vec![&tree.roots], share: 1.0 };
+        let piece = &Assignment::of_one(Metric::Kinds, tree.depth, &tree.roots);
         let columns = self.run(Request { piece, merge: self.config.merge, method, watch, audit })?.concat();
         Ok(Stats::from_columns(std::array::from_fn(|index| columns[index])))
     }

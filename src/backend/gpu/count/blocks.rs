@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 /// Consecutive parents in one shard.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Chunk {
     pub shard: usize,
     pub parents: Range<u32>,
@@ -66,6 +66,11 @@ impl Blocks {
     /// Of the blocks that are left.
     pub fn children(&self) -> u64 {
         self.measured.iter().map(|block| u64::from(block.children)).sum()
+    }
+
+    /// Whether [`Blocks::take`] would give a chunk.
+    pub fn fits(&self, room: u32) -> bool {
+        self.measured.front().is_some_and(|block| block.children <= room)
     }
 
     /// The next blocks, as many as have at most `room` children together.

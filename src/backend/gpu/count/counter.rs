@@ -110,7 +110,12 @@ impl DeviceCounter {
 fn later_stages(request: &Request) -> impl Iterator<Item = Stage> + use<> {
     let expands = request.piece.last_ply() > 0;
     let merges = expands && request.merge && request.piece.transposes_at(request.piece.last_ply());
-    let needed =
-        [(request.last_stage(), expands), (Stage::Expand, expands), (Stage::Claim, merges), (Stage::Commit, merges)];
+    let needed = [
+        (request.last_stage(), expands),
+        (Stage::Expand, expands),
+        (Stage::Claim, merges),
+        (Stage::Commit, merges),
+        (Stage::Gather, request.piece.merges_trees),
+    ];
     needed.into_iter().filter_map(|(stage, is_needed)| is_needed.then_some(stage))
 }

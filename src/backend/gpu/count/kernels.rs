@@ -15,15 +15,16 @@ pub enum Stage {
     Expand,
     Claim,
     Commit,
+    Gather,
     LeafByFills,
     LeafByTables,
     Kinds,
 }
 
 impl Stage {
-    pub const ALL: [Stage; 7] = {
+    pub const ALL: [Stage; 8] = {
         use Stage::*;
-        [Measure, Expand, Claim, Commit, LeafByFills, LeafByTables, Kinds]
+        [Measure, Expand, Claim, Commit, Gather, LeafByFills, LeafByTables, Kinds]
     };
 
     /// The name of its entry point.
@@ -33,6 +34,7 @@ impl Stage {
             Stage::Expand => "expand",
             Stage::Claim => "claim",
             Stage::Commit => "commit",
+            Stage::Gather => "gather",
             Stage::LeafByFills | Stage::LeafByTables => "leaf",
             Stage::Kinds => "kinds",
         }
@@ -49,6 +51,7 @@ impl Stage {
             Stage::Measure => "frontier/measure",
             Stage::Expand => "frontier/expand",
             Stage::Claim | Stage::Commit => "frontier/merge",
+            Stage::Gather => "frontier/gather",
             Stage::LeafByFills => "leaf/fills",
             Stage::LeafByTables => "leaf/tables",
             Stage::Kinds => "leaf/kinds",
@@ -63,14 +66,14 @@ impl Stage {
         match self {
             Stage::Measure => 0.2,
             Stage::LeafByFills | Stage::LeafByTables => 1.0,
-            Stage::Expand | Stage::Kinds => 4.0,
+            Stage::Expand | Stage::Gather | Stage::Kinds => 4.0,
             Stage::Claim | Stage::Commit => 10.0,
         }
     }
 
     /// Whether an invocation can take a run of items, and not just one.
     pub(super) fn takes_runs(self) -> bool {
-        !matches!(self, Stage::Claim | Stage::Commit | Stage::Kinds)
+        !matches!(self, Stage::Claim | Stage::Commit | Stage::Gather | Stage::Kinds)
     }
 }
 
@@ -128,7 +131,7 @@ impl Kernels {
 
     fn compile(&self, stage: Stage, workgroup_size: u32) -> Result<wgpu::ComputePipeline, Stop> {
         let layouts: &[_] = match stage {
-            Stage::Expand | Stage::Claim | Stage::Commit => &[&self.common, &self.shard, &self.shard],
+            Stage::Expand | Stage::Claim | Stage::Commit | Stage::Gather => &[&self.common, &self.shard, &self.shard],
             Stage::LeafByTables => &[&self.common, &self.shard, &self.tables_layout],
             Stage::Measure | Stage::LeafByFills | Stage::Kinds => &[&self.common, &self.shard],
         };

@@ -4,6 +4,8 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::frontier::Packed;
 
+/// A power of two that no position has more moves than.
+pub const MOST_MOVES: u32 = 1024;
 pub const MAX_SHARDS: usize = 1 << (32 - SLOT_BITS);
 pub const SAMPLES: usize = 32;
 pub const BLOCKS: usize = 2048;
@@ -12,7 +14,8 @@ pub const BUNDLE: u32 = 32;
 pub const LIMB_BITS: u32 = 3;
 pub const LIMBS: usize = 4;
 
-pub const CONSTANTS: [(&str, u32); 8] = [
+pub const CONSTANTS: [(&str, u32); 9] = [
+    ("MOST_MOVES", MOST_MOVES),
     ("MAX_SHARDS", MAX_SHARDS as u32),
     ("SAMPLES", SAMPLES as u32),
     ("BLOCKS", BLOCKS as u32),
@@ -42,7 +45,9 @@ pub struct Params {
     pub block_shift: u32,
     pub sample_stride: u32,
     pub sample_lane: u32,
+    pub chunk: u32,
     pub keeps_counts: u32,
+    pub children_are_last: u32,
 }
 
 #[repr(C)]
@@ -79,12 +84,16 @@ pub struct Total {
 }
 
 impl Total {
+    /// Modulo 2^128.
+    pub fn wrapped(&self) -> u128 {
+        self.limbs.iter().rev().fold(0, |value, &limb| value << 32 | u128::from(limb))
+    }
+
     /// The sum of a tree's stripes; none if it passes 2^128.
     pub fn sum(stripes: &[Total]) -> Option<u128> {
-        stripes.iter().try_fold(0, |sum: u128, total| {
-            let value = total.limbs.iter().rev().fold(0, |value, &limb| value << 32 | u128::from(limb));
-            sum.checked_add(value).filter(|_| total.overflowed == 0)
-        })
+        stripes
+            .iter()
+            .try_fold(0, |sum: u128, total| sum.checked_add(total.wrapped()).filter(|_| total.overflowed == 0))
     }
 }
 
@@ -121,7 +130,9 @@ mod tests {
                 block_shift,
                 sample_stride,
                 sample_lane,
-                keeps_counts
+                chunk,
+                keeps_counts,
+                children_are_last
             }
         );
         let halves = vec![("low".to_owned(), 0), ("high".to_owned(), offset_of!(Packed, straight))];

@@ -11,6 +11,8 @@ mod clock;
 mod counter;
 mod each;
 mod executor;
+mod fill;
+mod gather;
 mod grid;
 mod kernels;
 mod layout;
@@ -24,7 +26,7 @@ mod tables;
 mod totals;
 mod traversal;
 
-pub use assignment::{Assignment, Metric, paths};
+pub use assignment::{Assignment, Metric, overlap, paths};
 pub use checkpoint::Checkpoint;
 pub use counter::DeviceCounter;
 pub use executor::Request;

@@ -28,9 +28,9 @@ impl ShardSize {
         ShardSize { capacity, index_words: (capacity + capacity / 3).next_power_of_two() }
     }
 
-    /// For a chunk on its way to being merged, with its routes and masks.
-    pub fn scratch(capacity: u32) -> ShardSize {
-        ShardSize { capacity, index_words: capacity + 2 * capacity.div_ceil(BUNDLE) }
+    /// No nodes, but the routes and masks for merging a chunk of so many.
+    pub fn routes(nodes: u32) -> ShardSize {
+        ShardSize { capacity: 0, index_words: nodes + 2 * nodes.div_ceil(BUNDLE) }
     }
 
     pub fn bytes(self) -> u64 {
@@ -91,6 +91,17 @@ impl Pool {
         self.idle.extend(shards);
     }
 
+    /// The nodes of `shard` with `routes` in the place of its own index. It is not lent, and is not given back.
+    pub fn with_routes(&self, shard: &Shard, routes: &Shard) -> Shard {
+        self.bind(shard.size, [&shard.positions, &shard.labels, &routes.index].map(Clone::clone))
+    }
+
+    fn bind(&self, size: ShardSize, buffers: [wgpu::Buffer; 3]) -> Shard {
+        let bound = self.device.bind(&self.kernels.shard, buffers.each_ref().map(wgpu::Buffer::as_entire_binding));
+        let [positions, labels, index] = buffers;
+        Shard { size, positions, labels, index, bound, len: 0 }
+    }
+
     fn allocate(&mut self, size: ShardSize) -> Result<Shard, Stop> {
         let room = self.available().saturating_sub(size.bytes()).min(MOST_IDLE_BYTES);
         while bytes_of(&self.idle) > room {
@@ -100,9 +111,7 @@ impl Pool {
         let positions = self.device.buffer::<Packed>(capacity)?;
         let labels = self.device.buffer::<Label>(capacity)?;
         let index = self.device.buffer::<u32>(size.index_words as usize)?;
-        let buffers = [&positions, &labels, &index].map(wgpu::Buffer::as_entire_binding);
-        let bound = self.device.bind(&self.kernels.shard, buffers);
-        Ok(Shard { size, positions, labels, index, bound, len: 0 })
+        Ok(self.bind(size, [positions, labels, index]))
     }
 }
 

@@ -1,13 +1,11 @@
 //! How memory is divided among the levels of a count.
 
-use super::layout::{MAX_SHARDS, SLOT_BITS};
+use super::layout::{MAX_SHARDS, MOST_MOVES, SLOT_BITS};
 use super::pool::ShardSize;
 use crate::backend::Stop;
 use crate::frontier::Packed;
 use crate::gpu::Device;
 
-/// A power of two that no position has more moves than.
-const MOST_MOVES: u32 = 1024;
 /// Enough to keep the largest cards busy for some milliseconds.
 const HARDWARE_CHUNK: u32 = 1 << 24;
 /// Software gains nothing from more, and pays for each page that it touches.
@@ -53,11 +51,14 @@ impl Sizes {
         (nodes.min(self.chunk.into()) as u32).next_power_of_two().max(MOST_MOVES)
     }
 
-    /// The shards of a level that merges, and should hold `wanted` nodes. It takes at most half
-    /// of the spare memory, unless no level comes below it.
-    pub fn merged(&self, wanted: u64, available: u64, levels_below: u8) -> Vec<ShardSize> {
+    /// The bytes that a level may take beyond a chunk: half of the spare memory, unless no level comes below it.
+    pub fn allowance(&self, available: u64, levels_below: u8) -> u64 {
         let spare = available.saturating_sub(ShardSize::merged(self.chunk).bytes() * (u64::from(levels_below) + 1));
-        let allowed = if levels_below == 0 { spare } else { spare / 2 };
+        if levels_below == 0 { spare } else { spare / 2 }
+    }
+
+    /// The shards of a level that merges, and should hold `wanted` nodes within the `allowed` bytes.
+    pub fn merged(&self, wanted: u64, allowed: u64) -> Vec<ShardSize> {
         let mut nodes = wanted.min(u64::from(self.largest_shard) * MAX_SHARDS as u64);
         while nodes > self.chunk.into() {
             let shards = nodes.div_ceil(self.largest_shard.into());
@@ -82,10 +83,11 @@ mod tests {
             let sizes = Sizes::new(HARDWARE_CHUNK, 1 << 25, budget, levels).unwrap();
             let mut available = budget;
             for below in (0..levels).rev() {
-                let bytes: u64 = sizes.merged(u64::MAX, available, below).iter().map(|size| size.bytes()).sum();
+                let bytes: u64 =
+                    sizes.merged(u64::MAX, sizes.allowance(available, below)).iter().map(|size| size.bytes()).sum();
                 available = available.checked_sub(bytes).unwrap();
             }
-            assert!(available >= ShardSize::scratch(sizes.chunk).bytes());
+            assert!(available >= ShardSize::plain(sizes.chunk).bytes() + ShardSize::routes(sizes.chunk).bytes());
         }
         assert!(matches!(Sizes::new(HARDWARE_CHUNK, 1 << 25, 1 << 20, 63), Err(Stop::Usage(_))));
     }
@@ -93,7 +95,7 @@ mod tests {
     #[test]
     fn a_level_that_fits_gets_what_it_wants_in_several_shards() {
         let sizes = Sizes::new(HARDWARE_CHUNK, 1 << 25, 40 << 30, 9).unwrap();
-        let shard_sizes = sizes.merged(120_000_000, 39 << 30, 1);
+        let shard_sizes = sizes.merged(120_000_000, sizes.allowance(39 << 30, 1));
         assert_eq!(shard_sizes.len(), 4);
         assert!((30_000_000..34_000_000).contains(&shard_sizes[0].capacity));
     }

@@ -22,7 +22,7 @@ const SUBMISSIONS_PER_CHECKPOINT: u32 = 32;
 const CHECKPOINT_BYTES_PER_SECOND: f64 = 40e6;
 const NODE_BYTES: u64 = size_of::<(Packed, Label)>() as u64;
 
-/// A level that has been measured, and whose children did not all fit the next.
+/// A level that has been measured, and whose children did not all fit the next, or are to pass their counts up.
 struct OpenLevel {
     level: DeviceLevel,
     blocks: Blocks,
@@ -86,8 +86,8 @@ impl Traversal<'_, '_> {
         if let Some(OpenLevel { level, blocks, .. }) = self.open.last_mut() {
             executor.request.watch.set_stage(format!("making ply {} on the GPU", level.ply + 1));
             let next = executor.fill_next(level, blocks)?;
-            // A narrow tree holds two levels at a time, however deep it is.
-            if let Some(spent) = self.open.pop_if(|open| open.blocks.is_empty()) {
+            // A narrow tree holds two levels at a time, however deep it is, until counts are to be passed up.
+            if let Some(spent) = self.open.pop_if(|open| open.blocks.is_empty() && next.origins.is_empty()) {
                 executor.pool.give_back(spent.level.shards);
             }
             return Ok(Some((next, false)));
@@ -103,7 +103,7 @@ impl Traversal<'_, '_> {
         executor.device.write(&shards[0].positions, 0, &positions);
         executor.device.write(&shards[0].labels, 0, &labels);
         shards[0].len = nodes.len() as u32;
-        Ok(Some((DeviceLevel { shards, ply, share, offered: nodes.len() as u64, bases: None }, is_measured)))
+        Ok(Some((DeviceLevel { shards, share, offered: nodes.len() as u64, ..DeviceLevel::empty(ply) }, is_measured)))
     }
 
     fn count_last(&mut self, mut level: DeviceLevel) -> Result<(), Stop> {
@@ -117,8 +117,16 @@ impl Traversal<'_, '_> {
             let share_each = share * part / items.len() as f64;
             executor.run(Task { stage, source, target: None, items, params, share_each })
         })?;
-        executor.pool.give_back(level.shards);
-        Ok(())
+        self.close(level)
+    }
+
+    /// Ends a level below which all is counted, and the levels above that waited only for its counts.
+    fn close(&mut self, level: DeviceLevel) -> Result<(), Stop> {
+        if let Some(parents) = self.open.last() {
+            self.executor.gather(&level, &parents.level)?;
+        }
+        self.executor.pool.give_back(level.into_shards());
+        self.open.pop_if(|open| open.blocks.is_empty()).map_or(Ok(()), |spent| self.close(spent.level))
     }
 
     /// It returns before the last report, so that the first expansion is recorded while the device is still busy.
@@ -141,16 +149,17 @@ impl Traversal<'_, '_> {
         executor.await_blocks(&mut blocks, Blocks::can_begin)?;
         if blocks.is_empty() {
             executor.recorder.completed.share += level.share;
-            executor.pool.give_back(level.shards);
-        } else {
-            self.open.push(OpenLevel { level, blocks, copy: None });
+            return self.close(level);
         }
+        self.open.push(OpenLevel { level, blocks, copy: None });
         Ok(())
     }
 
     fn is_checkpoint_due(&self) -> bool {
         let is_over = self.open.is_empty() && self.waiting.iter().all(|level| level.left == 0);
-        if is_over || self.executor.submissions < SUBMISSIONS_PER_CHECKPOINT {
+        // A copy of such a level would not say which trees its nodes are in.
+        let owes_counts = self.open.iter().any(|open| !open.level.origins.is_empty());
+        if is_over || owes_counts || self.executor.submissions < SUBMISSIONS_PER_CHECKPOINT {
             return false;
         }
         let new_nodes: usize = self.open.iter().filter(|open| open.copy.is_none()).map(OpenLevel::left).sum();

@@ -1,21 +1,13 @@
 //! Whole counts against the host's.
 
 use super::rules::awkward_positions;
-use super::{Fixture, tree};
+use super::{Fixture, divide, host, on_the_cpu, tree};
 use crate::backend::trial::Trial;
-use crate::backend::{Audit, Backend, BackendChoice, Config, Counter, Counts, Kernel, Root, Stop, Tree, Watch};
+use crate::backend::{Audit, Backend, BackendChoice, Config, Kernel, Root, Stop, Tree, Watch};
 use crate::gpu::faults::Fault;
 
 const START: [u128; 7] = [1, 20, 400, 8902, 197_281, 4_865_609, 119_060_324];
 const BARE_KINGS: &str = "4k3/8/8/8/8/8/8/4K3 w - - 0 1";
-
-fn host(backend: BackendChoice) -> Counter {
-    Counter::open(&Config { backend, ..Config::default() }).unwrap()
-}
-
-fn on_the_cpu(trees: &[Tree]) -> Vec<Counts> {
-    host(BackendChoice::Cpu).count(trees, &Watch::default()).unwrap()
-}
 
 /// Trees of every depth up to `deepest`, in one batch.
 fn mixed_trees(seed: u64, count: usize, deepest: u8) -> Vec<Tree> {
@@ -35,10 +27,11 @@ fn gpu_portable_each_kernel_counts_a_batch_as_the_reference_does() {
 
 #[test]
 #[ignore = "needs a GPU adapter; run scripts/test"]
-fn gpu_merging_keeps_trees_apart_with_the_kernels_for_hardware() {
+fn gpu_each_tree_gets_its_own_counts_with_the_kernels_for_hardware() {
     let mut trees = mixed_trees(32, 60, 5);
     trees.drain(..6);
     trees.extend_from_within(..12);
+    trees.extend(divide("position3", 7));
     for kernel in [Kernel::Fills, Kernel::Tables] {
         let as_on_hardware = Fault::Miscompiles("HARDWARE = 0u", "HARDWARE = 1u");
         let mut fixture = Fixture::with(&Config { kernel, ..Config::default() }, as_on_hardware);

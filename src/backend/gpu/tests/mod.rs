@@ -2,6 +2,7 @@
 
 mod counts;
 mod faults;
+mod gather;
 mod leaf;
 mod rules;
 
@@ -9,7 +10,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use super::backend::GpuBackend;
-use crate::backend::{Audit, Backend, Config, Counts, Stop, Tree, Watch};
+use crate::backend::{Audit, Backend, BackendChoice, Config, Counter, Counts, Stop, Tree, Watch};
 use crate::chess::CastlingMode;
 use crate::gpu::faults::{Fault, Faults};
 use crate::gpu::testing::adapter_with;
@@ -18,6 +19,20 @@ use crate::notation::fen;
 
 fn tree(text: &str, depth: u8) -> Tree {
     Tree::of(&fen::parse(text, CastlingMode::Chess960).unwrap().0, depth)
+}
+
+/// A tree for each move.
+fn divide(text: &str, depth: u8) -> Vec<Tree> {
+    let root = fen::parse(text, CastlingMode::Chess960).unwrap().0;
+    root.legal_moves().iter().map(|&played| Tree::of(&root.after(played), depth - 1)).collect()
+}
+
+fn host(backend: BackendChoice) -> Counter {
+    Counter::open(&Config { backend, ..Config::default() }).unwrap()
+}
+
+fn on_the_cpu(trees: &[Tree]) -> Vec<Counts> {
+    host(BackendChoice::Cpu).count(trees, &Watch::default()).unwrap()
 }
 
 fn device() -> Device {
