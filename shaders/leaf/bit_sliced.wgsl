@@ -58,6 +58,12 @@ fn on_squares(a: BitSliced, squares: Bitboard) -> BitSliced {
     );
 }
 
+// Adds 1 on `squares`, to numbers below 7.
+fn increment(a: BitSliced, squares: Bitboard) -> BitSliced {
+    let carries = a.ones & squares;
+    return BitSliced(a.ones ^ squares, a.twos ^ carries, a.fours | (a.twos & carries), EMPTY, EMPTY, EMPTY);
+}
+
 // A population count is one instruction on hardware and a dozen in software, which therefore adds
 // digits first and counts fewer words.
 

@@ -1,13 +1,12 @@
 // Finds the moves whose replies cannot be had from mobility.wgsl alone. "We" reply; they move.
 //
-// A move from one of `origins` or to one of `destinations` may give check or change a pin or a castling
-// path, so all its replies are counted. A move that touches a line into our king's `zone` changes only
-// our king's moves. The sets may be too large, which costs time and never changes a count.
+// A move from or to one of `squares` may give check or change a pin or a castling path, so all its replies
+// are counted. A move that touches a line into our king's `zone` changes only our king's moves. The sets
+// may be too large, which costs time and never changes a count.
 #import shared/attacks shared/bits shared/legality shared/position leaf/axes
 
 struct Hazards {
-    origins: Bitboard,
-    destinations: Bitboard,
+    squares: Bitboard,
     // Where our king may step or castle, if it is not attacked there.
     zone: Bitboard,
     // Between a slider of theirs and the zone; and our pieces beside the king, which a capture adds to it.
@@ -34,19 +33,21 @@ struct SliderHazards {
 fn scan_ray(
     found: ptr<function, KingSafety>,
     slider: ptr<function, SliderHazards>,
-    ours: Bitboard,
+    position: Packed,
     first: Bitboard,
     second: Bitboard,
     zone: Bitboard,
     incoming: Bitboard,
 ) -> Bitboard {
+    let ours = our_pieces(position);
     let pinned = first & ours & incoming;
+    let through_ours = select(first, second, has_any(first & ours));
     (*found).legality.attacked |= incoming;
-    (*found).hazards.origins |= only_if(has_any(second & incoming), second);
-    (*found).hazards.destinations |= only_if(has_any(pinned), second);
+    (*found).hazards.squares |= only_if(has_any(pinned), second)
+        | only_if(has_any(second & incoming), through_ours & their_pieces(position));
     (*found).hazards.blockers |= zone & incoming;
     (*slider).sees_zone |= zone;
-    (*slider).sees_king |= select(first, second, has_any(first & ours));
+    (*slider).sees_king |= through_ours;
     return pinned;
 }
 
@@ -59,17 +60,16 @@ fn scan_axis(
     sliders: Bitboard,
     zone: Bitboard,
 ) -> Bitboard {
-    let ours = our_pieces(position);
     let king = all_kings(position) & position.ours;
     let vacant = ~occupied_squares(position) | king;
     let up = axis_ray_up(axis, king, vacant);
     let pinned_above = scan_ray(
-        found, slider, ours, up, axis_ray_up(axis, king | up, vacant),
+        found, slider, position, up, axis_ray_up(axis, king | up, vacant),
         axis_ray_up(axis, zone, vacant), axis_ray_down(axis, sliders, vacant),
     );
     let down = axis_ray_down(axis, king, vacant);
     return pinned_above | scan_ray(
-        found, slider, ours, down, axis_ray_down(axis, king | down, vacant),
+        found, slider, position, down, axis_ray_down(axis, king | down, vacant),
         axis_ray_down(axis, zone, vacant), axis_ray_up(axis, sliders, vacant),
     );
 }
@@ -92,7 +92,7 @@ fn fixed_hazards(position: Packed) -> Hazards {
     // Each move of a pawn that is about to promote counts four times.
     let promoters = all_pawns(position) & position.ours & south(RANK_8);
     let always = Bitboard(paths.y, 0u) | promoters | north(promoters | sideways(promoters));
-    return Hazards(always, always, zone, king_attacks(king) & ours, SliderHazards(), SliderHazards());
+    return Hazards(always, zone, king_attacks(king) & ours, SliderHazards(), SliderHazards());
 }
 
 fn find_king_safety(position: Packed) -> KingSafety {

@@ -15,7 +15,7 @@ fn leaf(id: Invocation) {
         // On hardware a second load is cheaper than the registers that would hold the parent meanwhile.
         // The offset is 0, but keeps the compiler from reusing the first.
         let parent = from_stored(positions[item + HARDWARE * (params.two - 2u)]);
-        counts += vec2(classes.moves, classes.replies + count_listed(after_pass(parent), classes));
+        counts += count_classified(after_pass(parent), classes);
         // A parent whose moves overflow the list takes another round.
         movers = classes.left_over;
         if is_empty(movers.straight | movers.others) {

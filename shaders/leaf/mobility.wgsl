@@ -4,6 +4,7 @@
 // Each square gets a cost: the moves that we lose when a piece of theirs comes to stand on it,
 // and regain when one leaves. A move then changes our count by cost(origin) - cost(destination),
 // unless the two squares are *coupled*: one piece of ours reaches both, so their costs do not add.
+// The commonest of those moves get a correction.
 #import shared/attacks shared/bits shared/count shared/legality shared/position leaf/axes leaf/bit_sliced
 
 struct Mobility {
@@ -11,7 +12,7 @@ struct Mobility {
     slider_moves: MoveCounter,
     // What a move adds to our count: cost where it starts (on their pieces), and -cost - 1 where it ends.
     change: BitSliced,
-    // Squares that may be coupled with another along the axis.
+    // What our sliders reach along each axis, and so couple.
     coupled_on_file: Bitboard,
     coupled_on_rank: Bitboard,
     coupled_on_rising: Bitboard,
@@ -143,12 +144,45 @@ fn find_mobility(position: Packed, legality: Legality) -> Mobility {
         mobility.slider_moves = add_sets(mobility.slider_moves, pair_moves(position, rising, falling));
         sliding = add_costs(sliding, pair_cost(position, rising, falling));
     }
-    let ahead = north(all_pawns(position) & position.ours);
-    mobility.coupled_on_file |= ahead | north(ahead & RANK_3);
 
     // A cost lies between -18 and 31.
     let costs = add_costs(sliding, leaper_costs(position, legality));
     let cost = sum(costs.lost, complement(costs.gained, FULL), FULL);
     mobility.change = complement(cost, ~their_pieces(position));
     return mobility;
+}
+
+// The squares that are coupled with `origin` by the pushes of a pawn of ours.
+fn coupled_by_pushes(position: Packed, origin: Bitboard) -> Bitboard {
+    let single = north(all_pawns(position) & position.ours);
+    let double = north(single & RANK_3);
+    let blocker = origin & (single | double);
+    return south(blocker) | shift_down(blocker, 16u) | (north(blocker) & double);
+}
+
+// The pawns of ours that attack `origin`: both squares' costs hold that capture.
+fn coupled_by_captures(position: Packed, origin: Bitboard) -> Bitboard {
+    return their_pawn_attacks(origin) & all_pawns(position) & position.ours;
+}
+
+// What the costs miss of their pawns' pushes, modulo 2^32, if no pawn of ours that they meet is pinned.
+fn correction_for_pushes(position: Packed, single: Bitboard, double: Bitboard) -> u32 {
+    let pawns = all_pawns(position) & position.ours;
+    let en_passant = (double.y & east(pawns).y) | ((double.y & west(pawns).y) << 8u);
+    // A pawn that steps up to one of ours does not give it back its double push.
+    return countOneBits(en_passant) - countOneBits(single.x & north(pawns).x & RANK_3.x);
+}
+
+// For squares on different ranks: how many they are, and the sum of their ranks.
+fn count_by_rank(squares: Bitboard) -> vec2<u32> {
+    let flags = ((squares + vec2(0x7f7f7f7fu)) >> vec2(7u)) & FILE_A;
+    return vec2((flags.x + flags.y) * 0x01010101u, flags.x * 0x00010203u + flags.y * 0x04050607u) >> vec2(24u);
+}
+
+// What the costs miss of `moves` along a diagonal on which one slider of ours attacks their `origin`, modulo 2^32.
+// The origin's cost opens the whole ray `behind` it, but the mover opens only the squares that it retreats over.
+fn correction_on_diagonal(position: Packed, origin: Bitboard, moves: Bitboard, behind: Bitboard) -> u32 {
+    let retreats = count_by_rank(moves & behind);
+    let distances = abs(i32(retreats.y - retreats.x * (lowest_square(origin) / 8u)));
+    return u32(distances) - count_by_rank(moves).x * count_by_rank(behind & ~our_pieces(position)).x;
 }

@@ -5,7 +5,7 @@
 //   fn count_slider_moves(child: Packed, legality: Legality) -> MoveCounter
 //   fn slider_attacks(child: Packed, vacant: Bitboard) -> Bitboard
 #import shared/attacks shared/bits shared/count shared/legality shared/make shared/moves shared/position leaf/axes
-#import leaf/bit_sliced leaf/classify
+#import leaf/bit_sliced leaf/classes leaf/list
 
 fn count_replies(child: Packed, king: KingLines) -> u32 {
     let legality = find_threats(child, king);
@@ -41,50 +41,48 @@ fn make_listed_move(passed: Packed, destination: Bitboard, partial_move: u32, pi
     return make_their_move(passed, origin, destination, piece, kind);
 }
 
-// The replies to the first `sets` sets of the list.
-fn count_all_replies(passed: Packed, sets: u32) -> u32 {
-    if sets == 0u { return 0u; }
+// The moves of class 3, and their replies.
+fn count_all_replies(passed: Packed, list: List) -> vec2<u32> {
+    if list.for_all_replies == 0u { return vec2(0u); }
     let king = find_king_lines(passed);
-    var replies = 0u;
-    var left = sets;
+    var counts = vec2(0u);
+    var left = list.for_all_replies;
     var moves = vec3(0u);
     var promotion = KNIGHT;
     loop {
         if is_empty(moves.xy) {
-            left -= 1u;
-            moves = listed[left];
+            moves = take_entry(&left, ALL_REPLIES);
         }
         let destination = lowest_bit(moves.xy);
         let promotes = move_piece(moves.z) == PAWN && (destination.x & RANK_1.x) != 0u;
         let piece = select(move_piece(moves.z), promotion, promotes);
-        replies += count_replies(make_listed_move(passed, destination, moves.z, piece), king);
+        counts += vec2(1u, count_replies(make_listed_move(passed, destination, moves.z, piece), king));
         moves ^= vec3(only_if(!promotes || promotion == BISHOP, destination), 0u);
         promotion = select(promotion, next_promotion(promotion), promotes);
         continuing {
             break if is_empty(moves.xy) && left == 0u;
         }
     }
-    return replies;
+    return counts;
 }
 
-// The king's replies to the last `sets` sets of the list, whose moves change no pin.
-fn count_king_replies(passed: Packed, on_rank: Bitboard, sets: u32) -> u32 {
-    if sets == 0u { return 0u; }
+// What the moves of class 2, which change no pin, add to the king's replies, modulo 2^32.
+fn count_king_replies(passed: Packed, classes: Classified) -> u32 {
+    if classes.list.for_king_replies == 0u { return 0u; }
     let neighbours = king_attacks(all_kings(passed) & passed.ours);
     var replies = 0u;
-    var left = sets;
+    var left = classes.list.for_king_replies;
     var moves = vec3(0u);
     loop {
         if is_empty(moves.xy) {
-            moves = listed[LIST_CAPACITY - left];
-            left -= 1u;
+            moves = take_entry(&left, KING_REPLIES);
         }
         let destination = lowest_bit(moves.xy);
         let origin = square_bit(move_from(moves.z));
         let child = replace_pieces(passed, origin | destination, destination, move_piece(moves.z));
         let attacked = their_leaper_attacks(child) | slider_attacks(child, ~occupied_squares(child));
-        let legality = Legality(EMPTY, EMPTY, attacked, EMPTY, on_rank, EMPTY, EMPTY);
-        replies += population(king_replies(child, neighbours, legality));
+        let legality = Legality(EMPTY, EMPTY, attacked, EMPTY, classes.on_rank, EMPTY, EMPTY);
+        replies += population(king_replies(child, neighbours, legality)) - classes.king_replies;
         moves ^= vec3(destination, 0u);
         continuing {
             break if is_empty(moves.xy) && left == 0u;
@@ -93,7 +91,8 @@ fn count_king_replies(passed: Packed, on_rank: Bitboard, sets: u32) -> u32 {
     return replies;
 }
 
-// The replies to a parent's listed moves, or what `classes.replies` lacks of them.
-fn count_listed(passed: Packed, classes: Classified) -> u32 {
-    return count_king_replies(passed, classes.on_rank, classes.king_sets) + count_all_replies(passed, classes.sets);
+// All the moves that were classified, and their replies.
+fn count_classified(passed: Packed, classes: Classified) -> vec2<u32> {
+    let replies = classes.replies + count_king_replies(passed, classes);
+    return vec2(classes.moves, replies) + count_all_replies(passed, classes.list);
 }

@@ -3,9 +3,9 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::rules::awkward_positions;
-use super::{Fixture, device, tree};
-use crate::backend::Config;
+use super::{Fixture, device, on_the_cpu, tree};
 use crate::backend::gpu::count::Stage;
+use crate::backend::{Config, Stop};
 use crate::chess::{Bitboard, Move, Position};
 use crate::frontier::Packed;
 use crate::gpu::Access;
@@ -25,8 +25,8 @@ fn one_move(id: Invocation) {
     if item >= proof.end { return; }
     let trial = trials[item];
     let classes = classify_moves(trial.parent, Movers(trial.origin, trial.origin), trial.destination);
-    let replies = classes.replies + count_listed(after_pass(trial.parent), classes);
-    outcomes[item] = vec4(classes.moves, replies, classes.sets, classes.king_sets);
+    let counts = count_classified(after_pass(trial.parent), classes);
+    outcomes[item] = vec4(counts, classes.list.for_all_replies, classes.list.for_king_replies);
     finish_item();
 }";
 
@@ -97,8 +97,17 @@ fn gpu_the_branches_for_hardware_change_no_count() {
 
 #[test]
 #[ignore = "needs a GPU adapter; run scripts/test"]
+fn gpu_more_moves_end_on_a_square_than_its_digits_hold() {
+    let trees = [tree("3r3k/8/2N1N3/1N3N2/R7/1N3N2/2NPN3/K7 w - - 0 1", 2)];
+    assert_eq!(Fixture::sound(&Config::default()).count(&trees).unwrap(), on_the_cpu(&trees));
+    let unguarded = Fault::Miscompiles(" | has_seven_ends", "");
+    assert!(matches!(Fixture::with(&Config::default(), unguarded).count(&trees), Err(Stop::Disagreement(_))));
+}
+
+#[test]
+#[ignore = "needs a GPU adapter; run scripts/test"]
 fn gpu_a_full_list_takes_further_rounds() {
-    let shortest = Fault::Miscompiles("LIST_CAPACITY = 22u", "LIST_CAPACITY = 7u");
+    let shortest = Fault::Miscompiles("LIST_CAPACITY = 14u", "LIST_CAPACITY = 5u");
     let counts = Fixture::with(&Config::default(), shortest).count(&[tree("kiwipete", 4)]).unwrap();
     assert_eq!(counts, [[1, 48, 2039, 97_862, 4_085_603]]);
 }

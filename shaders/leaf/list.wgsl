@@ -1,0 +1,54 @@
+// The moves of a parent that must be made. Each entry is for one piece, or for one kind of pawn move.
+#import shared/bits leaf/axes
+
+// Enough for a game's first pieces and a second queen. AMD's compiler keeps a shorter list in registers.
+const LIST_CAPACITY = 14u;
+
+// An entry is a partial move as in `PieceMoves`, and its destinations in classes 3 and 2 of classes.wgsl.
+const ENTRY_WORDS = 5u;
+const ALL_REPLIES = 1u;
+const KING_REPLIES = 3u;
+var<private> list_words: array<u32, LIST_CAPACITY * ENTRY_WORDS>;
+
+// In a partial move, this says that the origin is a distance from the destination.
+const RELATIVE = 1u << 31u;
+
+struct List {
+    // Empty entries take their places too, so that neighbouring lanes write side by side.
+    length: u32,
+    // For each class, a bit for each entry that has such moves.
+    for_all_replies: u32,
+    for_king_replies: u32,
+}
+
+fn with_entry(list: List, partial_move: u32, for_all_replies: Bitboard) -> List {
+    list_words[list.length * ENTRY_WORDS] = partial_move;
+    let entries = list.for_all_replies | store_set(list.length, ALL_REPLIES, for_all_replies);
+    return List(list.length + 1u, entries, list.for_king_replies);
+}
+
+// Adds to the last entry.
+fn with_king_replies(list: List, destinations: Bitboard) -> List {
+    let entries = list.for_king_replies | store_set(list.length - 1u, KING_REPLIES, destinations);
+    return List(list.length, list.for_all_replies, entries);
+}
+
+// Returns the entry's bit, if there are any `destinations`.
+fn store_set(entry: u32, replies: u32, destinations: Bitboard) -> u32 {
+    if may_have(destinations) {
+        list_words[entry * ENTRY_WORDS + replies] = destinations.x;
+        list_words[entry * ENTRY_WORDS + replies + 1u] = destinations.y;
+    }
+    return u32(has_any(destinations)) << entry;
+}
+
+fn has_room(list: List) -> bool {
+    return list.length < LIST_CAPACITY;
+}
+
+// Takes the lowest of `entries`: its destinations for these `replies`, and its partial move.
+fn take_entry(entries: ptr<function, u32>, replies: u32) -> vec3<u32> {
+    let first = countOneBits(~*entries & (*entries - 1u)) * ENTRY_WORDS;
+    *entries &= *entries - 1u;
+    return vec3(list_words[first + replies], list_words[first + replies + 1u], list_words[first]);
+}
