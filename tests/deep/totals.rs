@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use crate::common::{plyforge, word};
-use crate::{Job, PERFT_5, name, units};
+use crate::{Job, PERFT_5, name, reseal, units};
 
 #[test]
 fn the_merged_divide_is_the_direct_one() {
@@ -138,6 +138,14 @@ fn a_folder_in_format_1_is_finished_and_restored() {
     assert_eq!(units(&job.run("work --format json").exits(0)), [2]);
     assert_eq!(job.run("merge --format json").exits(0).records()[0]["nodes"], "4085603");
     job.run("split kiwipete -d 4 --dir").exits(0);
+}
+
+#[test]
+fn merge_names_each_backend_once() {
+    let job = Job::finished();
+    let result = &job.files("results")[0];
+    reseal(result, result, |result| result["backend"] = "cpu + gpu".into());
+    assert_eq!(job.run("merge --format json").exits(0).summary()["backend"], "cpu + gpu");
 }
 
 #[test]

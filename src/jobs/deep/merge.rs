@@ -102,7 +102,8 @@ fn conflict(ledger: &Ledger, unit: usize) -> Conflict {
 
 fn all_of(results: &[&UnitResult]) -> Description {
     let joined = |field: fn(&Description) -> &str| {
-        let distinct: BTreeSet<&str> = results.iter().map(|result| field(&result.by.on)).collect();
+        // A unit that was shared names its processors in the same way.
+        let distinct: BTreeSet<&str> = results.iter().flat_map(|result| field(&result.by.on).split(" + ")).collect();
         if distinct.is_empty() { "none".to_owned() } else { Vec::from_iter(distinct).join(" + ") }
     };
     let software = results.iter().any(|result| result.by.on.software);
