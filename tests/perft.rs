@@ -133,6 +133,24 @@ fn a_level_beyond_memory_goes_to_disk_or_says_why_not() {
     assert_eq!(std::fs::read(file).unwrap(), b"kept");
 }
 
+/// `/proc` stands for a disk with no free space.
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+#[test]
+fn a_scratch_limit_that_nobody_gave_names_its_cause() {
+    let folder = tempfile::tempdir().unwrap();
+    let cases = [
+        (std::path::Path::new("/proc"), "", "half of the free space in the scratch folder /proc is too little"),
+        (folder.path(), "ulimit -f 1;", "the largest file that `ulimit -f` allows"),
+    ];
+    for (scratch, cap, told) in cases {
+        let script = format!(r#"{cap} "$0" perft -d 5 --unique --backend cpu --memory 13M --threads 2 --scratch "$1""#);
+        let run = std::process::Command::new("sh").args(["-c", &script, common::BINARY]).arg(scratch).output().unwrap();
+        assert_eq!(run.stdout, b"Nodes searched: 4865609\nDistinct positions: 822518\n");
+        let stderr = String::from_utf8(run.stderr).unwrap();
+        assert!(stderr.contains(told) && !stderr.contains("--scratch-limit"), "{stderr}");
+    }
+}
+
 #[test]
 fn a_killed_count_leaves_no_scratch_file() {
     use std::io::BufRead;

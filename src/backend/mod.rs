@@ -18,4 +18,4 @@ pub use counter::Counter;
 pub use counter::no_gpu_build;
 pub use memory::available_memory;
 pub use plyforge_core::backend::*;
-pub use scratch::{Scratch, ScratchEvent, free_space};
+pub use scratch::{LimitCause, Scratch, ScratchEvent, free_space};

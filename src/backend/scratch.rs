@@ -10,14 +10,22 @@ use crate::frontier::Disk;
 /// What a user should hear about the disk. Each kind is told once.
 pub enum ScratchEvent<'a> {
     InUse { folder: &'a Path, limit: u64 },
-    LimitReached { limit: u64 },
+    LimitReached { limit: u64, cause: LimitCause<'a> },
     Failed { folder: &'a Path, error: &'a io::Error },
+}
+
+/// What set the limit, and so what the user could change.
+pub enum LimitCause<'a> {
+    Given,
+    FreeSpace { folder: &'a Path },
+    FileSize,
 }
 
 #[derive(Debug)]
 pub struct Scratch {
     folder: Option<PathBuf>,
-    limit: OnceLock<u64>,
+    given_limit: Option<u64>,
+    default_limit: OnceLock<u64>,
     tell: fn(ScratchEvent),
     told: [Once; 3],
 }
@@ -32,12 +40,12 @@ impl Scratch {
     /// By default it is the user's cache folder, since the temporary one is often memory, and half
     /// of the space that is free there.
     pub fn new(folder: Option<PathBuf>, limit: Option<u64>, tell: fn(ScratchEvent)) -> Scratch {
-        let limit = limit.map(OnceLock::from).unwrap_or_default();
-        Scratch { folder, limit, tell, told: std::array::from_fn(|_| Once::new()) }
+        let told = std::array::from_fn(|_| Once::new());
+        Scratch { folder, given_limit: limit, default_limit: OnceLock::new(), tell, told }
     }
 
     pub fn is_off(&self) -> bool {
-        self.limit.get() == Some(&0)
+        self.given_limit == Some(0)
     }
 
     fn folder(&self) -> PathBuf {
@@ -47,8 +55,8 @@ impl Scratch {
 
 impl Disk for Scratch {
     fn limit(&self) -> u64 {
-        let limit = *self.limit.get_or_init(|| (free_space(&self.folder()) / 2).max(1));
-        limit.min(largest_file())
+        let default = || *self.default_limit.get_or_init(|| (free_space(&self.folder()) / 2).max(1));
+        self.given_limit.unwrap_or_else(default).min(largest_file())
     }
 
     fn open(&self) -> io::Result<File> {
@@ -60,7 +68,15 @@ impl Disk for Scratch {
 
     fn fell_short(&self, error: Option<&io::Error>) {
         match error {
-            None => self.told[1].call_once(|| (self.tell)(ScratchEvent::LimitReached { limit: self.limit() })),
+            None => self.told[1].call_once(|| {
+                let (folder, limit) = (&self.folder(), self.limit());
+                let cause = match self.given_limit {
+                    _ if limit == largest_file() => LimitCause::FileSize,
+                    Some(_) => LimitCause::Given,
+                    None => LimitCause::FreeSpace { folder },
+                };
+                (self.tell)(ScratchEvent::LimitReached { limit, cause });
+            }),
             Some(error) => {
                 self.told[2].call_once(|| (self.tell)(ScratchEvent::Failed { folder: &self.folder(), error }))
             }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use indicatif::BinaryBytes;
 
-use crate::backend::{Scratch, ScratchEvent};
+use crate::backend::{LimitCause, Scratch, ScratchEvent};
 use crate::cli::progress;
 use crate::report::output::{Diagnostics, printable};
 
@@ -37,8 +37,16 @@ fn tell(event: ScratchEvent) {
             let place = format!("in {}, within a --scratch-limit of {}", folder.display(), BinaryBytes(limit));
             format!("positions that do not fit in --memory go to disk {}\n", printable(&place))
         }
-        ScratchEvent::LimitReached { limit } => {
-            Diagnostics::warning(&format!("the --scratch-limit of {} is too little; {COST}", BinaryBytes(limit)))
+        ScratchEvent::LimitReached { limit, cause } => {
+            let limit = BinaryBytes(limit);
+            let limit = match cause {
+                LimitCause::Given => format!("the --scratch-limit of {limit}"),
+                LimitCause::FreeSpace { folder } => {
+                    format!("half of the free space in the scratch folder {}", folder.display())
+                }
+                LimitCause::FileSize => format!("the largest file that `ulimit -f` allows, {limit},"),
+            };
+            Diagnostics::warning(&format!("{limit} is too little; {COST}"))
         }
         ScratchEvent::Failed { folder, error } => {
             Diagnostics::warning(&format!("cannot write to the scratch folder {}: {error}; {COST}", folder.display()))
