@@ -1,7 +1,6 @@
 //! The choices that decide how trees are counted.
 
 use std::num::NonZeroUsize;
-use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
 use super::{Coverage, Sampler};
@@ -50,10 +49,10 @@ pub enum Kernel {
 
 /// Where a backend says that it has met trouble and goes on. By default nobody hears it.
 #[derive(Clone)]
-pub struct Warn(Arc<dyn Fn(&str) + Send + Sync + RefUnwindSafe>);
+pub struct Warn(Arc<dyn Fn(&str) + Send + Sync>);
 
 impl Warn {
-    pub fn to(listener: impl Fn(&str) + Send + Sync + RefUnwindSafe + 'static) -> Warn {
+    pub fn to(listener: impl Fn(&str) + Send + Sync + 'static) -> Warn {
         Warn(Arc::new(listener))
     }
 

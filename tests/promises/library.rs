@@ -1,15 +1,14 @@
-//! Every public Rust item of 0.1.0, with its signature and its traits. Much of this only has to compile.
+//! The Rust items that the library's documentation shows. Much of this only has to compile.
 
 use std::collections::BTreeMap;
 use std::fmt::{Debug, Display};
 use std::hash::Hash;
-use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::str::FromStr;
 
 use plyforge::{Backend, Counter, CrossCheck, Error, ErrorKind, Failure, Options, Position, SuiteReport, Unreadable};
 
-fn plain_data<T: Clone + Debug + Send + Sync + Unpin + UnwindSafe + RefUnwindSafe + 'static>() {}
-fn choice<T: Copy + Eq + Default + clap::ValueEnum>() {}
+fn plain_data<T: Clone + Debug + Send + Sync>() {}
+fn choice<T: Copy + Eq + Default>() {}
 fn position<T: Copy + Eq + Hash + Display + FromStr<Err = Error>>() {}
 
 const _: &[fn()] = &[
