@@ -7,7 +7,7 @@ use super::dispute::narrow_sample;
 use super::hybrid::open as open_with_gpus;
 use super::narrow::{Answer, Comparison};
 use super::plain::{Generator, PlainBackend, ReferenceBackend};
-use super::{Audit, Backend, Counts, Description, Profile, Stats, Stop, StoredTrees, Tree, Watch};
+use super::{Audit, Backend, Counts, Description, Metric, Profile, Query, Stats, Stop, Tree, Watch};
 use crate::chess::Position;
 use crate::reference::Mailbox;
 
@@ -37,33 +37,54 @@ impl Counter {
         Counter { config: config.clone(), backend, audit: Audit::new(config.cross_check == CrossCheck::Sample) }
     }
 
-    /// The nodes at every ply of each tree.
-    pub fn count(&mut self, trees: &[Tree], watch: &Watch) -> Result<Vec<Counts>, Stop> {
-        let Some(mut reference) = self.full_checker()? else {
-            let counted = self.backend.count(trees, watch, &self.audit);
-            return counted.map_err(|stop| narrow_sample(stop, &mut *self.backend, &self.audit, &self.config, watch));
-        };
-        // The reference takes nearly all the time, so it is the one whose progress is shown.
-        let counts = self.backend.count(trees, &watch.muted(), &self.audit)?;
-        let recounts = reference.count(trees, watch, &self.audit)?;
-        for ((tree, counts), recounts) in trees.iter().zip(&counts).zip(&recounts) {
-            if let Some(ply) = (0..counts.len()).find(|&ply| counts[ply] != recounts[ply]) {
-                let tree = Tree { depth: ply as u8, ..tree.clone() };
-                return Err(self
-                    .comparison(&mut reference, REFERENCE, watch)
-                    .narrow(&tree, [counts[ply], recounts[ply]]));
-            }
-        }
-        Ok(counts)
+    /// The counts of each tree.
+    pub fn answer(&mut self, query: Query, watch: &Watch) -> Result<Vec<Counts>, Stop> {
+        let tree = |index: usize| Ok(Tree { roots: query.roots.unpacked()?.swap_remove(index), depth: query.depth });
+        self.checked(query.metric, watch, |backend, watch, audit| backend.answer(query, watch, audit), tree)
     }
 
-    /// The same for trees that are stored.
-    pub fn count_stored(&mut self, trees: &StoredTrees, watch: &Watch) -> Result<Vec<Counts>, Stop> {
-        if self.config.cross_check == CrossCheck::Full {
-            return self.count(&trees.unpacked()?, watch);
+    /// The same for trees of any depths.
+    pub fn count_trees(&mut self, trees: &[Tree], metric: Metric, watch: &Watch) -> Result<Vec<Counts>, Stop> {
+        let tree = |index: usize| Ok(trees[index].clone());
+        self.checked(metric, watch, |backend, watch, audit| backend.count_trees(trees, metric, watch, audit), tree)
+    }
+
+    /// The nodes at every ply of each tree.
+    pub fn count(&mut self, trees: &[Tree], watch: &Watch) -> Result<Vec<Counts>, Stop> {
+        self.count_trees(trees, Metric::Nodes, watch)
+    }
+
+    /// The kinds of move at the last ply of `tree`.
+    pub fn stats(&mut self, tree: &Tree, watch: &Watch) -> Result<Stats, Stop> {
+        Ok(Stats::at(&self.count_trees(std::slice::from_ref(tree), Metric::Kinds, watch)?[0], tree.depth))
+    }
+
+    /// What `ask` gets from the backend. `tree` gives the one that is disputed, by its index.
+    fn checked(
+        &mut self,
+        metric: Metric,
+        watch: &Watch,
+        ask: impl Fn(&mut dyn Backend, &Watch, &Audit) -> Result<Vec<Counts>, Stop>,
+        tree: impl Fn(usize) -> Result<Tree, Stop>,
+    ) -> Result<Vec<Counts>, Stop> {
+        if self.config.cross_check != CrossCheck::Full || self.config.backend == BackendChoice::Reference {
+            let counted = ask(&mut *self.backend, watch, &self.audit);
+            return counted.map_err(|stop| narrow_sample(stop, &mut *self.backend, &self.audit, &self.config, watch));
         }
-        let counted = self.backend.count_stored(trees, watch, &self.audit);
-        counted.map_err(|stop| narrow_sample(stop, &mut *self.backend, &self.audit, &self.config, watch))
+        // The reference takes nearly all the time, so it is the one whose progress is shown.
+        let mut reference = ReferenceBackend::open(&self.config.host())?;
+        let counts = ask(&mut *self.backend, &watch.muted(), &self.audit)?;
+        let recounts = ask(&mut reference, watch, &self.audit)?;
+        for (index, both) in counts.iter().zip(&recounts).map(<[_; 2]>::from).enumerate() {
+            let Some(column) = (0..both[1].len()).find(|&column| both[0][column] != both[1][column]) else { continue };
+            let tree = Tree { depth: (column / metric.width()) as u8, ..tree(index)? };
+            let mut comparison = self.comparison(&mut reference, REFERENCE, watch);
+            return Err(match metric {
+                Metric::Nodes => comparison.narrow(&tree, both.map(|counts| counts[column])),
+                Metric::Kinds => comparison.narrow(&tree, both.map(|counts| Stats::at(counts, tree.depth))),
+            });
+        }
+        Ok(counts)
     }
 
     /// Has another backend recount what this one found for `position`, and returns its name; none
@@ -93,20 +114,6 @@ impl Counter {
         Err(self.comparison(&mut *second, name, watch).narrow(&tree, [nodes, recounted]))
     }
 
-    /// The kinds of move at the last ply of `tree`.
-    pub fn stats(&mut self, tree: &Tree, watch: &Watch) -> Result<Stats, Stop> {
-        let Some(mut reference) = self.full_checker()? else {
-            let counted = self.backend.stats(tree, watch, &self.audit);
-            return counted.map_err(|stop| narrow_sample(stop, &mut *self.backend, &self.audit, &self.config, watch));
-        };
-        let stats = self.backend.stats(tree, &watch.muted(), &self.audit)?;
-        let recounted = reference.stats(tree, watch, &self.audit)?;
-        if stats == recounted {
-            return Ok(stats);
-        }
-        Err(self.comparison(&mut reference, REFERENCE, watch).narrow(tree, [stats, recounted]))
-    }
-
     /// The number of distinct positions at the last ply of `tree`. The host always counts these.
     pub fn unique(&self, tree: &Tree, watch: &Watch) -> Result<u128, Stop> {
         CpuBackend::open(&self.config.host())?.unique(tree, watch)
@@ -129,11 +136,6 @@ impl Counter {
 
     pub fn profile(&self) -> Profile {
         self.backend.profile()
-    }
-
-    fn full_checker(&self) -> Result<Option<ReferenceBackend>, Stop> {
-        let is_wanted = self.config.cross_check == CrossCheck::Full && self.config.backend != BackendChoice::Reference;
-        is_wanted.then(|| ReferenceBackend::open(&self.config.host())).transpose()
     }
 
     fn comparison<'a>(
@@ -191,16 +193,15 @@ mod tests {
             Description { backend: "forgetful".to_owned(), device: String::new(), software: false }
         }
 
-        fn count(&mut self, trees: &[Tree], _: &Watch, audit: &Audit) -> Result<Vec<Counts>, Stop> {
-            let count = |tree: &Tree| {
-                (0..=tree.depth).map(|ply| forgetful_perft(&tree.roots[0].position.unpack(), ply, audit)).collect()
-            };
-            trees.iter().map(count).collect()
-        }
-
-        fn stats(&mut self, tree: &Tree, watch: &Watch, _: &Audit) -> Result<Stats, Stop> {
-            let mut reference = ReferenceBackend::open(&Config::default().host())?;
-            Ok(Stats { en_passant: 0, ..Stats::ask(&mut reference, tree, watch)? })
+        fn answer(&mut self, query: Query, watch: &Watch, audit: &Audit) -> Result<Vec<Counts>, Stop> {
+            let plies = 0..=query.depth;
+            if query.metric == Metric::Kinds {
+                let right = ReferenceBackend::open(&Config::default().host())?.answer(query, watch, audit)?;
+                let forget = |ply| Stats { en_passant: 0, ..Stats::at(&right[0], ply) }.columns();
+                return Ok(vec![plies.flat_map(forget).collect()]);
+            }
+            let root = query.roots.unpacked()?[0][0].position.unpack();
+            Ok(vec![plies.map(|ply| forgetful_perft(&root, ply, audit)).collect::<Result<_, _>>()?])
         }
     }
 

@@ -1,4 +1,4 @@
-//! The sampled cross-check of a count: the reference generator recounts pieces of a backend's real work.
+//! The sampled cross-check of a count: the reference generator recounts parts of a backend's real work.
 
 use std::fmt::{Debug, Display};
 use std::sync::Mutex;

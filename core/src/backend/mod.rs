@@ -2,10 +2,10 @@
 
 mod audit;
 pub mod cpu;
-mod forest;
 mod host;
 pub mod narrow;
 pub mod plain;
+mod query;
 mod sampler;
 mod stats;
 mod stop;
@@ -13,12 +13,12 @@ mod tree;
 mod watch;
 
 pub use audit::Audit;
-pub use forest::{Forest, StoredTrees};
 pub use host::HostConfig;
+pub use query::{Counts, Metric, Query, Roots};
 pub use sampler::{Coverage, Sample, Sampler};
 pub use stats::Stats;
 pub use stop::{Disagreement, Stop};
-pub use tree::{Counts, Root, Tree, add_weighted};
+pub use tree::{Root, Tree, add_weighted};
 pub use watch::Watch;
 
 /// What ran, for reports.
@@ -60,19 +60,46 @@ pub struct Profile {
 pub trait Backend: Send {
     fn description(&self) -> Description;
 
-    /// The nodes at every ply of each tree.
+    /// The counts of each tree.
     ///
-    /// It reports progress to `watch` in shares that add up to 1, returns soon after `watch` is
+    /// It reports progress to `watch` in fractions that add up to 1, returns soon after `watch` is
     /// interrupted, and hands `audit` a spread of the results that went into the totals.
-    fn count(&mut self, trees: &[Tree], watch: &Watch, audit: &Audit) -> Result<Vec<Counts>, Stop>;
+    fn answer(&mut self, query: Query, watch: &Watch, audit: &Audit) -> Result<Vec<Counts>, Stop>;
 
-    /// The same for trees that are stored.
-    fn count_stored(&mut self, trees: &StoredTrees, watch: &Watch, audit: &Audit) -> Result<Vec<Counts>, Stop> {
-        self.count(&trees.unpacked()?, watch, audit)
+    /// The same for trees of any depths, with one query for each depth.
+    fn count_trees(
+        &mut self,
+        trees: &[Tree],
+        metric: Metric,
+        watch: &Watch,
+        audit: &Audit,
+    ) -> Result<Vec<Counts>, Stop> {
+        let mut by_depth = Vec::from_iter(0..trees.len());
+        by_depth.sort_by_key(|&index| trees[index].depth);
+        // For progress only: a ply costs about ten times the one before.
+        let effort = |&index: &usize| trees[index].roots.len() as f64 * 10f64.powi(trees[index].depth.into());
+        let total_effort = by_depth.iter().map(effort).sum::<f64>().max(1.0);
+        let mut results = vec![Counts::new(); trees.len()];
+        for peers in by_depth.chunk_by(|&one, &other| trees[one].depth == trees[other].depth) {
+            let roots = Vec::from_iter(peers.iter().map(|&index| &trees[index].roots[..]));
+            let query = Query { roots: Roots::Listed(&roots), depth: trees[peers[0]].depth, metric };
+            let watch = watch.part(peers.iter().map(effort).sum::<f64>() / total_effort);
+            for (&index, counts) in peers.iter().zip(self.answer(query, &watch, audit)?) {
+                results[index] = counts;
+            }
+        }
+        Ok(results)
+    }
+
+    /// The nodes at every ply of each tree.
+    fn count(&mut self, trees: &[Tree], watch: &Watch, audit: &Audit) -> Result<Vec<Counts>, Stop> {
+        self.count_trees(trees, Metric::Nodes, watch, audit)
     }
 
     /// The kinds of move at the last ply of `tree`.
-    fn stats(&mut self, tree: &Tree, watch: &Watch, audit: &Audit) -> Result<Stats, Stop>;
+    fn stats(&mut self, tree: &Tree, watch: &Watch, audit: &Audit) -> Result<Stats, Stop> {
+        Ok(Stats::at(&self.count_trees(std::slice::from_ref(tree), Metric::Kinds, watch, audit)?[0], tree.depth))
+    }
 
     /// Each processor that has counted, with its share of the last ply's nodes so far.
     fn shares(&self) -> Vec<(Description, f64)> {

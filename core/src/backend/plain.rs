@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use rayon::prelude::*;
 
-use super::{Audit, Backend, Counts, Description, HostConfig, Stats, Stop, Tree, Watch, add_weighted};
+use super::{Audit, Backend, Counts, Description, HostConfig, Metric, Query, Root, Stats, Stop, Watch, add_weighted};
 use crate::chess::Position;
 use crate::reference::{self, Mailbox};
 
@@ -91,63 +91,63 @@ impl<G: Generator> Backend for PlainBackend<G> {
         Description { backend: G::NAME.to_owned(), device, software: false }
     }
 
-    fn count(&mut self, trees: &[Tree], watch: &Watch, _: &Audit) -> Result<Vec<Counts>, Stop> {
-        let count_tree = |tree: &Tree| {
-            let share = 1.0 / (trees.len() * tree.roots.len()) as f64;
-            let by_root = tree.roots.par_iter().map(|root| {
-                let counts = count(&G::of(&root.position.unpack()), tree.depth, share, watch)?;
-                add_by_ply(vec![0; counts.len()], root.weight, &counts)
+    fn answer(&mut self, query: Query, watch: &Watch, _: &Audit) -> Result<Vec<Counts>, Stop> {
+        let (Query { depth, metric, .. }, trees) = (query, query.roots.unpacked()?);
+        let zeros = || vec![0; metric.columns(depth)];
+        let count_tree = |roots: &Vec<Root>| {
+            let fraction = 1.0 / (trees.len() * roots.len()) as f64;
+            let by_root = roots.par_iter().map(|root| {
+                let below = count_below(&G::of(&root.position.unpack()), depth, metric, fraction, watch)?;
+                let mut counts = vec![0; metric.width()];
+                counts[0] = 1;
+                add_by_column(zeros(), root.weight, &[counts, below].concat())
             });
-            by_root.try_reduce(|| vec![0; usize::from(tree.depth) + 1], |sum, counts| add_by_ply(sum, 1, &counts))
+            by_root.try_reduce(zeros, |sum, counts| add_by_column(sum, 1, &counts))
         };
         self.pool.install(|| trees.par_iter().map(count_tree).collect())
     }
-
-    fn stats(&mut self, tree: &Tree, watch: &Watch, _: &Audit) -> Result<Stats, Stop> {
-        let mut total = Stats::default();
-        for root in &tree.roots {
-            let board = G::of(&root.position.unpack());
-            let share = 1.0 / tree.roots.len() as f64;
-            total.add_weighted(root.weight, &self.pool.install(|| stats(&board, tree.depth, share, watch))?)?;
-        }
-        Ok(total)
-    }
 }
 
-fn add_by_ply(mut sum: Counts, weight: u128, counts: &[u128]) -> Result<Counts, Stop> {
-    sum.iter_mut().zip(counts).try_for_each(|(total, &nodes)| add_weighted(total, weight, nodes))?;
+fn add_by_column(mut sum: Counts, weight: u128, counts: &[u128]) -> Result<Counts, Stop> {
+    sum.iter_mut().zip(counts).try_for_each(|(total, &count)| add_weighted(total, weight, count))?;
     Ok(sum)
 }
 
-fn count(board: &impl Generator, depth: u8, share: f64, watch: &Watch) -> Result<Counts, Stop> {
+/// The plies from 1 on.
+fn count_below(
+    board: &impl Generator,
+    depth: u8,
+    metric: Metric,
+    fraction: f64,
+    watch: &Watch,
+) -> Result<Counts, Stop> {
     watch.check()?;
-    let mut counts = vec![0; usize::from(depth)];
+    let zeros = |plies: u8| vec![0; usize::from(plies) * metric.width()];
     if depth <= SERIAL_DEPTH {
-        board.add_nodes_by_ply(&mut counts);
-        watch.advance(share, counts.last().map_or(1.0, |&nodes| nodes as f64));
-    } else {
-        let children = board.children();
-        let by_child = children.par_iter().map(|child| count(child, depth - 1, share / children.len() as f64, watch));
-        counts = by_child.try_reduce(|| counts.clone(), |sum, counts| add_by_ply(sum, 1, &counts))?;
+        let mut counts = zeros(depth);
+        match metric {
+            Metric::Nodes => board.add_nodes_by_ply(&mut counts),
+            Metric::Kinds => add_kinds_by_ply(board, &mut counts),
+        }
+        watch.advance(fraction, depth.checked_sub(1).map_or(1.0, |last| metric.nodes(&counts, last) as f64));
+        return Ok(counts);
     }
-    counts.insert(0, 1);
-    Ok(counts)
+    let children = board.children();
+    let each = fraction / children.len() as f64;
+    let by_child = children.par_iter().map(|child| count_below(child, depth - 1, metric, each, watch));
+    let deeper = by_child.try_reduce(|| zeros(depth - 1), |sum, counts| add_by_column(sum, 1, &counts))?;
+    let next = match metric {
+        Metric::Nodes => vec![children.len() as u128],
+        Metric::Kinds => board.stats_of_moves().columns().to_vec(),
+    };
+    Ok([next, deeper].concat())
 }
 
-fn stats(board: &impl Generator, depth: u8, share: f64, watch: &Watch) -> Result<Stats, Stop> {
-    watch.check()?;
-    let total = match depth {
-        0 => Stats { nodes: 1, ..Stats::default() },
-        1 => board.stats_of_moves(),
-        _ => {
-            let children = board.children();
-            let by_child =
-                children.par_iter().map(|child| stats(child, depth - 1, share / children.len() as f64, watch));
-            by_child.try_reduce(Stats::default, |mut sum, stats| sum.add_weighted(1, &stats).map(|()| sum))?
-        }
-    };
-    if depth == 2 {
-        watch.advance(share, total.nodes as f64);
+/// So few plies cannot wrap.
+fn add_kinds_by_ply(board: &impl Generator, counts: &mut [u128]) {
+    let Some((next, deeper)) = counts.split_at_mut_checked(Metric::Kinds.width()) else { return };
+    next.iter_mut().zip(board.stats_of_moves().columns()).for_each(|(total, count)| *total += count);
+    if !deeper.is_empty() {
+        board.children().iter().for_each(|child| add_kinds_by_ply(child, deeper));
     }
-    Ok(total)
 }

@@ -9,12 +9,12 @@ use crate::chess::Position;
 use crate::notation::fen;
 
 /// The promise is 3%; the rest is room for the last sample, whose cost is not known beforehand.
-const SHARE_OF_RUN_TIME: f64 = 0.02;
+const FRACTION_OF_RUN_TIME: f64 = 0.02;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Coverage {
     Off,
-    /// As much as a small share of the run time allows.
+    /// As much as a small fraction of the run time allows.
     Sample,
     Full,
 }
@@ -45,7 +45,7 @@ impl Sampler {
     /// Whether there is time for another sample.
     pub fn is_due(&self) -> bool {
         match self.coverage {
-            Coverage::Sample => self.seconds() <= self.started.elapsed().as_secs_f64() * SHARE_OF_RUN_TIME,
+            Coverage::Sample => self.seconds() <= self.started.elapsed().as_secs_f64() * FRACTION_OF_RUN_TIME,
             coverage => coverage == Coverage::Full,
         }
     }

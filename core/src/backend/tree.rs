@@ -18,9 +18,6 @@ pub struct Tree {
     pub depth: u8,
 }
 
-/// Nodes by ply, from 0 (the roots' weights) to the tree's depth.
-pub type Counts = Vec<u128>;
-
 impl Tree {
     pub fn of(position: &Position, depth: u8) -> Tree {
         Tree { roots: vec![Root { position: position.into(), weight: 1 }], depth }

@@ -6,10 +6,18 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use super::Stop;
 
 /// A handle that a job and whoever waits for it share. Clones see the same state.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Watch {
     interrupted: Arc<Interruption>,
     progress: Arc<Mutex<Progress>>,
+    /// The fraction of the present step that the holder's work is.
+    scale: f64,
+}
+
+impl Default for Watch {
+    fn default() -> Watch {
+        Watch { interrupted: Arc::default(), progress: Arc::default(), scale: 1.0 }
+    }
 }
 
 #[derive(Debug, Default)]
@@ -21,9 +29,9 @@ struct Interruption {
 #[derive(Debug, Default)]
 struct Progress {
     stage: String,
-    /// The share of the job that the present step stands for; all of it if no step was begun.
+    /// The fraction of the job that the present step stands for; all of it if no step was begun.
     step: Option<f64>,
-    share: f64,
+    fraction: f64,
     items: f64,
 }
 
@@ -46,13 +54,18 @@ impl Watch {
 
     /// A watch that is interrupted with this one, for side work whose progress is not shown.
     pub fn muted(&self) -> Watch {
-        Watch { interrupted: self.interrupted.clone(), progress: Arc::default() }
+        Watch { interrupted: self.interrupted.clone(), ..Watch::default() }
     }
 
     /// A watch with this one's progress that is interrupted with it, and can be interrupted alone.
     pub fn child(&self) -> Watch {
         let interrupted = Interruption { is_set: false.into(), parent: Some(self.interrupted.clone()) };
-        Watch { interrupted: Arc::new(interrupted), progress: self.progress.clone() }
+        Watch { interrupted: Arc::new(interrupted), ..self.clone() }
+    }
+
+    /// A watch for work that is `fraction` of this one's.
+    pub fn part(&self, fraction: f64) -> Watch {
+        Watch { scale: self.scale * fraction, ..self.clone() }
     }
 
     /// Says in a few words what is being done.
@@ -64,24 +77,24 @@ impl Watch {
         self.lock().stage.clone()
     }
 
-    /// Says that the job is `done` of the way, and that the next step is `share` of it.
-    pub fn begin_step(&self, done: f64, share: f64) {
+    /// Says that the job is `done` of the way, and that the next step is `fraction` of it.
+    pub fn begin_step(&self, done: f64, fraction: f64) {
         let mut progress = self.lock();
-        progress.share = done;
-        progress.step = Some(share);
+        progress.fraction = done;
+        progress.step = Some(fraction);
     }
 
-    /// Adds `share` of the present step, and `items` (nodes or records) for the rate.
-    pub fn advance(&self, share: f64, items: f64) {
+    /// Adds `fraction` of the present step, and `items` (nodes or records) for the rate.
+    pub fn advance(&self, fraction: f64, items: f64) {
         let mut progress = self.lock();
-        progress.share += share * progress.step.unwrap_or(1.0);
+        progress.fraction += fraction * self.scale * progress.step.unwrap_or(1.0);
         progress.items += items;
     }
 
-    /// The share of the job and the items that are done.
+    /// The fraction of the job and the items that are done.
     pub fn progress(&self) -> (f64, f64) {
         let progress = self.lock();
-        (progress.share, progress.items)
+        (progress.fraction, progress.items)
     }
 
     fn lock(&self) -> MutexGuard<'_, Progress> {

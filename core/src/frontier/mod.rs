@@ -1,6 +1,6 @@
 //! Positions in bulk: the packed layout that host and device share, and merging transpositions.
 //!
-//! One ply is made from another like this. A thread takes a [`LevelPiece`] from a [`PieceQueue`],
+//! One ply is made from another like this. A thread takes a [`Parcel`] from a [`ParcelQueue`],
 //! reads it as [`WeightedPositions`], numbers their [`Children`], and adds those to its [`Draft`].
 //! A full draft becomes a sorted run in the [`LevelBuilder`], which moves runs to a [`Disk`] when
 //! memory ends, and gives the next [`Level`].
@@ -15,7 +15,7 @@ mod group;
 mod level;
 mod ordered;
 mod packed;
-mod piece;
+mod parcel;
 mod queue;
 mod run;
 mod side;
@@ -33,7 +33,7 @@ pub use group::StoredPaths;
 pub use level::{Level, LevelKind, SideTable};
 pub use ordered::OrderedLevel;
 pub use packed::Packed;
-pub use piece::LevelPiece;
-pub use queue::PieceQueue;
+pub use parcel::Parcel;
+pub use queue::ParcelQueue;
 pub use side::{Side, SideOrder, SideSet};
 pub use weighted::{Paths, WeightedPositions};

@@ -1,4 +1,4 @@
-//! Handing a level out in order, in pieces of whatever size each taker asks for.
+//! Handing a level out in order, in parcels of whatever size each taker asks for.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -6,15 +6,15 @@ use super::builder::SORT_BYTES;
 use super::error::LevelError;
 use super::group::Groups;
 use super::level::Level;
-use super::piece::LevelPiece;
+use super::parcel::Parcel;
 use super::run::RunMerge;
 
-/// Offsets within a piece have 32 bits.
-const MOST_PIECE_BYTES: usize = 1 << 31;
+/// Offsets within a parcel have 32 bits.
+const MOST_PARCEL_BYTES: usize = 1 << 31;
 
 /// One pass over a level. Clones share it.
 #[derive(Clone)]
-pub struct PieceQueue {
+pub struct ParcelQueue {
     level: Arc<Level>,
     total: u64,
     group_bytes: usize,
@@ -24,24 +24,24 @@ pub struct PieceQueue {
 struct Rest {
     /// After an error no more is handed out, since what follows it cannot be found.
     stored: Result<RunMerge, LevelError>,
-    /// Pieces that were cut off or given back; they go first.
-    loose: Vec<LevelPiece>,
+    /// Parcels that were cut off or given back; they go first.
+    loose: Vec<Parcel>,
     size: u64,
 }
 
-impl PieceQueue {
+impl ParcelQueue {
     /// A group that takes more than `group_bytes` to read comes in parts that are not merged with
     /// each other.
-    pub fn new(level: Arc<Level>, group_bytes: usize) -> PieceQueue {
+    pub fn new(level: Arc<Level>, group_bytes: usize) -> ParcelQueue {
         let rest = Rest { stored: RunMerge::new(level.runs()), loose: Vec::new(), size: level.size() };
-        PieceQueue { total: level.size(), level, group_bytes, rest: Arc::new(Mutex::new(rest)) }
+        ParcelQueue { total: level.size(), level, group_bytes, rest: Arc::new(Mutex::new(rest)) }
     }
 
     pub fn level(&self) -> &Level {
         &self.level
     }
 
-    /// The sizes of all its pieces together.
+    /// The sizes of all its parcels together.
     pub fn total(&self) -> u64 {
         self.total
     }
@@ -53,42 +53,42 @@ impl PieceQueue {
 
     /// About `size` positions, rounded up to whole groups so that no merging is lost. A group is cut
     /// only to stay within `most`. None when nothing is left.
-    pub fn take(&self, size: usize, most: usize) -> Result<Option<LevelPiece>, LevelError> {
+    pub fn take(&self, size: usize, most: usize) -> Result<Option<Parcel>, LevelError> {
         let (size, most) = (size.clamp(1, most.max(1)), most.max(1));
         let mut rest = self.rest();
-        let mut piece = match rest.loose.pop() {
-            Some(piece) => piece,
+        let mut parcel = match rest.loose.pop() {
+            Some(parcel) => parcel,
             None => self.read(&mut rest, |groups| groups.size() >= size)?,
         };
-        rest.loose.extend(piece.split_off(size, most));
-        rest.size -= piece.size() as u64;
-        Ok((piece.size() > 0).then_some(piece))
+        rest.loose.extend(parcel.split_off(size, most));
+        rest.size -= parcel.size() as u64;
+        Ok((parcel.size() > 0).then_some(parcel))
     }
 
     /// The next `count` groups, from a queue that nothing else is taken from.
-    pub fn take_groups(&self, count: usize) -> Result<LevelPiece, LevelError> {
+    pub fn take_groups(&self, count: usize) -> Result<Parcel, LevelError> {
         let mut rest = self.rest();
-        let piece = self.read(&mut rest, |groups| groups.ends.len() >= count)?;
-        rest.size -= piece.size() as u64;
-        Ok(piece)
+        let parcel = self.read(&mut rest, |groups| groups.ends.len() >= count)?;
+        rest.size -= parcel.size() as u64;
+        Ok(parcel)
     }
 
-    /// Returns a piece that its taker could not finish. It is cut anew for the next takers.
-    pub fn give_back(&self, piece: LevelPiece) {
+    /// Returns a parcel that its taker could not finish. It is cut anew for the next takers.
+    pub fn give_back(&self, parcel: Parcel) {
         let mut rest = self.rest();
-        rest.size += piece.size() as u64;
-        rest.loose.push(piece);
+        rest.size += parcel.size() as u64;
+        rest.loose.push(parcel);
     }
 
-    fn read(&self, rest: &mut Rest, is_enough: impl Fn(&Groups) -> bool) -> Result<LevelPiece, LevelError> {
+    fn read(&self, rest: &mut Rest, is_enough: impl Fn(&Groups) -> bool) -> Result<Parcel, LevelError> {
         let merge = rest.stored.as_mut().map_err(|error| error.clone())?;
         let groups = self.read_groups(merge, is_enough).inspect_err(|error| rest.stored = Err(error.clone()))?;
-        Ok(LevelPiece::new(self.level.clone(), groups))
+        Ok(Parcel::new(self.level.clone(), groups))
     }
 
     fn read_groups(&self, merge: &mut RunMerge, is_enough: impl Fn(&Groups) -> bool) -> Result<Groups, LevelError> {
         let mut groups = Groups::default();
-        while let Some(rank) = merge.rank().filter(|_| !is_enough(&groups) && groups.bytes.len() < MOST_PIECE_BYTES) {
+        while let Some(rank) = merge.rank().filter(|_| !is_enough(&groups) && groups.bytes.len() < MOST_PARCEL_BYTES) {
             let (start, mut count) = (groups.bytes.len(), 0);
             let mut is_too_large = false;
             while merge.rank() == Some(rank) && !is_too_large {
@@ -108,11 +108,11 @@ impl PieceQueue {
     }
 }
 
-/// A queue of that piece alone.
-impl From<LevelPiece> for PieceQueue {
-    fn from(piece: LevelPiece) -> PieceQueue {
-        let (level, size) = (piece.level.clone(), piece.size() as u64);
-        let rest = Rest { stored: Ok(RunMerge::default()), loose: vec![piece], size };
-        PieceQueue { level, total: size, group_bytes: 0, rest: Arc::new(Mutex::new(rest)) }
+/// A queue of that parcel alone.
+impl From<Parcel> for ParcelQueue {
+    fn from(parcel: Parcel) -> ParcelQueue {
+        let (level, size) = (parcel.level.clone(), parcel.size() as u64);
+        let rest = Rest { stored: Ok(RunMerge::default()), loose: vec![parcel], size };
+        ParcelQueue { level, total: size, group_bytes: 0, rest: Arc::new(Mutex::new(rest)) }
     }
 }

@@ -146,12 +146,8 @@ fn cache_folder() -> Option<PathBuf> {
     cache::folder().filter(|_| !cfg!(test))
 }
 
-impl Backend for GpuBackend {
-    fn description(&self) -> Description {
-        describe(&self.session.adapter.identity)
-    }
-
-    fn count(&mut self, trees: &[Tree], watch: &Watch, audit: &Audit) -> Result<Vec<Counts>, Stop> {
+impl GpuBackend {
+    pub fn count_listed(&mut self, trees: &[Tree], watch: &Watch, audit: &Audit) -> Result<Vec<Counts>, Stop> {
         watch.check()?;
         let (method, merge) = (self.method_for(trees, watch)?, self.config.merge);
         let mut counts: Vec<Counts> =
@@ -180,7 +176,7 @@ impl Backend for GpuBackend {
         Ok(counts)
     }
 
-    fn stats(&mut self, tree: &Tree, watch: &Watch, audit: &Audit) -> Result<Stats, Stop> {
+    pub fn last_stats(&mut self, tree: &Tree, watch: &Watch, audit: &Audit) -> Result<Stats, Stop> {
         watch.check()?;
         if tree.depth == 0 {
             return Ok(Stats { nodes: paths(&tree.roots)?, ..Stats::default() });
@@ -189,6 +185,27 @@ impl Backend for GpuBackend {
         let piece = &Assignment::of_one(Metric::Kinds, tree.depth, &tree.roots);
         let columns = self.run(Request { piece, merge: self.config.merge, method, watch, audit })?.concat();
         Ok(Stats::from_columns(std::array::from_fn(|index| columns[index])))
+    }
+}
+
+impl Backend for GpuBackend {
+    fn description(&self) -> Description {
+        describe(&self.session.adapter.identity)
+    }
+
+    fn answer(&mut self, query: crate::backend::Query, watch: &Watch, audit: &Audit) -> Result<Vec<Counts>, Stop> {
+        let trees = Vec::from_iter(query.roots.unpacked()?.into_iter().map(|roots| Tree { roots, depth: query.depth }));
+        if query.metric == crate::backend::Metric::Nodes {
+            return self.count_listed(&trees, watch, audit);
+        }
+        let mut counts = vec![Counts::new(); trees.len()];
+        for (tree, counts) in trees.iter().zip(&mut counts) {
+            for depth in 0..=query.depth {
+                let watch = watch.part(f64::from(depth == query.depth) / trees.len() as f64);
+                counts.extend(self.last_stats(&Tree { depth, ..tree.clone() }, &watch, audit)?.columns());
+            }
+        }
+        Ok(counts)
     }
 
     fn profile(&self) -> Profile {

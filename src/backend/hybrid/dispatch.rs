@@ -10,7 +10,7 @@ use super::sizing;
 use super::takers::Takers;
 use crate::backend::gpu::count::Metric;
 use crate::backend::trial::Trial;
-use crate::backend::{Audit, Backend, Forest, Stop, Tree, Watch};
+use crate::backend::{Audit, Backend, Stop, Tree, Watch};
 
 /// `auto` looks for devices when the host has about this long to go, which is what opening one takes.
 pub const SECONDS_WORTH_OPENING: f64 = 1.5;
@@ -158,11 +158,7 @@ impl Dispatcher<'_, '_> {
             }
             Ok(())
         };
-        match self.during(
-            || level::count(host, piece.metric, Forest::Listed(&piece.trees), &watch, audit),
-            &watch,
-            attend,
-        ) {
+        match self.during(|| level::count(host, piece.metric, &piece.trees, &watch, audit), &watch, attend) {
             Err(Stop::Interrupted) => self.batch.watch.check(),
             rows => self.batch.close(piece, Ok(rows?)).map(drop),
         }

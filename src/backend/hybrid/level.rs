@@ -2,7 +2,7 @@
 
 use crate::backend::cpu::{CpuBackend, SharedLevel};
 use crate::backend::gpu::count::Metric;
-use crate::backend::{Audit, Backend, Counts, Forest, Stop, Tree, Watch};
+use crate::backend::{Audit, Backend, Counts, Query, Roots, Stop, Tree, Watch};
 
 /// For each tree: its nodes by ply, or its columns of statistics.
 pub type Rows = Vec<Vec<u128>>;
@@ -22,16 +22,13 @@ pub struct WorkPiece {
 pub fn count(
     backend: &mut dyn Backend,
     metric: Metric,
-    forest: Forest,
+    forest: &[Tree],
     watch: &Watch,
     audit: &Audit,
 ) -> Result<Rows, Stop> {
-    match (metric, forest) {
-        (Metric::Nodes, Forest::Listed(trees)) => backend.count(trees, watch, audit),
-        (Metric::Nodes, Forest::Stored(trees)) => backend.count_stored(trees, watch, audit),
-        (Metric::Kinds, _) => {
-            forest.trees()?.iter().map(|tree| Ok(backend.stats(tree, watch, audit)?.columns().to_vec())).collect()
-        }
+    match metric {
+        Metric::Nodes => backend.count(forest, watch, audit),
+        Metric::Kinds => forest.iter().map(|tree| Ok(backend.stats(tree, watch, audit)?.columns().to_vec())).collect(),
     }
 }
 
@@ -53,7 +50,7 @@ pub trait Host: Backend {
     /// As [`CpuBackend::count_shared`].
     fn share(
         &self,
-        forest: Forest,
+        forest: &[Tree],
         plies_left: u8,
         watch: &Watch,
         audit: &Audit,
@@ -61,36 +58,51 @@ pub trait Host: Backend {
     ) -> Result<Vec<Counts>, Stop>;
 }
 
+/// For trees of one depth.
+pub fn count_shared(
+    host: &CpuBackend,
+    trees: &[Tree],
+    plies_left: u8,
+    watch: &Watch,
+    audit: &Audit,
+    share_out: &mut dyn FnMut(&SharedLevel) -> Result<(), Stop>,
+) -> Result<Vec<Counts>, Stop> {
+    let roots = Vec::from_iter(trees.iter().map(|tree| &tree.roots[..]));
+    let depth = trees.first().map_or(0, |tree| tree.depth);
+    let query = Query { roots: Roots::Listed(&roots), depth, metric: Default::default() };
+    host.count_shared(query, plies_left, watch, audit, share_out)
+}
+
 impl Host for CpuBackend {
     fn share(
         &self,
-        forest: Forest,
+        forest: &[Tree],
         plies_left: u8,
         watch: &Watch,
         audit: &Audit,
         share_out: ShareOut,
     ) -> Result<Vec<Counts>, Stop> {
-        self.count_shared(forest, plies_left, watch, audit, &mut |level| share_out(level))
+        count_shared(self, forest, plies_left, watch, audit, &mut |level| share_out(level))
     }
 }
 
 impl PieceSource for SharedLevel<'_> {
     fn total(&self) -> u64 {
-        self.pieces.total()
+        self.parcels.total()
     }
 
     fn left(&self) -> u64 {
-        self.pieces.left()
+        self.parcels.left()
     }
 
     fn take(&self, size: u64, metric: Metric) -> Result<Option<WorkPiece>, Stop> {
         // Cutting a group loses merging, so a piece may run over to end with one.
-        let Some(piece) = self.pieces.take(size as usize, 2 * size as usize)? else { return Ok(None) };
+        let Some(piece) = self.parcels.take(size as usize, 2 * size as usize)? else { return Ok(None) };
         let (indices, trees) = self.trees(&piece)?.into_iter().unzip();
-        Ok(Some(WorkPiece { metric, trees, indices, size: piece.size() as u64, share: self.share(&piece) }))
+        Ok(Some(WorkPiece { metric, trees, indices, size: piece.size() as u64, share: self.fraction(&piece) }))
     }
 
     fn count_on_host(&self) -> Result<(), Stop> {
-        self.count_on_cpu(&self.pieces)
+        self.count_on_cpu(&self.parcels)
     }
 }

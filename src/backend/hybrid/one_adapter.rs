@@ -6,11 +6,11 @@
 use std::time::Instant;
 
 use crate::backend::config::Config;
-use crate::backend::cpu::{CpuBackend, LAST_PLIES, Parcel, SharedLevel};
+use crate::backend::cpu::{CpuBackend, LAST_PLIES, Litter, SharedLevel};
 use crate::backend::gpu::GpuBackend;
 use crate::backend::gpu::count::Method;
 use crate::backend::trial::Trial;
-use crate::backend::{Audit, Backend, Counts, Description, Forest, Profile, Stats, Stop, Tree, Watch};
+use crate::backend::{Audit, Backend, Counts, Description, Profile, Stats, Stop, Tree, Watch};
 
 /// Less than this is over before a trial would be.
 const NODES_WORTH_A_TRIAL: f64 = 1e10;
@@ -59,8 +59,9 @@ impl OneAdapter {
             on_device += count_level(&mut self.gpu, level, method, watch, audit)?;
             Ok(())
         };
-        let of_deep = CpuBackend::open(&self.config.host())?.count_shared(
-            Forest::Listed(&deep),
+        let of_deep = super::level::count_shared(
+            &CpuBackend::open(&self.config.host())?,
+            &deep,
             LAST_PLIES,
             watch,
             audit,
@@ -83,7 +84,7 @@ fn count_level(
     watch: &Watch,
     audit: &Audit,
 ) -> Result<f64, Stop> {
-    let (mut on_device, mut on_host, mut seconds) = (Parcel::default(), Parcel::default(), 0.0);
+    let (mut on_device, mut on_host, mut seconds) = (Litter::default(), Litter::default(), 0.0);
     level.turn_over(&mut on_device)?;
     while !on_device.is_empty() {
         // While the device counts one parcel, the host adds up the one before and makes the one after.
@@ -100,12 +101,8 @@ fn count_level(
     level.turn_over(&mut on_host).map(|()| seconds)
 }
 
-impl Backend for OneAdapter {
-    fn description(&self) -> Description {
-        self.gpu.description()
-    }
-
-    fn count(&mut self, trees: &[Tree], watch: &Watch, audit: &Audit) -> Result<Vec<Counts>, Stop> {
+impl OneAdapter {
+    pub fn count_listed(&mut self, trees: &[Tree], watch: &Watch, audit: &Audit) -> Result<Vec<Counts>, Stop> {
         if self.host_merges(trees, watch)? {
             self.count_merged_on_host(trees, watch, audit)
         } else {
@@ -113,8 +110,29 @@ impl Backend for OneAdapter {
         }
     }
 
-    fn stats(&mut self, tree: &Tree, watch: &Watch, audit: &Audit) -> Result<Stats, Stop> {
+    pub fn last_stats(&mut self, tree: &Tree, watch: &Watch, audit: &Audit) -> Result<Stats, Stop> {
         self.gpu.stats(tree, watch, audit)
+    }
+}
+
+impl Backend for OneAdapter {
+    fn description(&self) -> Description {
+        self.gpu.description()
+    }
+
+    fn answer(&mut self, query: crate::backend::Query, watch: &Watch, audit: &Audit) -> Result<Vec<Counts>, Stop> {
+        let trees = Vec::from_iter(query.roots.unpacked()?.into_iter().map(|roots| Tree { roots, depth: query.depth }));
+        if query.metric == crate::backend::Metric::Nodes {
+            return self.count_listed(&trees, watch, audit);
+        }
+        let mut counts = vec![Counts::new(); trees.len()];
+        for (tree, counts) in trees.iter().zip(&mut counts) {
+            for depth in 0..=query.depth {
+                let watch = watch.part(f64::from(depth == query.depth) / trees.len() as f64);
+                counts.extend(self.last_stats(&Tree { depth, ..tree.clone() }, &watch, audit)?.columns());
+            }
+        }
+        Ok(counts)
     }
 
     fn profile(&self) -> Profile {

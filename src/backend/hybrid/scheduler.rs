@@ -10,7 +10,7 @@ use crate::backend::config::{BackendChoice, Config};
 use crate::backend::cpu::LAST_PLIES;
 use crate::backend::gpu::count::Metric;
 use crate::backend::trial::Trial;
-use crate::backend::{Audit, Backend, Counts, Description, Forest, Profile, Stats, Stop, StoredTrees, Tree, Watch};
+use crate::backend::{Audit, Backend, Counts, Description, Profile, Stats, Stop, Tree, Watch};
 
 /// `auto` also looks for devices when short batches have added up to this.
 const SECONDS_OF_SHORT_BATCHES: f64 = 6.0;
@@ -55,7 +55,7 @@ impl Scheduler {
         self.config.backend != BackendChoice::Gpu
     }
 
-    fn run(&mut self, metric: Metric, forest: Forest, watch: &Watch, audit: &Audit) -> Result<Rows, Stop> {
+    fn run(&mut self, metric: Metric, forest: &[Tree], watch: &Watch, audit: &Audit) -> Result<Rows, Stop> {
         let started = Instant::now();
         let rows = self.choose_and_count(metric, forest, watch, audit)?;
         self.nodes += last_ply(metric, &rows);
@@ -63,13 +63,20 @@ impl Scheduler {
         Ok(rows)
     }
 
-    fn choose_and_count(&mut self, metric: Metric, forest: Forest, watch: &Watch, audit: &Audit) -> Result<Rows, Stop> {
+    fn choose_and_count(
+        &mut self,
+        metric: Metric,
+        forest: &[Tree],
+        watch: &Watch,
+        audit: &Audit,
+    ) -> Result<Rows, Stop> {
         let is_asked = self.config.backend != BackendChoice::Auto;
         let rate = if self.config.merge { MERGED_NODES_PER_SECOND } else { RAW_NODES_PER_SECOND };
-        let seconds = forest.estimated_nodes() / (rate * self.config.thread_count() as f64);
+        let seconds =
+            forest.iter().map(Tree::estimated_nodes).sum::<f64>() / (rate * self.config.thread_count() as f64);
         let is_long = seconds >= SECONDS_WORTH_OPENING;
         if is_asked || is_long || self.seconds >= SECONDS_OF_SHORT_BATCHES {
-            self.takers.launch(|| Trial::of(forest.sample()));
+            self.takers.launch(|| Trial::of(forest));
         }
         // Devices that were asked for get a share even of work that would be over before they had opened.
         if !self.has_host() || is_asked && !is_long {
@@ -113,19 +120,24 @@ impl Scheduler {
     }
 
     /// The host merges down to its last level, and devices take pieces of that beside its threads.
-    fn beside_host(&mut self, forest: Forest, watch: &Watch, host_watch: &Watch, audit: &Audit) -> Result<Rows, Stop> {
-        let mut run =
-            Dispatcher { takers: &mut self.takers, batch: Batch::new(Metric::Nodes, &forest.depths(), watch) };
-        let mut share_out = |level: &dyn PieceSource| run.share_with_host(level, forest.sample(), host_watch);
+    fn beside_host(&mut self, forest: &[Tree], watch: &Watch, host_watch: &Watch, audit: &Audit) -> Result<Rows, Stop> {
+        let mut run = Dispatcher {
+            takers: &mut self.takers,
+            batch: Batch::new(Metric::Nodes, &Vec::from_iter(forest.iter().map(|tree| tree.depth)), watch),
+        };
+        let mut share_out = |level: &dyn PieceSource| run.share_with_host(level, forest, host_watch);
         let of_host = self.host.share(forest, LAST_PLIES, host_watch, audit, &mut share_out)?;
         run.batch.add(0.., of_host)?;
         run.finish(&mut *self.host, audit, |_| true)
     }
 
     /// The devices count all but the first plies, and merge for themselves.
-    fn on_devices(&mut self, metric: Metric, forest: Forest, watch: &Watch, audit: &Audit) -> Result<Rows, Stop> {
-        let (has_host, merge, trees) = (self.has_host(), self.config.merge, forest.trees()?);
-        let mut run = Dispatcher { takers: &mut self.takers, batch: Batch::new(metric, &forest.depths(), watch) };
+    fn on_devices(&mut self, metric: Metric, forest: &[Tree], watch: &Watch, audit: &Audit) -> Result<Rows, Stop> {
+        let (has_host, merge, trees) = (self.has_host(), self.config.merge, forest);
+        let mut run = Dispatcher {
+            takers: &mut self.takers,
+            batch: Batch::new(metric, &Vec::from_iter(forest.iter().map(|tree| tree.depth)), watch),
+        };
         run.step(Duration::ZERO)?;
         let deepest = trees.iter().map(|tree| tree.depth).max().unwrap_or(0);
         let is_shared = run.takers.sound().count() + run.takers.opening > 1 && deepest > LAST_PLIES;
@@ -146,7 +158,7 @@ impl Scheduler {
             let plies = (POSITIONS_TO_SHARE / roots.max(1) as f64).log(25.0).ceil() as u8;
             let mut share_out = |level: &dyn PieceSource| run.share_among_devices(level, &shared, merge);
             let above = self.host.share(
-                Forest::Listed(&pick(&shared)),
+                &pick(&shared),
                 deepest.saturating_sub(plies).max(LAST_PLIES),
                 watch,
                 audit,
@@ -176,6 +188,17 @@ impl Scheduler {
     }
 }
 
+impl Scheduler {
+    pub fn count_listed(&mut self, trees: &[Tree], watch: &Watch, audit: &Audit) -> Result<Vec<Counts>, Stop> {
+        self.run(Metric::Nodes, trees, watch, audit)
+    }
+
+    pub fn last_stats(&mut self, tree: &Tree, watch: &Watch, audit: &Audit) -> Result<Stats, Stop> {
+        let columns = self.run(Metric::Kinds, std::slice::from_ref(tree), watch, audit)?.concat();
+        Ok(Stats::from_columns(std::array::from_fn(|index| columns[index])))
+    }
+}
+
 impl Backend for Scheduler {
     /// Joined by ` + `, such as `cpu + gpu`.
     fn description(&self) -> Description {
@@ -189,17 +212,19 @@ impl Backend for Scheduler {
         }
     }
 
-    fn count(&mut self, trees: &[Tree], watch: &Watch, audit: &Audit) -> Result<Vec<Counts>, Stop> {
-        self.run(Metric::Nodes, Forest::Listed(trees), watch, audit)
-    }
-
-    fn count_stored(&mut self, trees: &StoredTrees, watch: &Watch, audit: &Audit) -> Result<Vec<Counts>, Stop> {
-        self.run(Metric::Nodes, Forest::Stored(trees), watch, audit)
-    }
-
-    fn stats(&mut self, tree: &Tree, watch: &Watch, audit: &Audit) -> Result<Stats, Stop> {
-        let columns = self.run(Metric::Kinds, Forest::Listed(std::slice::from_ref(tree)), watch, audit)?.concat();
-        Ok(Stats::from_columns(std::array::from_fn(|index| columns[index])))
+    fn answer(&mut self, query: crate::backend::Query, watch: &Watch, audit: &Audit) -> Result<Vec<Counts>, Stop> {
+        let trees = Vec::from_iter(query.roots.unpacked()?.into_iter().map(|roots| Tree { roots, depth: query.depth }));
+        if query.metric == crate::backend::Metric::Nodes {
+            return self.count_listed(&trees, watch, audit);
+        }
+        let mut counts = vec![Counts::new(); trees.len()];
+        for (tree, counts) in trees.iter().zip(&mut counts) {
+            for depth in 0..=query.depth {
+                let watch = watch.part(f64::from(depth == query.depth) / trees.len() as f64);
+                counts.extend(self.last_stats(&Tree { depth, ..tree.clone() }, &watch, audit)?.columns());
+            }
+        }
+        Ok(counts)
     }
 
     fn shares(&self) -> Vec<(Description, f64)> {

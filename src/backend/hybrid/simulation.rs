@@ -8,7 +8,7 @@ use super::scheduler::Scheduler;
 use super::takers::Opener;
 use crate::backend::config::Config;
 use crate::backend::gpu::count::Metric;
-use crate::backend::{Audit, Backend, Counts, Description, Forest, Root, Stats, Stop, Tree, Watch};
+use crate::backend::{Audit, Backend, Counts, Description, Root, Stats, Stop, Tree, Watch};
 use crate::chess::Position;
 
 /// The positions of the simulated level, each of which is one node.
@@ -63,13 +63,8 @@ fn after(seconds: f64) -> Instant {
     Instant::now() + Duration::from_secs_f64(seconds)
 }
 
-impl Backend for Sleeper {
-    fn description(&self) -> Description {
-        let backend = if self.device.is_some() { "gpu" } else { "cpu" }.to_owned();
-        Description { backend, device: "simulated".to_owned(), software: true }
-    }
-
-    fn count(&mut self, trees: &[Tree], watch: &Watch, _: &Audit) -> Result<Vec<Counts>, Stop> {
+impl Sleeper {
+    pub fn count_listed(&mut self, trees: &[Tree], watch: &Watch, _: &Audit) -> Result<Vec<Counts>, Stop> {
         if let Some(device) = &mut self.device {
             if device.sound_pieces == 0 {
                 sleep_until(after(if device.hangs { 1e6 } else { 0.0 }), watch)?;
@@ -86,7 +81,7 @@ impl Backend for Sleeper {
         Ok(vec![counts])
     }
 
-    fn stats(&mut self, tree: &Tree, watch: &Watch, audit: &Audit) -> Result<Stats, Stop> {
+    pub fn last_stats(&mut self, tree: &Tree, watch: &Watch, audit: &Audit) -> Result<Stats, Stop> {
         Ok(Stats {
             nodes: self.count(std::slice::from_ref(tree), watch, audit)?.concat().iter().sum(),
             ..Stats::default()
@@ -94,10 +89,32 @@ impl Backend for Sleeper {
     }
 }
 
+impl Backend for Sleeper {
+    fn description(&self) -> Description {
+        let backend = if self.device.is_some() { "gpu" } else { "cpu" }.to_owned();
+        Description { backend, device: "simulated".to_owned(), software: true }
+    }
+
+    fn answer(&mut self, query: crate::backend::Query, watch: &Watch, audit: &Audit) -> Result<Vec<Counts>, Stop> {
+        let trees = Vec::from_iter(query.roots.unpacked()?.into_iter().map(|roots| Tree { roots, depth: query.depth }));
+        if query.metric == crate::backend::Metric::Nodes {
+            return self.count_listed(&trees, watch, audit);
+        }
+        let mut counts = vec![Counts::new(); trees.len()];
+        for (tree, counts) in trees.iter().zip(&mut counts) {
+            for depth in 0..=query.depth {
+                let watch = watch.part(f64::from(depth == query.depth) / trees.len() as f64);
+                counts.extend(self.last_stats(&Tree { depth, ..tree.clone() }, &watch, audit)?.columns());
+            }
+        }
+        Ok(counts)
+    }
+}
+
 impl Host for Sleeper {
     fn share(
         &self,
-        _: Forest,
+        _: &[Tree],
         plies_left: u8,
         watch: &Watch,
         _: &Audit,

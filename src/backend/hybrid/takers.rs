@@ -9,7 +9,7 @@ use super::sizing::Lap;
 use crate::backend::config::{Config, CrossCheck};
 use crate::backend::dispute::narrow_sample;
 use crate::backend::trial::Trial;
-use crate::backend::{Audit, Backend, Description, Forest, Profile, Stop, Watch};
+use crate::backend::{Audit, Backend, Description, Profile, Stop, Watch};
 
 /// Making and handing out a merged level takes the host about an eighth of the time of counting it all. A device that
 /// is more than so many times as fast would wait for that, and does better to merge for itself.
@@ -275,9 +275,8 @@ impl Link {
         let audit = Audit::new(self.config.cross_check == CrossCheck::Sample);
         for (piece, watch) in jobs {
             let started = Instant::now();
-            let rows =
-                guarded(|| level::count(&mut *backend, piece.metric, Forest::Listed(&piece.trees), &watch, &audit))
-                    .map_err(|stop| narrow_sample(stop, &mut *backend, &audit, &self.config, &watch));
+            let rows = guarded(|| level::count(&mut *backend, piece.metric, &piece.trees, &watch, &audit))
+                .map_err(|stop| narrow_sample(stop, &mut *backend, &audit, &self.config, &watch));
             self.send(Event::Counted {
                 id,
                 rows,

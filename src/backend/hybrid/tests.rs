@@ -5,12 +5,10 @@ use std::time::{Duration, Instant};
 
 use super::adapters::{finder, on_adapters};
 use super::level::{Host, PieceSource, ShareOut, WorkPiece};
-use super::one_adapter::OneAdapter;
 use super::scheduler::Scheduler;
 use super::simulation::{self, POSITIONS, SimulatedDevice};
 use crate::backend::cpu::CpuBackend;
 use crate::backend::gpu::count::Metric;
-use crate::backend::gpu::{GpuBackend, retries};
 use crate::backend::*;
 use crate::chess::Position;
 use crate::gpu::faults::{Fault, Faults};
@@ -113,25 +111,42 @@ fn wait_for_a_warning(warnings: &Warnings, unless: impl Fn() -> bool) {
     }
 }
 
+impl PatientHost {
+    pub fn count_listed(&mut self, trees: &[Tree], watch: &Watch, audit: &Audit) -> Result<Vec<Counts>, Stop> {
+        wait_for_a_warning(&self.1, || watch.is_interrupted());
+        watch.check().and_then(|()| self.0.count(trees, watch, audit))
+    }
+
+    pub fn last_stats(&mut self, tree: &Tree, watch: &Watch, audit: &Audit) -> Result<Stats, Stop> {
+        self.0.stats(tree, watch, audit)
+    }
+}
+
 impl Backend for PatientHost {
     fn description(&self) -> Description {
         self.0.description()
     }
 
-    fn count(&mut self, trees: &[Tree], watch: &Watch, audit: &Audit) -> Result<Vec<Counts>, Stop> {
-        wait_for_a_warning(&self.1, || watch.is_interrupted());
-        watch.check().and_then(|()| self.0.count(trees, watch, audit))
-    }
-
-    fn stats(&mut self, tree: &Tree, watch: &Watch, audit: &Audit) -> Result<Stats, Stop> {
-        self.0.stats(tree, watch, audit)
+    fn answer(&mut self, query: crate::backend::Query, watch: &Watch, audit: &Audit) -> Result<Vec<Counts>, Stop> {
+        let trees = Vec::from_iter(query.roots.unpacked()?.into_iter().map(|roots| Tree { roots, depth: query.depth }));
+        if query.metric == crate::backend::Metric::Nodes {
+            return self.count_listed(&trees, watch, audit);
+        }
+        let mut counts = vec![Counts::new(); trees.len()];
+        for (tree, counts) in trees.iter().zip(&mut counts) {
+            for depth in 0..=query.depth {
+                let watch = watch.part(f64::from(depth == query.depth) / trees.len() as f64);
+                counts.extend(self.last_stats(&Tree { depth, ..tree.clone() }, &watch, audit)?.columns());
+            }
+        }
+        Ok(counts)
     }
 }
 
 impl Host for PatientHost {
     fn share(
         &self,
-        forest: Forest,
+        forest: &[Tree],
         plies: u8,
         watch: &Watch,
         audit: &Audit,
@@ -237,23 +252,4 @@ fn gpu_two_adapters_share_the_work() {
         assert!(matches!(&backend.shares()[..], [(_, one), (_, other)] if *one > 0.0 && *other > 0.0));
         assert_eq!(backend.stats(&Tree::of(&Position::start(), 5), &watch, &Audit::new(true)).unwrap().checkmates, 347);
     }
-}
-
-#[test]
-#[ignore = "needs a GPU adapter; run scripts/test"]
-fn gpu_portable_positions_that_the_host_merged_count_for_each_tree_that_has_them() {
-    let start = Position::start();
-    let mut trees: Vec<Tree> = start.legal_moves().iter().map(|&played| Tree::of(&start.after(played), 5)).collect();
-    let others = [("kiwipete", 2), ("kiwipete", 4), ("7k/5Q2/6K1/8/8/8/8/8 b - - 0 1", 6), ("position3", 0)];
-    trees.splice(3..3, others.map(|(text, depth)| Tree::of(&fen::position(text), depth)));
-    let (config, warnings) = config(BackendChoice::Cpu, true);
-    let expected = Counter::open(&config).unwrap().count(&trees, &Watch::default()).unwrap();
-
-    let unlike_the_totals =
-        Faults::new(Fault::Miscompiles("labels[item] = counts;", "labels[item] = counts.yx;"), 0, 1);
-    let gpu = GpuBackend::open(adapter_with(&unlike_the_totals), &config, 1 << 20, retries(&config), Instant::now());
-    let (mut backend, watch) = (OneAdapter::new(gpu.unwrap(), &config), Watch::default());
-    assert_eq!(backend.count_merged_on_host(&trees, &watch, &Audit::new(true)).unwrap(), expected);
-    assert!((watch.progress().0 - 1.0).abs() < 1e-6, "{:?}", watch.progress());
-    assert!(matches!(&warnings.lock().unwrap()[..], [only] if only.contains("do not add up")));
 }

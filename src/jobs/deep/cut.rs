@@ -5,15 +5,15 @@ use std::sync::Arc;
 
 use super::unit_writer::UnitWriter;
 use crate::backend::{Stop, Watch};
-use crate::frontier::{Level, LevelPiece, PieceQueue};
+use crate::frontier::{Level, Parcel, ParcelQueue};
 
 /// Some groups, and which of the level's distinct positions they hold.
-type Held = (Range<u64>, LevelPiece);
+type Held = (Range<u64>, Parcel);
 
 /// The positions of one unit.
 pub struct Cut {
     positions: Range<u64>,
-    pieces: Vec<Held>,
+    parcels: Vec<Held>,
     level: Arc<Level>,
 }
 
@@ -24,8 +24,8 @@ impl Cut {
 
     pub fn file(self, watch: &Watch) -> Result<Vec<u8>, Stop> {
         let mut writer = UnitWriter::for_positions(self.positions() as usize);
-        for (mut indices, piece) in self.pieces {
-            for group in piece.groups()? {
+        for (mut indices, parcel) in self.parcels {
+            for group in parcel.groups()? {
                 watch.check()?;
                 let own = group.positions().zip(&mut indices).filter(|(_, index)| self.positions.contains(index));
                 writer.push_group(group.waiting, own.map(|(position, _)| position))?;
@@ -37,7 +37,7 @@ impl Cut {
 
 /// At most `units` of them, none empty. `group_sizes` are those of the level's survey.
 pub fn cuts(level: &Arc<Level>, group_sizes: &[u32], units: usize) -> impl Iterator<Item = Result<Cut, Stop>> + use<> {
-    let (queue, level) = (PieceQueue::new(level.clone(), usize::MAX), level.clone());
+    let (queue, level) = (ParcelQueue::new(level.clone(), usize::MAX), level.clone());
     let starts = group_starts(group_sizes);
     let (mut held, mut groups_taken) = (Vec::<Held>::new(), 0);
     ranges(&starts, units).into_iter().map(move |positions| {
@@ -50,7 +50,7 @@ pub fn cuts(level: &Arc<Level>, group_sizes: &[u32], units: usize) -> impl Itera
             }
         }
         let shared = held.iter().filter(|(indices, _)| indices.end > positions.end).cloned().collect();
-        Ok(Cut { positions, pieces: std::mem::replace(&mut held, shared), level: level.clone() })
+        Ok(Cut { positions, parcels: std::mem::replace(&mut held, shared), level: level.clone() })
     })
 }
 

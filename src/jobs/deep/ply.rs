@@ -60,13 +60,13 @@ pub struct MergedPly {
 }
 
 impl MergedPly {
-    /// All of the planning is `share` of the watch's job.
+    /// All of the planning is `fraction` of the watch's job.
     pub fn below(
         branches: &Branches,
         wishes: &Wishes,
         config: &Config,
         watch: &Watch,
-        share: f64,
+        fraction: f64,
     ) -> Result<MergedPly, Stop> {
         let mut ply = branches.ply;
         if wishes.ply.is_some_and(|wanted| !(ply..=wishes.depth).contains(&wanted)) {
@@ -87,7 +87,7 @@ impl MergedPly {
                 return Ok(here);
             }
             step = (1.0 - done) / (1..to_go).fold(1.0 + WRITING_COST, |rest, _| 1.0 + growth * rest);
-            watch.begin_step(done * share, step * share);
+            watch.begin_step(done * fraction, step * fraction);
             watch.set_stage(format!("planning: merging ply {}", ply + 1));
             (level, ply) = match levels.next(&here.level, &audit, 1.0 / (1.0 + SURVEY_COST))? {
                 Some(next) => (next, ply + 1),

@@ -69,16 +69,16 @@ impl Request {
 }
 
 /// Writes the units, and the plan last. In a folder that has this plan, it restores the units.
-/// All that is `share` of the watch's job.
+/// All that is `fraction` of the watch's job.
 pub fn run(
     request: &Request,
     folder: &Folder,
     config: &Config,
     watch: &Watch,
-    share: f64,
+    fraction: f64,
 ) -> Result<SplitResult, Stop> {
     let _lock = folder.lock_plan(watch)?;
-    write(request, folder, config, watch, share)
+    write(request, folder, config, watch, fraction)
 }
 
 /// The same, for a caller that holds the folder's lock.
@@ -87,7 +87,7 @@ pub(super) fn write(
     folder: &Folder,
     config: &Config,
     watch: &Watch,
-    share: f64,
+    fraction: f64,
 ) -> Result<SplitResult, Stop> {
     let existing = request.existing_plan(folder)?;
     let wishes = Wishes {
@@ -100,7 +100,7 @@ pub(super) fn write(
     };
     let moves = request.moves();
     let branches = Branches::of(&request.position, moves.is_some());
-    let merged = MergedPly::below(&branches, &wishes, config, watch, share)?;
+    let merged = MergedPly::below(&branches, &wishes, config, watch, fraction)?;
     let mut paths = 0;
     merged.survey.paths.iter().try_for_each(|&branch| add_weighted(&mut paths, 1, branch))?;
     if config.cross_check != CrossCheck::Off {
@@ -110,7 +110,7 @@ pub(super) fn write(
         check_weights(&branches, merged.ply - branches.ply, &merged.survey.paths, &config, watch)?;
     }
 
-    watch.begin_step(merged.done * share, (1.0 - merged.done) * share);
+    watch.begin_step(merged.done * fraction, (1.0 - merged.done) * fraction);
     watch.set_stage("planning: writing units");
     let units = write_units(&merged, &wishes, folder, existing.as_ref(), config.thread_count(), watch)?;
     let (bytes, units) =
@@ -141,7 +141,7 @@ fn write_units(
     let units = wishes.units.map_or_else(|| merged.default_units(wishes), NonZeroUsize::get);
     let write = |(unit, cut): (usize, Result<Cut, Stop>)| {
         let cut = cut?;
-        let share = cut.positions() as f64 / merged.survey.positions() as f64;
+        let fraction = cut.positions() as f64 / merged.survey.positions() as f64;
         let bytes = cut.file(watch)?;
         let hash = sealed::hash(&bytes);
         match existing {
@@ -149,7 +149,7 @@ fn write_units(
             Some(plan) if folder.unit_bytes(plan, unit).is_ok() => {}
             _ => folder.write_unit(unit, &bytes)?,
         }
-        watch.advance(share, 0.0);
+        watch.advance(fraction, 0.0);
         Ok((unit, (hash, bytes.len())))
     };
     let threads = merged.units_at_once(units, wishes).clamp(1, threads.max(WRITERS));

@@ -32,7 +32,7 @@ pub struct Batch {
     pub roots: Level,
     pub factors: Factors,
     /// Of the unit.
-    pub share: f64,
+    pub fraction: f64,
 }
 
 /// For each tree, how many times each branch counts it. Trees beyond these have no roots.
@@ -150,15 +150,15 @@ impl Unit {
         if !by_weights {
             factors.extend((0..trees as u32).map(|tree| [Paths { tree, count: 1 }].into()));
         }
-        let share = (bytes_before - cursor.bytes.len()) as f64 / self.group_bytes as f64;
-        Some(Batch { roots: level.finish(), factors: Factors(factors), share })
+        let fraction = (bytes_before - cursor.bytes.len()) as f64 / self.group_bytes as f64;
+        Some(Batch { roots: level.finish(), factors: Factors(factors), fraction })
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::backend::StoredTrees;
+    use crate::backend::Roots;
     use crate::chess::random::Rng;
     use crate::frontier::Packed;
 
@@ -167,19 +167,19 @@ mod tests {
 
     /// None if the unit is refused.
     fn roots(file: &[u8], depth: u8, memory: u64) -> Option<Vec<(u32, Packed, u128)>> {
-        let (mut roots, mut shares) = (Vec::new(), 0.0);
+        let (mut roots, mut fractions) = (Vec::new(), 0.0);
         for batch in Unit::parse(file.to_vec(), 48)?.batches(depth, memory) {
-            let Batch { roots: level, factors, share } = batch?;
-            let trees = StoredTrees::new(level, depth).unwrap().unpacked().unwrap();
-            assert!(trees[factors.0.len()..].iter().all(|tree| tree.roots.is_empty()));
+            let Batch { roots: level, factors, fraction } = batch?;
+            let trees = Roots::Stored(&level.into()).unpacked().unwrap();
+            assert!(trees[factors.0.len()..].iter().all(|tree| tree.is_empty()));
             for (tree, factors) in trees.iter().zip(factors.0) {
                 for Paths { tree: branch, count } in factors {
-                    roots.extend(tree.roots.iter().map(|root| (branch, root.position, root.weight * count)));
+                    roots.extend(tree.iter().map(|root| (branch, root.position, root.weight * count)));
                 }
             }
-            shares += share;
+            fractions += fraction;
         }
-        assert!((shares - 1.0).abs() < 1e-9);
+        assert!((fractions - 1.0).abs() < 1e-9);
         roots.sort_unstable();
         Some(roots)
     }

@@ -11,7 +11,7 @@ use super::result::Witness;
 use super::unit::Batch;
 use super::{Folder, Plan, Rejected, Selection, Share, Unit, UnitResult};
 use crate::backend::cpu::LAST_PLIES;
-use crate::backend::{Config, Counter, Stop, StoredTrees, Watch, add_weighted};
+use crate::backend::{Config, Counter, Metric, Query, Roots, Stop, Watch, add_weighted};
 use crate::jobs::{Count, Ran};
 
 /// Where no two groups merge, larger batches would gain nothing and only miss the cache.
@@ -224,10 +224,11 @@ impl<'a> Worker<'a> {
             let spawned = std::thread::Builder::new().spawn_scoped(scope, unpack);
             spawned.map_err(|error| Stop::Usage(format!("cannot start a thread ({error}); lower --threads")))?;
             for batch in unpacked {
-                let Some(Batch { roots, factors, share }) = batch else { return Ok(None) };
-                watch.begin_step(done, share / units);
-                done += share / units;
-                let counts = self.counter.count_stored(&StoredTrees::new(roots, depth)?, watch)?;
+                let Some(Batch { roots, factors, fraction }) = batch else { return Ok(None) };
+                watch.begin_step(done, fraction / units);
+                done += fraction / units;
+                let query = Query { roots: Roots::Stored(&roots.into()), depth, metric: Metric::Nodes };
+                let counts = self.counter.answer(query, watch)?;
                 factors.add_to(&mut nodes, counts.iter().map(|by_ply| by_ply[usize::from(depth)]))?;
             }
             Ok(Some(nodes))

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use plyforge::internals::backend::StoredTrees;
+use plyforge::internals::backend::Roots;
 use plyforge::internals::chess::Setup;
 use plyforge::internals::jobs::bench::SavedRun;
 use plyforge::internals::jobs::deep::{Plan, Unit, UnitResult};
@@ -25,8 +25,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     }
     let _ = SavedRun::parse(bytes);
     let Some(unit) = Unit::parse(bytes.to_vec(), BRANCHES) else { return };
-    let trees = unit.batches(1, 1 << 20).flatten().flat_map(|batch| StoredTrees::new(batch.roots, 1)?.unpacked());
-    for root in trees.flatten().flat_map(|tree| tree.roots) {
+    let trees = unit.batches(1, 1 << 20).flatten().flat_map(|batch| Roots::Stored(&batch.roots.into()).unpacked());
+    for root in trees.flatten().flatten() {
         let position = root.position.unpack();
         assert_eq!(Setup::from(&position).validate(Default::default()).map(|(valid, _)| valid), Ok(position));
     }

@@ -1,4 +1,4 @@
-//! How the memory cap is shared out.
+//! How the memory cap is divided.
 
 /// The process itself: code, stacks and buffers for input and output.
 const PROCESS_BYTES: usize = 8 << 20;
@@ -20,7 +20,7 @@ pub struct Budget {
 }
 
 impl Budget {
-    /// However little memory is allowed, the work goes on in small pieces.
+    /// However little memory is allowed, the work goes on in small parcels.
     pub fn new(memory: u64, threads: usize) -> Budget {
         let memory = usize::try_from(memory).unwrap_or(usize::MAX).saturating_sub(PROCESS_BYTES);
         let worker_bytes = (memory / 4 / threads).clamp(256 << 10, 1 << 30);

@@ -6,9 +6,10 @@
 use std::sync::Arc;
 
 use super::host::{Host, Meter};
+use super::kinds;
 use super::totals::Totals;
-use crate::backend::{Counts, Stop, Tree, Watch};
-use crate::frontier::{Level, LevelKind, PieceQueue, Room, SideOrder};
+use crate::backend::{Counts, Metric, Root, Stop, Watch};
+use crate::frontier::{Level, LevelKind, ParcelQueue, Room, SideOrder};
 
 /// A first guess at how many times larger each level is than the one before.
 const GROWTH: f64 = 12.0;
@@ -34,8 +35,8 @@ impl Bottom {
         }
     }
 
-    /// The share that the next expansion has of all the work that is left.
-    fn share_of_expansion(self, levels_to_go: u8, growth: f64) -> f64 {
+    /// The fraction that the next expansion has of all the work that is left.
+    fn fraction_of_expansion(self, levels_to_go: u8, growth: f64) -> f64 {
         let Bottom::PliesLeft { cost, .. } = self else { return 0.0 };
         1.0 / (0..levels_to_go).fold(cost, |below, _| 1.0 + growth * below)
     }
@@ -44,13 +45,13 @@ impl Bottom {
 /// A level, or a part of one, that is still to be counted.
 #[derive(Clone)]
 pub struct Place {
-    pub pieces: PieceQueue,
+    pub parcels: ParcelQueue,
     /// The plies below it.
     pub remaining: u8,
     /// For it and all the levels below.
     pub room: Room,
     /// Of the watch's step.
-    pub share: f64,
+    pub fraction: f64,
     pub growth: f64,
 }
 
@@ -64,15 +65,22 @@ pub struct Descent<'a> {
 pub type Finish<'a> = &'a mut dyn FnMut(&Place) -> Result<(), Stop>;
 
 impl Descent<'_> {
-    /// Goes from the roots of `trees`, which have one depth and are `share` of the watch's step.
+    /// Goes from the roots of `trees`, which are `fraction` of the watch's step.
     /// The workers' totals get the plies above the last level.
-    pub fn run(&self, trees: &[&Tree], merge: bool, room: Room, share: f64, finish: Finish) -> Result<(), Stop> {
-        let first_root = trees.iter().find_map(|tree| tree.roots.first());
+    pub fn run(
+        &self,
+        trees: &[&[Root]],
+        depth: u8,
+        merge: bool,
+        room: Room,
+        fraction: f64,
+        finish: Finish,
+    ) -> Result<(), Stop> {
+        let first_root = trees.iter().find_map(|tree| tree.first());
         let order = first_root.map(|root| SideOrder::from_root(&root.position)).unwrap_or_default();
         let roots = self.host.builder(LevelKind { trees: trees.len(), merge, order }, room);
         self.host.store_roots(trees, &roots, self.watch)?;
-        let remaining = trees.first().map_or(0, |tree| tree.depth);
-        self.run_from(roots.finish().into(), remaining, room, share, finish)
+        self.run_from(roots.finish().into(), depth, room, fraction, finish)
     }
 
     /// The same from roots that are stored, `remaining` plies from the end.
@@ -81,41 +89,45 @@ impl Descent<'_> {
         roots: Arc<Level>,
         remaining: u8,
         room: Room,
-        share: f64,
+        fraction: f64,
         finish: Finish,
     ) -> Result<(), Stop> {
-        self.descend(Place { pieces: self.host.queue(roots), remaining, room, share, growth: GROWTH }, finish)
+        self.descend(Place { parcels: self.host.queue(roots), remaining, room, fraction, growth: GROWTH }, finish)
     }
 
     pub fn descend(&self, place: Place, finish: Finish) -> Result<(), Stop> {
-        let Place { ref pieces, remaining, room, share, growth } = place;
-        if pieces.total() == 0 {
-            self.watch.advance(share, 0.0);
+        let Place { ref parcels, remaining, room, fraction, growth } = place;
+        if parcels.total() == 0 {
+            self.watch.advance(fraction, 0.0);
             return Ok(());
         }
-        let levels_to_go = self.bottom.levels_to_go(remaining, pieces.total());
+        let levels_to_go = self.bottom.levels_to_go(remaining, parcels.total());
         if levels_to_go == 0 {
             return finish(&place);
         }
-        let room_below = room.beside(pieces.level());
+        let room_below = room.beside(parcels.level());
         let allowance = if levels_to_go == 1 { room_below } else { room_below.part(UPPER_PART) };
-        let meter = Meter { watch: self.watch, share: share * self.bottom.share_of_expansion(levels_to_go, growth) };
+        let meter =
+            Meter { watch: self.watch, fraction: fraction * self.bottom.fraction_of_expansion(levels_to_go, growth) };
         loop {
             self.watch.set_stage(format!("merging, {} to go", plies(remaining)));
-            let before = pieces.left();
-            let next = self.host.builder(pieces.level().kind().one_ply_down(), allowance);
-            self.host.expand(pieces, &next, meter, &|worker, batch| {
+            let before = parcels.left();
+            let next = self.host.builder(parcels.level().kind().one_ply_down(), allowance);
+            self.host.expand(parcels, &next, meter, &|worker, batch| {
+                if worker.totals.metric == Metric::Kinds {
+                    kinds::add_moves(worker, batch, remaining)?;
+                }
                 batch.iter().try_for_each(|(_, paths)| worker.totals.add(paths, remaining, &[1]))
             })?;
-            let (next, taken) = (self.host.queue(next.finish()), (before - pieces.left()) as f64);
+            let (next, taken) = (self.host.queue(next.finish()), (before - parcels.left()) as f64);
             let below = Place {
                 remaining: remaining - 1,
                 room: room_below,
-                share: (share - meter.share) * taken / pieces.total() as f64,
+                fraction: (fraction - meter.fraction) * taken / parcels.total() as f64,
                 growth: (growth * next.total() as f64 / taken.max(1.0)).sqrt().max(1.0),
-                pieces: next,
+                parcels: next,
             };
-            if pieces.left() == 0 {
+            if parcels.left() == 0 {
                 drop(place);
                 return self.descend(Place { room, ..below }, finish);
             }
@@ -129,11 +141,12 @@ pub fn with_totals(
     host: &Host,
     trees: usize,
     depth: u8,
+    metric: Metric,
     work: impl FnOnce() -> Result<(), Stop>,
 ) -> Result<Vec<Counts>, Stop> {
-    host.pool.workers().for_each(|mut worker| worker.totals = Totals::new(trees, depth));
+    host.pool.workers().for_each(|mut worker| worker.totals = Totals::new(trees, depth, metric));
     work()?;
-    let mut totals = Totals::new(trees, depth);
+    let mut totals = Totals::new(trees, depth, metric);
     host.pool.workers().try_for_each(|worker| totals.absorb(&worker.totals))?;
     Ok(totals.by_tree())
 }

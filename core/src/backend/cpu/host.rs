@@ -7,11 +7,11 @@ use std::time::Instant;
 
 use super::budget::Budget;
 use super::worker::{Worker, WorkerPool, lock};
-use crate::backend::{Root, Stop, Tree, Watch};
-use crate::frontier::{Disk, Level, LevelBuilder, LevelKind, LevelPiece, Paths, PieceQueue, Room, WeightedPositions};
+use crate::backend::{Root, Stop, Watch};
+use crate::frontier::{Disk, Level, LevelBuilder, LevelKind, Parcel, ParcelQueue, Paths, Room, WeightedPositions};
 
-/// A piece should fill the vectors, and leave the queue's lock idle, and yet be done in a moment.
-const PIECE_SIZES: (usize, usize) = (128, 2048);
+/// A parcel should fill the vectors, and leave the queue's lock idle, and yet be done in a moment.
+const PARCEL_SIZES: (usize, usize) = (128, 2048);
 /// Fewer positions are expanded or stored sooner than threads are woken.
 const FEW_PARENTS: u64 = 256;
 const ROOTS_AT_ONCE: usize = 4096;
@@ -20,10 +20,10 @@ const BYTES_PER_PARENT: usize = 4096;
 
 /// What is done with the last level that is stored.
 pub trait LastPlies: Sync {
-    /// The most positions in a piece, when each thread has `share` of them to finish. Cutting a
+    /// The most positions in a parcel, when each thread has `per_thread` of them to finish. Cutting a
     /// group loses transpositions, so only one that would keep a thread busy alone is cut.
-    fn piece_limit(&self, share: usize) -> usize {
-        share / 2
+    fn parcel_limit(&self, per_thread: usize) -> usize {
+        per_thread / 2
     }
 
     /// Finishes `batch`, and returns how many nodes of the last ply that stood for.
@@ -39,11 +39,11 @@ pub struct Host {
     pub stages: Mutex<BTreeMap<String, f64>>,
 }
 
-/// Where a pass reports to: all of its level is `share` of the watch's step.
+/// Where a pass reports to: all of its level is `fraction` of the watch's step.
 #[derive(Clone, Copy)]
 pub struct Meter<'a> {
     pub watch: &'a Watch,
-    pub share: f64,
+    pub fraction: f64,
 }
 
 impl Host {
@@ -55,16 +55,15 @@ impl Host {
         LevelBuilder::new(kind, room, self.disk.clone())
     }
 
-    pub fn queue(&self, level: impl Into<Arc<Level>>) -> PieceQueue {
-        PieceQueue::new(level.into(), self.budget.reading())
+    pub fn queue(&self, level: impl Into<Arc<Level>>) -> ParcelQueue {
+        ParcelQueue::new(level.into(), self.budget.reading())
     }
 
     /// Adds all the roots of `trees` to `level`, whether they fit or not.
-    pub fn store_roots(&self, trees: &[&Tree], level: &LevelBuilder, watch: &Watch) -> Result<(), Stop> {
+    pub fn store_roots(&self, trees: &[&[Root]], level: &LevelBuilder, watch: &Watch) -> Result<(), Stop> {
         let numbered = (0..).zip(trees);
-        let tasks: Vec<(u32, &[Root])> = numbered
-            .flat_map(|(index, tree)| tree.roots.chunks(ROOTS_AT_ONCE).map(move |roots| (index, roots)))
-            .collect();
+        let tasks: Vec<(u32, &[Root])> =
+            numbered.flat_map(|(index, tree)| tree.chunks(ROOTS_AT_ONCE).map(move |roots| (index, roots))).collect();
         let is_small = tasks.iter().map(|(_, roots)| roots.len()).sum::<usize>() <= ROOTS_AT_ONCE;
         let (next, memory) = (AtomicUsize::new(0), self.budget.draft(level.room().memory));
         self.drafting(is_small, level, |worker| {
@@ -80,20 +79,20 @@ impl Host {
     /// is taken goes to `visit` too.
     pub fn expand(
         &self,
-        parents: &PieceQueue,
+        parents: &ParcelQueue,
         level: &LevelBuilder,
         meter: Meter,
         visit: &(dyn Fn(&mut Worker, &WeightedPositions) -> Result<(), Stop> + Sync),
     ) -> Result<(), Stop> {
-        // A piece is expanded whole, so it must be small beside the level's room.
+        // A parcel is expanded whole, so it must be small beside the level's room.
         let fitting = (level.room().memory / self.pool.size() / BYTES_PER_PARENT).max(8);
-        let most = (self.share_of(parents) / 2).max(PIECE_SIZES.0).min(fitting);
+        let most = (self.per_thread(parents) / 2).max(PARCEL_SIZES.0).min(fitting);
         let (table, draft) = (self.budget.children(), self.budget.draft(level.room().memory));
         self.drafting(parents.left() <= FEW_PARENTS, level, |worker| {
             if level.is_full() {
                 return Ok(false);
             }
-            self.work_on_a_piece(worker, parents, most, meter, |worker, batch| {
+            self.work_on_a_parcel(worker, parents, most, meter, |worker, batch| {
                 let mut first = 0;
                 while first < batch.positions().len() {
                     let made = worker.children.make(&mut worker.generator, &batch.positions()[first..], table);
@@ -105,19 +104,19 @@ impl Host {
         })
     }
 
-    /// Takes pieces, which are `remaining` plies from the end, until none are left.
-    pub fn finish(&self, pieces: &PieceQueue, remaining: u8, last: &dyn LastPlies, meter: Meter) -> Result<(), Stop> {
-        let most = last.piece_limit(self.share_of(pieces));
-        self.timed("last plies", pieces.left() <= 1, |worker| {
-            self.work_on_a_piece(worker, pieces, most, meter, |worker, batch| last.finish(worker, batch, remaining))
+    /// Takes parcels, which are `remaining` plies from the end, until none are left.
+    pub fn finish(&self, parcels: &ParcelQueue, remaining: u8, last: &dyn LastPlies, meter: Meter) -> Result<(), Stop> {
+        let most = last.parcel_limit(self.per_thread(parcels));
+        self.timed("last plies", parcels.left() <= 1, |worker| {
+            self.work_on_a_parcel(worker, parcels, most, meter, |worker, batch| last.finish(worker, batch, remaining))
         })
     }
 
     /// Finishes the roots of `trees` as they are: where none could merge, storing them only costs time.
-    pub fn finish_roots(&self, trees: &[&Tree], depth: u8, last: &dyn LastPlies, meter: Meter) -> Result<(), Stop> {
-        let numbered = (0..).zip(trees).flat_map(|(index, tree)| tree.roots.iter().map(move |root| (index, root)));
+    pub fn finish_roots(&self, trees: &[&[Root]], depth: u8, last: &dyn LastPlies, meter: Meter) -> Result<(), Stop> {
+        let numbered = (0..).zip(trees).flat_map(|(index, tree)| tree.iter().map(move |root| (index, root)));
         let roots: Vec<(u32, &Root)> = numbered.collect();
-        let size = (roots.len() / self.pool.size() / 4).clamp(PIECE_SIZES.0 / 4, PIECE_SIZES.0);
+        let size = (roots.len() / self.pool.size() / 4).clamp(PARCEL_SIZES.0 / 4, PARCEL_SIZES.0);
         let tasks = Mutex::new(roots.chunks(size));
         self.timed("last plies", roots.len() <= size, |worker| {
             meter.watch.check()?;
@@ -129,47 +128,47 @@ impl Host {
                 batch.push(root.position);
             }
             let nodes = last.finish(worker, &batch, depth)?;
-            meter.watch.advance(meter.share * task.len() as f64 / roots.len() as f64, nodes);
+            meter.watch.advance(meter.fraction * task.len() as f64 / roots.len() as f64, nodes);
             worker.batch = batch;
             Ok(true)
         })
     }
 
-    /// Reads `piece` into the worker's buffer, a batch at a time.
+    /// Reads `parcel` into the worker's buffer, a batch at a time.
     pub fn read(
         &self,
         worker: &mut Worker,
-        piece: &LevelPiece,
+        parcel: &Parcel,
         mut visit: impl FnMut(&mut Worker, &WeightedPositions) -> Result<(), Stop>,
     ) -> Result<(), Stop> {
         let mut buffer = std::mem::take(&mut worker.batch);
-        let outcome = piece.read(&mut buffer, self.budget.reading(), |batch| visit(worker, batch));
+        let outcome = parcel.read(&mut buffer, self.budget.reading(), |batch| visit(worker, batch));
         worker.batch = buffer;
         outcome
     }
 
-    /// Pieces shrink toward the end, so that all threads end together.
-    pub fn take(&self, pieces: &PieceQueue, most: usize) -> Result<Option<LevelPiece>, Stop> {
-        let size = (pieces.left() / self.pool.size() as u64 / 4).clamp(PIECE_SIZES.0 as u64, PIECE_SIZES.1 as u64);
-        Ok(pieces.take(size as usize, most)?)
+    /// Parcels shrink toward the end, so that all threads end together.
+    pub fn take(&self, parcels: &ParcelQueue, most: usize) -> Result<Option<Parcel>, Stop> {
+        let size = (parcels.left() / self.pool.size() as u64 / 4).clamp(PARCEL_SIZES.0 as u64, PARCEL_SIZES.1 as u64);
+        Ok(parcels.take(size as usize, most)?)
     }
 
     /// False if there was none left. `work` returns its nodes, for the rate.
-    fn work_on_a_piece(
+    fn work_on_a_parcel(
         &self,
         worker: &mut Worker,
-        pieces: &PieceQueue,
+        parcels: &ParcelQueue,
         most: usize,
         meter: Meter,
         work: impl Fn(&mut Worker, &WeightedPositions) -> Result<f64, Stop>,
     ) -> Result<bool, Stop> {
-        let Some(piece) = self.take(pieces, most)? else { return Ok(false) };
+        let Some(parcel) = self.take(parcels, most)? else { return Ok(false) };
         let mut nodes = 0.0;
-        self.read(worker, &piece, |worker, batch| {
+        self.read(worker, &parcel, |worker, batch| {
             meter.watch.check()?;
             work(worker, batch).map(|more| nodes += more)
         })?;
-        meter.watch.advance(meter.share * piece.size() as f64 / pieces.total() as f64, nodes);
+        meter.watch.advance(meter.fraction * parcel.size() as f64 / parcels.total() as f64, nodes);
         Ok(true)
     }
 
@@ -193,8 +192,8 @@ impl Host {
         outcome
     }
 
-    fn share_of(&self, pieces: &PieceQueue) -> usize {
-        usize::try_from(pieces.total()).unwrap_or(usize::MAX).div_ceil(self.pool.size())
+    fn per_thread(&self, parcels: &ParcelQueue) -> usize {
+        usize::try_from(parcels.total()).unwrap_or(usize::MAX).div_ceil(self.pool.size())
     }
 
     fn timed(

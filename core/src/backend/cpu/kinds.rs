@@ -1,10 +1,10 @@
-//! The kinds of move at the last ply.
+//! The kinds of move at each ply.
 
 use std::ops::ControlFlow;
-use std::sync::Mutex;
 
 use super::host::LastPlies;
-use super::worker::{Worker, lock};
+use super::totals::roughly;
+use super::worker::Worker;
 use crate::backend::{Audit, Stats, Stop};
 use crate::chess::{Bitboard, MoveKind, MoveList, MoveSet, Piece, Position, Role, attacks};
 use crate::frontier::WeightedPositions;
@@ -13,37 +13,34 @@ use crate::frontier::WeightedPositions;
 const SAMPLE_ODDS: usize = 64;
 
 pub struct Kinds<'a> {
-    audit: &'a Audit,
-    total: Mutex<Stats>,
-}
-
-impl Kinds<'_> {
-    pub fn new(audit: &Audit) -> Kinds<'_> {
-        Kinds { audit, total: Mutex::default() }
-    }
-
-    pub fn into_total(self) -> Stats {
-        *lock(&self.total)
-    }
+    pub audit: &'a Audit,
 }
 
 impl LastPlies for Kinds<'_> {
     fn finish(&self, worker: &mut Worker, batch: &WeightedPositions, remaining: u8) -> Result<f64, Stop> {
-        let mut sum = Stats::default();
+        let mut nodes = 0.0;
         for (position, paths) in batch.iter() {
-            let stats = if remaining == 0 {
-                Stats { nodes: 1, ..Stats::default() }
-            } else {
-                stats_of_moves(&position.unpack())
-            };
-            if remaining > 0 && worker.leaf.rng.one_in(SAMPLE_ODDS) && self.audit.is_due() {
+            worker.totals.add(paths, remaining, &[1])?;
+            if remaining == 0 {
+                continue;
+            }
+            let stats = stats_of_moves(&position.unpack());
+            if worker.leaf.rng.one_in(SAMPLE_ODDS) && self.audit.is_due() {
                 self.audit.check_stats(position, &stats)?;
             }
-            paths.iter().try_for_each(|paths| sum.add_weighted(paths.count, &stats))?;
+            worker.totals.add(paths, remaining - 1, &stats.columns().map(|count| count as u64))?;
+            nodes += roughly(paths) * stats.nodes as f64;
         }
-        lock(&self.total).add_weighted(1, &sum)?;
-        Ok(sum.nodes as f64)
+        Ok(nodes)
     }
+}
+
+/// Adds the kinds of the moves of `parents` to the next ply. Its nodes are added by whoever gets the children.
+pub fn add_moves(worker: &mut Worker, parents: &WeightedPositions, remaining: u8) -> Result<(), Stop> {
+    parents.iter().try_for_each(|(position, paths)| {
+        let kinds = Stats { nodes: 0, ..stats_of_moves(&position.unpack()) };
+        worker.totals.add(paths, remaining - 1, &kinds.columns().map(|count| count as u64))
+    })
 }
 
 /// Counts whole sets of moves, and makes only those that might give check.

@@ -5,10 +5,10 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::sync::{Arc, Mutex};
 
 use super::{CpuBackend, SharedLevel};
-use crate::backend::{Audit, Backend, Counts, Forest, HostConfig, Root, Stop, Tree, Watch};
+use crate::backend::{Audit, Backend, Counts, HostConfig, Metric, Query, Root, Roots, Stop, Tree, Watch};
 use crate::chess::Position;
 use crate::chess::random::Rng;
-use crate::frontier::{Disk, PieceQueue, SideOrder};
+use crate::frontier::{Disk, ParcelQueue, SideOrder};
 use crate::notation::fen;
 
 /// Leaves levels about 1.5 MB.
@@ -59,13 +59,14 @@ fn fifth_ply(backend: &CpuBackend, mut before: impl FnMut()) -> Result<(u128, us
     let mut add_up = |level: &SharedLevel| {
         before();
         parts += 1;
-        while let Some(piece) = level.pieces.take(5000, usize::MAX)? {
-            paths += level.trees(&piece)?[0].1.roots.iter().map(|root| root.weight).sum::<u128>();
+        while let Some(parcel) = level.parcels.take(5000, usize::MAX)? {
+            paths += level.trees(&parcel)?[0].1.roots.iter().map(|root| root.weight).sum::<u128>();
         }
         Ok(())
     };
-    let trees = [Tree::of(&Position::start(), 8)];
-    let counts = backend.count_shared(Forest::Listed(&trees), 3, &Watch::default(), &Audit::new(false), &mut add_up)?;
+    let start = Tree::of(&Position::start(), 8);
+    let query = Query { roots: Roots::Listed(&[&start.roots]), depth: 8, metric: Metric::Nodes };
+    let counts = backend.count_shared(query, 3, &Watch::default(), &Audit::new(false), &mut add_up)?;
     assert_eq!(counts[0][..5], START[..5]);
     Ok((paths, parts))
 }
@@ -118,7 +119,7 @@ fn whole_levels_hold_the_published_positions_in_a_few_bytes_each() {
     assert!(level.memory() < 6 * 822_518, "{}", level.memory());
 }
 
-/// One taker counts its pieces elsewhere, one gives its pieces back, and the host has the rest.
+/// One taker counts its parcels elsewhere, one gives its parcels back, and the host has the rest.
 #[test]
 fn takers_of_any_size_share_a_level_and_miss_nothing() {
     let trees = ["startpos", "position3", "position4"].map(|name| Tree::of(&fen::position(name), 5));
@@ -129,14 +130,14 @@ fn takers_of_any_size_share_a_level_and_miss_nothing() {
         watch.begin_step(0.0, 1.0);
         let mut taken = vec![vec![0; 6]; trees.len()];
         let mut share_out = |level: &SharedLevel| {
-            let most = level.pieces.total() as usize / 8 + 1;
-            while let Some(piece) = level.pieces.take(1 + rng.below(most), 1 + rng.below(most))? {
+            let most = level.parcels.total() as usize / 8 + 1;
+            while let Some(parcel) = level.parcels.take(1 + rng.below(most), 1 + rng.below(most))? {
                 match rng.below(3) {
-                    0 => level.pieces.give_back(piece),
-                    1 => level.count_on_cpu(&PieceQueue::from(piece))?,
+                    0 => level.parcels.give_back(parcel),
+                    1 => level.count_on_cpu(&ParcelQueue::from(parcel))?,
                     _ => {
-                        watch.advance(level.share(&piece), 0.0);
-                        for (index, tree) in level.trees(&piece)? {
+                        watch.advance(level.fraction(&parcel), 0.0);
+                        for (index, tree) in level.trees(&parcel)? {
                             let counts = elsewhere.count(&[tree], &watch.muted(), &audit)?;
                             let plies = taken[index][5 - usize::from(level.plies_left)..].iter_mut();
                             plies.zip(&counts[0]).for_each(|(total, nodes)| *total += nodes);
@@ -147,8 +148,9 @@ fn takers_of_any_size_share_a_level_and_miss_nothing() {
             Ok(())
         };
         let backend = CpuBackend::open(&HostConfig { merge, ..HostConfig::default() }).unwrap();
-        let mut counts =
-            backend.count_shared(Forest::Listed(&trees), plies_left, &watch, &audit, &mut share_out).unwrap();
+        let roots = trees.each_ref().map(|tree| &tree.roots[..]);
+        let query = Query { roots: Roots::Listed(&roots), depth: 5, metric: Metric::Nodes };
+        let mut counts = backend.count_shared(query, plies_left, &watch, &audit, &mut share_out).unwrap();
         counts.iter_mut().flatten().zip(taken.iter().flatten()).for_each(|(total, nodes)| *total += nodes);
         assert_eq!(counts, expected, "{merge} {plies_left}");
         assert!((watch.progress().0 - 1.0).abs() < 1e-6);

@@ -24,21 +24,18 @@ mod worker;
 
 use std::time::Instant;
 
-use super::{Audit, Backend, Counts, Description, Forest, HostConfig, Profile, Stats, Stop, StoredTrees, Tree, Watch};
+use super::{Audit, Backend, Counts, Description, HostConfig, Profile, Query, Root, Roots, Stop, Tree, Watch};
 use budget::Budget;
-use descent::{Bottom, Descent, Place, with_totals};
+use descent::{Descent, Place, with_totals};
 use host::{Host, Meter};
 pub use kinds::stats_of_moves;
 pub use merged::PLIES as LAST_PLIES;
-pub use parcel::Parcel;
-use shared::Counting;
+pub use parcel::Litter;
 pub use shared::SharedLevel;
+use shared::{Counting, last_plies};
 use simd::InstructionSet;
 pub use whole::{LevelSurvey, WholeLevels};
 use worker::WorkerPool;
-
-/// Finding the kinds of a position's moves, over expanding it.
-const COST_OF_STATISTICS: f64 = 0.1;
 
 /// Each worker keeps totals for all the trees of one descent.
 const TREES_AT_ONCE: usize = 2048;
@@ -86,63 +83,51 @@ impl CpuBackend {
         WholeLevels { host: &self.host, watch }
     }
 
-    /// Merges `forest` down to `plies_left` from the end, and has `share_out` see to each such level:
-    /// there is one for each depth, and more for many trees or when memory and disk end. Without
-    /// merging, the level is the first that is large enough to share. Trees too shallow to be stored
-    /// are counted here, with no call.
+    /// Merges the trees down to `plies_left` from the end, and has `share_out` see to each such level:
+    /// there are several for many trees, or when memory and disk end. Without merging, the level is the first that
+    /// is large enough to share. Trees too shallow to be stored are counted here, with no call.
     ///
     /// The counts are those of the plies above the levels, and all that was counted on the CPU.
     pub fn count_shared(
         &self,
-        forest: Forest,
+        Query { roots, depth, metric }: Query,
         plies_left: u8,
         watch: &Watch,
         audit: &Audit,
         share_out: &mut dyn FnMut(&SharedLevel) -> Result<(), Stop>,
     ) -> Result<Vec<Counts>, Stop> {
         let (host, merge) = (&self.host, self.merge);
-        let counting = Counting { host, merge, watch, audit };
-        let bottom = if merge { shared::merged_bottom(plies_left) } else { walk::bottom(host.pool.size(), plies_left) };
-        if let Forest::Stored(StoredTrees { level, depth, .. }) = forest
-            && merge
-            && *depth >= merged::PLIES
-        {
-            let indices = Vec::from_iter(0..level.kind().trees);
-            let mut finish = |place: &Place| share_out(&SharedLevel::new(counting, place, &indices));
-            let descend =
-                || Descent { host, bottom, watch }.run_from(level.clone(), *depth, host.room(), 1.0, &mut finish);
-            return with_totals(host, indices.len(), *depth, descend);
-        }
-        let trees = forest.trees()?;
-        let mut by_depth: Vec<usize> = (0..trees.len()).collect();
-        by_depth.sort_by_key(|&index| trees[index].depth);
-        // For progress only: a ply costs about ten times the one before.
-        let effort = |tree: &Tree| tree.roots.len() as f64 * 10f64.powi(tree.depth.into());
-        let total_effort = trees.iter().map(effort).sum::<f64>().max(1.0);
-
-        let mut results = vec![Counts::new(); trees.len()];
-        let equal_depths = by_depth.chunk_by(|&one, &other| trees[one].depth == trees[other].depth);
-        let at_once =
-            |tree: usize| if trees[tree].depth <= merged::PLIES { SHALLOW_TREES_AT_ONCE } else { TREES_AT_ONCE };
-        for indices in equal_depths.flat_map(|indices| indices.chunks(at_once(indices[0]))) {
-            let batch: Vec<&Tree> = indices.iter().map(|&index| &trees[index]).collect();
-            let (depth, share) = (batch[0].depth, batch.iter().copied().map(effort).sum::<f64>() / total_effort);
-            let has_groups = depth == merged::PLIES && batch.iter().any(|tree| tree.roots.len() > 1);
-            let counts = with_totals(host, batch.len(), depth, || {
-                if depth <= merged::PLIES && !has_groups {
-                    let meter = Meter { watch, share };
-                    return counting.with_last_plies(depth, |last| host.finish_roots(&batch, depth, last, meter));
+        let counting = Counting { host, merge, metric, watch, audit };
+        let descent = Descent { host, bottom: counting.bottom(plies_left), watch };
+        let unpacked;
+        let trees: Vec<&[Root]> = match roots {
+            Roots::Stored(level) if merge && depth >= last_plies(metric) => {
+                let mut finish = |place: &Place| share_out(&SharedLevel::new(counting, place, 0));
+                let descend = || descent.run_from(level.clone(), depth, host.room(), 1.0, &mut finish);
+                return with_totals(host, roots.trees(), depth, metric, descend);
+            }
+            Roots::Stored(_) => {
+                unpacked = roots.unpacked()?;
+                unpacked.iter().map(Vec::as_slice).collect()
+            }
+            Roots::Listed(trees) => trees.to_vec(),
+        };
+        let size = |trees: &[&[Root]]| trees.iter().map(|roots| roots.len()).sum::<usize>() as f64;
+        let is_shallow = depth <= last_plies(metric);
+        let mut results = Vec::with_capacity(trees.len());
+        for batch in trees.chunks(if is_shallow { SHALLOW_TREES_AT_ONCE } else { TREES_AT_ONCE }) {
+            let (first_tree, fraction) = (results.len(), size(batch) / size(&trees).max(1.0));
+            let has_groups = depth == last_plies(metric) && batch.iter().any(|roots| roots.len() > 1);
+            results.extend(with_totals(host, batch.len(), depth, metric, || {
+                if is_shallow && !has_groups {
+                    let meter = Meter { watch, fraction };
+                    return counting.with_last_plies(depth, |last| host.finish_roots(batch, depth, last, meter));
                 }
-                let mut finish = |place: &Place| share_out(&SharedLevel::new(counting, place, indices));
-                Descent { host, bottom, watch }.run(&batch, merge, host.room(), share, &mut finish)
-            })?;
-            indices.iter().zip(counts).for_each(|(&index, counts)| results[index] = counts);
+                let mut finish = |place: &Place| share_out(&SharedLevel::new(counting, place, first_tree));
+                descent.run(batch, depth, merge, host.room(), fraction, &mut finish)
+            })?);
         }
         Ok(results)
-    }
-
-    fn count_alone(&self, forest: Forest, watch: &Watch, audit: &Audit) -> Result<Vec<Counts>, Stop> {
-        self.count_shared(forest, merged::PLIES, watch, audit, &mut |level| level.count_on_cpu(&level.pieces))
     }
 }
 
@@ -152,23 +137,10 @@ impl Backend for CpuBackend {
         Description { backend: "cpu".to_owned(), device, software: false }
     }
 
-    fn count(&mut self, trees: &[Tree], watch: &Watch, audit: &Audit) -> Result<Vec<Counts>, Stop> {
-        self.count_alone(Forest::Listed(trees), watch, audit)
-    }
-
-    fn count_stored(&mut self, trees: &StoredTrees, watch: &Watch, audit: &Audit) -> Result<Vec<Counts>, Stop> {
-        self.count_alone(Forest::Stored(trees), watch, audit)
-    }
-
-    fn stats(&mut self, tree: &Tree, watch: &Watch, audit: &Audit) -> Result<Stats, Stop> {
-        let (host, kinds) = (&self.host, kinds::Kinds::new(audit));
-        let mut finish = |place: &Place| {
-            watch.set_stage("sorting the last moves by kind");
-            host.finish(&place.pieces, place.remaining, &kinds, Meter { watch, share: place.share })
-        };
-        let descent = Descent { host, bottom: Bottom::PliesLeft { plies: 1, cost: COST_OF_STATISTICS }, watch };
-        with_totals(host, 1, tree.depth, || descent.run(&[tree], self.merge, host.room(), 1.0, &mut finish))?;
-        Ok(kinds.into_total())
+    fn answer(&mut self, query: Query, watch: &Watch, audit: &Audit) -> Result<Vec<Counts>, Stop> {
+        self.count_shared(query, last_plies(query.metric), watch, audit, &mut |level| {
+            level.count_on_cpu(&level.parcels)
+        })
     }
 
     fn profile(&self) -> Profile {

@@ -3,7 +3,7 @@
 use super::host::Host;
 use super::totals::PlyCounts;
 use crate::backend::Stop;
-use crate::frontier::{Packed, PieceQueue, WeightedPositions};
+use crate::frontier::{Packed, ParcelQueue, WeightedPositions};
 
 /// Enough for a round trip to a device to matter little.
 const MOST_CHILDREN: usize = 1 << 18;
@@ -14,7 +14,7 @@ const CHILDREN_PER_PARENT: usize = 8;
 
 /// Some positions three plies from the end, and their merged children.
 #[derive(Default)]
-pub struct Parcel {
+pub struct Litter {
     parents: WeightedPositions,
     children: Vec<Packed>,
     /// The indices of a parent and of its child.
@@ -25,7 +25,7 @@ pub struct Parcel {
     pub counts: Vec<[u32; 2]>,
 }
 
-impl Parcel {
+impl Litter {
     pub fn is_empty(&self) -> bool {
         self.size == 0
     }
@@ -34,8 +34,8 @@ impl Parcel {
         &self.children
     }
 
-    /// Becomes the next of `pieces`, or empty if none are left.
-    pub(super) fn refill(&mut self, host: &Host, pieces: &PieceQueue) -> Result<(), Stop> {
+    /// Becomes the next of `parcels`, or empty if none are left.
+    pub(super) fn refill(&mut self, host: &Host, parcels: &ParcelQueue) -> Result<(), Stop> {
         self.parents.clear();
         self.children.clear();
         self.moves.clear();
@@ -43,10 +43,10 @@ impl Parcel {
         let (worker, memory) = (&mut *host.pool.first_worker(), host.budget.last_children());
         let wanted = (memory / BYTES_PER_CHILD).min(MOST_CHILDREN);
         while self.children.len() < wanted
-            && let Some(piece) = host.take(pieces, wanted / CHILDREN_PER_PARENT)?
+            && let Some(parcel) = host.take(parcels, wanted / CHILDREN_PER_PARENT)?
         {
-            self.size += piece.size() as u64;
-            host.read(worker, &piece, |worker, batch| {
+            self.size += parcel.size() as u64;
+            host.read(worker, &parcel, |worker, batch| {
                 let mut rest = batch.positions();
                 while !rest.is_empty() {
                     let first_parent = (self.parents.positions().len() + batch.positions().len() - rest.len()) as u32;

@@ -2,22 +2,26 @@
 
 use super::descent::{Bottom, Descent, Place, plies};
 use super::host::{Host, LastPlies, Meter};
+use super::kinds::Kinds;
 use super::merged::{self, Merged};
-use super::parcel::Parcel;
-use super::walk::Walk;
-use crate::backend::forest::for_each_root;
-use crate::backend::{Audit, Stop, Tree, Watch};
-use crate::frontier::{LevelPiece, PieceQueue};
+use super::parcel::Litter;
+use super::walk::{self, Walk};
+use crate::backend::query::for_each_root;
+use crate::backend::{Audit, Metric, Stop, Tree, Watch};
+use crate::frontier::{Parcel, ParcelQueue};
 
 /// Finishing a position three plies from the end, over expanding one.
 const COST_OF_THREE_PLIES: f64 = 2.5;
 /// And what each further ply multiplies that by.
 const COST_OF_A_PLY: f64 = 10.0;
+/// Finding the kinds of a position's moves, over expanding it.
+const COST_OF_STATISTICS: f64 = 0.1;
 
-pub fn merged_bottom(plies: u8) -> Bottom {
-    Bottom::PliesLeft {
-        plies,
-        cost: COST_OF_THREE_PLIES * COST_OF_A_PLY.powi(i32::from(plies) - i32::from(merged::PLIES)),
+/// How far from the end the host's own last level is.
+pub fn last_plies(metric: Metric) -> u8 {
+    match metric {
+        Metric::Nodes => merged::PLIES,
+        Metric::Kinds => 1,
     }
 }
 
@@ -26,14 +30,30 @@ pub fn merged_bottom(plies: u8) -> Bottom {
 pub struct Counting<'a> {
     pub host: &'a Host,
     pub merge: bool,
+    pub metric: Metric,
     pub watch: &'a Watch,
     pub audit: &'a Audit,
 }
 
 impl Counting<'_> {
+    /// For a last level that is `plies` from the end.
+    pub fn bottom(&self, plies: u8) -> Bottom {
+        let cost = match self.metric {
+            Metric::Nodes if !self.merge => return walk::bottom(self.host.pool.size(), plies),
+            Metric::Nodes => COST_OF_THREE_PLIES,
+            Metric::Kinds => COST_OF_STATISTICS,
+        };
+        Bottom::PliesLeft {
+            plies,
+            cost: cost * COST_OF_A_PLY.powi(i32::from(plies) - i32::from(last_plies(self.metric))),
+        }
+    }
+
     /// Calls `finish` with what suits positions that are `remaining` plies from the end.
     pub fn with_last_plies<T>(&self, remaining: u8, finish: impl FnOnce(&dyn LastPlies) -> T) -> T {
-        if self.merge && remaining == merged::PLIES {
+        if self.metric == Metric::Kinds {
+            finish(&Kinds { audit: self.audit })
+        } else if self.merge && remaining == merged::PLIES {
             finish(&Merged { audit: self.audit, memory: self.host.budget.last_children() })
         } else {
             finish(&Walk { audit: self.audit, watch: self.watch })
@@ -41,61 +61,62 @@ impl Counting<'_> {
     }
 }
 
-/// Takers share it by taking from `pieces`, each as much at a time as suits its speed.
+/// Takers share it by taking from `parcels`, each as much at a time as suits its speed.
 pub struct SharedLevel<'a> {
-    pub pieces: PieceQueue,
+    pub parcels: ParcelQueue,
     pub plies_left: u8,
     counting: Counting<'a>,
     place: &'a Place,
-    /// Where the level's trees are in the caller's list.
-    indices: &'a [usize],
+    /// Where the level's trees begin in the caller's list.
+    first_tree: usize,
 }
 
 impl<'a> SharedLevel<'a> {
-    pub(super) fn new(counting: Counting<'a>, place: &'a Place, indices: &'a [usize]) -> SharedLevel<'a> {
+    pub(super) fn new(counting: Counting<'a>, place: &'a Place, first_tree: usize) -> SharedLevel<'a> {
         counting.watch.set_stage(format!("counting the last {}", plies(place.remaining)));
-        SharedLevel { pieces: place.pieces.clone(), plies_left: place.remaining, counting, place, indices }
+        SharedLevel { parcels: place.parcels.clone(), plies_left: place.remaining, counting, place, first_tree }
     }
 
-    /// Has the host's threads count `pieces` until none are left, and report their progress. That is
-    /// the level's own queue or, with merging and more than three plies left, one piece of it.
-    pub fn count_on_cpu(&self, pieces: &PieceQueue) -> Result<(), Stop> {
-        let Counting { host, watch, merge, .. } = self.counting;
+    /// Has the host's threads count `parcels` until none are left, and report their progress. That is
+    /// the level's own queue or, with merging and more than three plies left, one parcel of it.
+    pub fn count_on_cpu(&self, parcels: &ParcelQueue) -> Result<(), Stop> {
+        let Counting { host, watch, merge, metric, .. } = self.counting;
         let mut finish = |place: &Place| {
-            let meter = Meter { watch, share: place.share };
+            let meter = Meter { watch, fraction: place.fraction };
             self.counting
-                .with_last_plies(place.remaining, |last| host.finish(&place.pieces, place.remaining, last, meter))
+                .with_last_plies(place.remaining, |last| host.finish(&place.parcels, place.remaining, last, meter))
         };
-        let place = Place { pieces: pieces.clone(), share: self.share_of(pieces.total()), ..self.place.clone() };
-        if !merge || place.remaining <= merged::PLIES {
+        let place =
+            Place { parcels: parcels.clone(), fraction: self.fraction_of(parcels.total()), ..self.place.clone() };
+        if !merge && metric == Metric::Nodes || place.remaining <= last_plies(metric) {
             return finish(&place);
         }
         // The shared level stays, though this part of it is done with.
-        let place = Place { room: place.room.beside(pieces.level()), ..place };
-        Descent { host, bottom: merged_bottom(merged::PLIES), watch }.descend(place, &mut finish)
+        let place = Place { room: place.room.beside(parcels.level()), ..place };
+        Descent { host, bottom: self.counting.bottom(last_plies(metric)), watch }.descend(place, &mut finish)
     }
 
-    /// A piece as trees of `plies_left` plies, each with its index in the caller's list.
-    pub fn trees(&self, piece: &LevelPiece) -> Result<Vec<(usize, Tree)>, Stop> {
-        let mut trees = vec![Tree { roots: Vec::new(), depth: self.plies_left }; self.indices.len()];
-        for_each_root(piece, |tree, root| trees[tree].roots.push(root))?;
-        Ok(self.indices.iter().copied().zip(trees).filter(|(_, tree)| !tree.roots.is_empty()).collect())
+    /// A parcel as trees of `plies_left` plies, each with its index in the caller's list.
+    pub fn trees(&self, parcel: &Parcel) -> Result<Vec<(usize, Tree)>, Stop> {
+        let mut trees = vec![Tree { roots: Vec::new(), depth: self.plies_left }; self.parcels.level().kind().trees];
+        for_each_root(parcel, |tree, root| trees[tree].roots.push(root))?;
+        Ok((self.first_tree..).zip(trees).filter(|(_, tree)| !tree.roots.is_empty()).collect())
     }
 
-    /// The share of the watch's step that a piece stands for.
-    pub fn share(&self, piece: &LevelPiece) -> f64 {
-        self.share_of(piece.size() as u64)
+    /// The fraction of the watch's step that a parcel stands for.
+    pub fn fraction(&self, parcel: &Parcel) -> f64 {
+        self.fraction_of(parcel.size() as u64)
     }
 
     /// Adds the counts of `parcel` to the totals, and makes it the next part of a level that has three plies left.
-    pub fn turn_over(&self, parcel: &mut Parcel) -> Result<(), Stop> {
+    pub fn turn_over(&self, parcel: &mut Litter) -> Result<(), Stop> {
         let Counting { host, watch, .. } = self.counting;
         debug_assert_eq!(self.plies_left, merged::PLIES);
-        watch.advance(self.share_of(parcel.size), parcel.add_to_totals(host)?);
-        parcel.refill(host, &self.pieces)
+        watch.advance(self.fraction_of(parcel.size), parcel.add_to_totals(host)?);
+        parcel.refill(host, &self.parcels)
     }
 
-    fn share_of(&self, size: u64) -> f64 {
-        self.place.share * size as f64 / self.pieces.total() as f64
+    fn fraction_of(&self, size: u64) -> f64 {
+        self.place.fraction * size as f64 / self.parcels.total() as f64
     }
 }

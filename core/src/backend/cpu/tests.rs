@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::CpuBackend;
 use super::simd::InstructionSet;
 use crate::backend::plain::ReferenceBackend;
-use crate::backend::{Audit, Backend, HostConfig, Root, Stop, Tree, Watch};
+use crate::backend::{Audit, Backend, HostConfig, Metric, Root, Stop, Tree, Watch};
 use crate::chess::{Position, random};
 use crate::frontier::Packed;
 use crate::notation::fen;
@@ -54,8 +54,8 @@ fn little_memory_changes_no_count_and_progress_adds_up() {
             counts,
             [&[1, 20, 400, 8902, 197_281, 4_865_609, 119_060_324][..], &[1, 48, 2039, 97_862, 4_085_603, 193_690_690]]
         );
-        let (share, nodes) = watch.progress();
-        assert!((share - 1.0).abs() < 1e-6, "{share}");
+        let (fraction, nodes) = watch.progress();
+        assert!((fraction - 1.0).abs() < 1e-6, "{fraction}");
         assert_eq!(nodes, 119_060_324.0 + 193_690_690.0);
     }
 }
@@ -95,13 +95,13 @@ fn an_interrupted_count_gives_no_total() {
 fn statistics_match_the_reference() {
     let (watch, audit) = (Watch::default(), Audit::new(true));
     let roots: Vec<Root> = random::assorted(33).take(600).map(|p| Root { position: (&p).into(), weight: 3 }).collect();
-    for depth in 0..=2 {
-        let tree = Tree { roots: roots.clone(), depth };
-        let expected = reference().stats(&tree, &watch, &audit).unwrap();
-        assert!(depth < 2 || expected.columns().iter().all(|&count| count > 0), "{expected:?}");
-        for config in configs() {
-            assert_eq!(CpuBackend::open(&config).unwrap().stats(&tree, &watch, &audit).unwrap(), expected);
-        }
+    let mut trees = Vec::from_iter((0..=2).map(|depth| Tree { roots: roots.clone(), depth }));
+    trees.extend(["position3", "position4"].map(|name| Tree::of(&fen::position(name), 4)));
+    let expected = reference().count_trees(&trees, Metric::Kinds, &watch, &audit).unwrap();
+    assert!(Metric::Kinds.at(&expected[2], 2).iter().all(|&count| count > 0), "{expected:?}");
+    for config in configs() {
+        let mut backend = CpuBackend::open(&config).unwrap();
+        assert_eq!(backend.count_trees(&trees, Metric::Kinds, &watch, &audit).unwrap(), expected);
     }
 }
 

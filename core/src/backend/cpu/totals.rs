@@ -1,6 +1,6 @@
-//! Node counts by tree and ply.
+//! Counts by tree and ply.
 
-use crate::backend::{Counts, Stop, add_weighted};
+use crate::backend::{Counts, Metric, Stop, add_weighted};
 use crate::chess::MAX_MOVES;
 use crate::frontier::Paths;
 
@@ -34,14 +34,15 @@ impl PlyCounts {
 
 #[derive(Default)]
 pub struct Totals {
+    pub metric: Metric,
     depth: usize,
+    /// The columns of each tree, one tree after another.
     nodes: Vec<u128>,
 }
 
 impl Totals {
-    pub fn new(trees: usize, depth: u8) -> Totals {
-        let depth = usize::from(depth);
-        Totals { depth, nodes: vec![0; trees * (depth + 1)] }
+    pub fn new(trees: usize, depth: u8, metric: Metric) -> Totals {
+        Totals { metric, depth: depth.into(), nodes: vec![0; trees * metric.columns(depth)] }
     }
 
     /// Adds the `paths` through a position that is `remaining` plies from the end. `below` holds its
@@ -49,7 +50,7 @@ impl Totals {
     #[inline]
     pub fn add(&mut self, paths: &[Paths], remaining: u8, below: &[u64]) -> Result<(), Stop> {
         for &Paths { tree, count } in paths {
-            let first = tree as usize * (self.depth + 1) + self.depth - usize::from(remaining);
+            let first = (tree as usize * (self.depth + 1) + self.depth - usize::from(remaining)) * self.metric.width();
             let mut plies = self.nodes[first..].iter_mut().zip(below);
             plies.try_for_each(|(total, &nodes)| add_weighted(total, count, nodes.into()))?;
         }
@@ -69,7 +70,7 @@ impl Totals {
     }
 
     pub fn by_tree(&self) -> Vec<Counts> {
-        self.nodes.chunks(self.depth + 1).map(<[u128]>::to_vec).collect()
+        self.nodes.chunks((self.depth + 1) * self.metric.width()).map(<[u128]>::to_vec).collect()
     }
 }
 

@@ -10,13 +10,13 @@ use super::budget::LEAST_WHOLE_LEVEL_BYTES;
 use super::descent::{Bottom, Descent, Place, with_totals};
 use super::host::{Host, Meter};
 use super::whole::WholeLevels;
-use crate::backend::{Stop, Tree, Watch};
+use crate::backend::{Metric, Stop, Tree, Watch};
 use crate::frontier::{LevelBuilder, LevelKind, Room, SideOrder};
 
 /// The levels above the last get this part of the room.
 const UPPER_PART: usize = 5;
 /// Of the time of a pass.
-const READING_SHARE: f64 = 0.25;
+const READING_FRACTION: f64 = 0.25;
 
 pub fn count(host: &Host, tree: &Tree, watch: &Watch) -> Result<u128, Stop> {
     if tree.depth == 0 {
@@ -27,8 +27,8 @@ pub fn count(host: &Host, tree: &Tree, watch: &Watch) -> Result<u128, Stop> {
     let (mut distinct, mut first, mut width) = (0, 0, LevelBuilder::CLASSES);
     while first < LevelBuilder::CLASSES {
         let classes = first..(first + width).min(LevelBuilder::CLASSES);
-        let share = |classes: u64| classes as f64 / LevelBuilder::CLASSES as f64;
-        watch.begin_step(share(first), share(classes.end - first));
+        let fraction = |classes: u64| classes as f64 / LevelBuilder::CLASSES as f64;
+        watch.begin_step(fraction(first), fraction(classes.end - first));
         match pass(host, tree, classes.clone(), watch)? {
             Pass::Counted { positions, used } => {
                 (distinct, first) = (distinct + u128::from(positions), classes.end);
@@ -43,9 +43,9 @@ pub fn count(host: &Host, tree: &Tree, watch: &Watch) -> Result<u128, Stop> {
 }
 
 enum Pass {
-    /// With the share of the room that they `used`.
+    /// With the fraction of the room that they `used`.
     Counted { positions: u64, used: f64 },
-    /// When this share of the tree was `done`.
+    /// When this fraction of the tree was `done`.
     Full { done: f64 },
 }
 
@@ -62,16 +62,18 @@ fn pass(host: &Host, tree: &Tree, classes: Range<u64>, watch: &Watch) -> Result<
     };
     let last = last.keeping(classes);
 
-    let (share, mut done) = (1.0 - READING_SHARE, 0.0);
+    let (fraction, mut done) = (1.0 - READING_FRACTION, 0.0);
     let mut finish = |place: &Place| {
         watch.set_stage("merging the last ply");
-        host.expand(&place.pieces, &last, Meter { watch, share: place.share }, &|_, _| Ok(()))?;
-        done += place.share / share * (1.0 - place.pieces.left() as f64 / place.pieces.total() as f64);
+        host.expand(&place.parcels, &last, Meter { watch, fraction: place.fraction }, &|_, _| Ok(()))?;
+        done += place.fraction / fraction * (1.0 - place.parcels.left() as f64 / place.parcels.total() as f64);
         // Any stop ends the descent.
         if last.is_full() { Err(Stop::Interrupted) } else { Ok(()) }
     };
     let descent = Descent { host, bottom: Bottom::PliesLeft { plies: 1, cost: 1.0 }, watch };
-    let outcome = with_totals(host, 1, tree.depth, || descent.run(&[tree], true, upper, share, &mut finish));
+    let outcome = with_totals(host, 1, tree.depth, Metric::Nodes, || {
+        descent.run(&[&tree.roots], tree.depth, true, upper, fraction, &mut finish)
+    });
     if last.is_full() {
         return watch.check().map(|()| Pass::Full { done });
     }
@@ -79,5 +81,5 @@ fn pass(host: &Host, tree: &Tree, classes: Range<u64>, watch: &Watch) -> Result<
     let last = Arc::new(last.finish());
     let used = (last.memory() as f64 + last.disk() as f64) / (room.memory as f64 + room.disk as f64);
     watch.set_stage("counting the distinct positions");
-    Ok(Pass::Counted { positions: levels.survey(&last, READING_SHARE)?.positions(), used })
+    Ok(Pass::Counted { positions: levels.survey(&last, READING_FRACTION)?.positions(), used })
 }

@@ -24,8 +24,8 @@ pub fn bottom(threads: usize, plies: u8) -> Bottom {
 }
 
 impl LastPlies for Walk<'_> {
-    fn piece_limit(&self, share: usize) -> usize {
-        2 * share / NODES_PER_THREAD
+    fn parcel_limit(&self, per_thread: usize) -> usize {
+        2 * per_thread / NODES_PER_THREAD
     }
 
     fn finish(&self, worker: &mut Worker, batch: &WeightedPositions, remaining: u8) -> Result<f64, Stop> {

@@ -6,7 +6,7 @@ use super::budget::LEAST_WHOLE_LEVEL_BYTES;
 use super::host::{Host, Meter};
 use super::worker::{Worker, lock};
 use crate::backend::{Audit, Stop, Tree, Watch, add_weighted};
-use crate::frontier::{Level, LevelBuilder, LevelKind, Packed, PieceQueue, Room, SideOrder};
+use crate::frontier::{Level, LevelBuilder, LevelKind, Packed, ParcelQueue, Room, SideOrder};
 
 /// What a level holds once it is merged.
 #[derive(Clone, Debug, Default)]
@@ -32,7 +32,7 @@ pub struct WholeLevels<'a> {
 impl WholeLevels<'_> {
     pub fn first(&self, trees: &[Tree], order: SideOrder) -> Result<Arc<Level>, Stop> {
         let level = self.host.builder(LevelKind { trees: trees.len(), merge: true, order }, self.host.room());
-        self.host.store_roots(&trees.iter().collect::<Vec<_>>(), &level, self.watch)?;
+        self.host.store_roots(&Vec::from_iter(trees.iter().map(|tree| &tree.roots[..])), &level, self.watch)?;
         Ok(Arc::new(level.finish()))
     }
 
@@ -42,29 +42,29 @@ impl WholeLevels<'_> {
         Room { memory: room.memory.max(LEAST_WHOLE_LEVEL_BYTES), ..room }
     }
 
-    /// The ply below `level`, or none if it does not fit. It is `share` of the watch's step.
-    pub fn next(&self, level: &Arc<Level>, audit: &Audit, share: f64) -> Result<Option<Arc<Level>>, Stop> {
+    /// The ply below `level`, or none if it does not fit. It is `fraction` of the watch's step.
+    pub fn next(&self, level: &Arc<Level>, audit: &Audit, fraction: f64) -> Result<Option<Arc<Level>>, Stop> {
         let next = self.builder(level.kind().one_ply_down(), self.room_beside(level));
         let parents = self.host.queue(level.clone());
-        self.host.expand(&parents, &next, Meter { watch: self.watch, share }, &|worker, batch| {
+        self.host.expand(&parents, &next, Meter { watch: self.watch, fraction }, &|worker, batch| {
             if audit.is_due() { check_children(worker, batch.positions(), audit) } else { Ok(()) }
         })?;
         Ok((!next.is_full()).then(|| Arc::new(next.finish())))
     }
 
-    /// Reads all of `level`, which is `share` of the watch's step.
-    pub fn survey(&self, level: &Arc<Level>, share: f64) -> Result<LevelSurvey, Stop> {
-        let (pieces, trees) = (PieceQueue::new(level.clone(), usize::MAX), level.kind().trees);
+    /// Reads all of `level`, which is `fraction` of the watch's step.
+    pub fn survey(&self, level: &Arc<Level>, fraction: f64) -> Result<LevelSurvey, Stop> {
+        let (parcels, trees) = (ParcelQueue::new(level.clone(), usize::MAX), level.kind().trees);
         let found = Mutex::new((Vec::new(), vec![0; trees]));
         self.host.pool.repeat(false, |worker| {
             self.watch.check()?;
-            let Some(piece) = self.host.take(&pieces, usize::MAX)? else { return Ok(false) };
+            let Some(parcel) = self.host.take(&parcels, usize::MAX)? else { return Ok(false) };
             let mut paths = vec![0; trees];
-            let groups = piece.survey(&mut paths, &mut worker.sides_seen)?;
+            let groups = parcel.survey(&mut paths, &mut worker.sides_seen)?;
             let (sizes, totals) = &mut *lock(&found);
             sizes.extend(groups);
             totals.iter_mut().zip(paths).try_for_each(|(total, paths)| add_weighted(total, 1, paths))?;
-            self.watch.advance(share * piece.size() as f64 / pieces.total() as f64, 0.0);
+            self.watch.advance(fraction * parcel.size() as f64 / parcels.total() as f64, 0.0);
             Ok(true)
         })?;
         let (mut sizes, paths) = std::mem::take(&mut *lock(&found));

@@ -1,4 +1,4 @@
-//! The threads, and the scratch space that each keeps from one piece of work to the next.
+//! The threads, and the scratch space that each keeps from one parcel to the next.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};

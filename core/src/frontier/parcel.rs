@@ -17,25 +17,25 @@ const MIN_BATCH: usize = 128;
 
 /// Whole groups that follow one another, or part of a large one.
 #[derive(Clone)]
-pub struct LevelPiece {
+pub struct Parcel {
     pub(super) level: Arc<Level>,
     groups: Arc<Groups>,
     /// Among the sorted entries of `groups`. The copies of a position go where the first one does.
     entries: Range<usize>,
 }
 
-impl LevelPiece {
-    pub(super) fn new(level: Arc<Level>, groups: Groups) -> LevelPiece {
-        LevelPiece { level, entries: 0..groups.size(), groups: Arc::new(groups) }
+impl Parcel {
+    pub(super) fn new(level: Arc<Level>, groups: Groups) -> Parcel {
+        Parcel { level, entries: 0..groups.size(), groups: Arc::new(groups) }
     }
 
-    /// Its share of [`Level::size`].
+    /// Its part of [`Level::size`].
     pub fn size(&self) -> usize {
         self.entries.len()
     }
 
     /// Keeps the groups that make up `size`, within `most`, and returns the rest if there is any.
-    pub(super) fn split_off(&mut self, size: usize, most: usize) -> Option<LevelPiece> {
+    pub(super) fn split_off(&mut self, size: usize, most: usize) -> Option<Parcel> {
         let Range { start, end } = self.entries;
         let last = self.groups.group_of(start + size.min(most).min(self.size()).checked_sub(1)?);
         let end_of = |group: usize| self.groups.ends[group].1.min(end);
@@ -45,7 +45,7 @@ impl LevelPiece {
             whole => start + whole.div_ceil(whole.div_ceil(most)),
         };
         self.entries.end = cut;
-        (cut < end).then(|| LevelPiece { entries: cut..end, ..self.clone() })
+        (cut < end).then(|| Parcel { entries: cut..end, ..self.clone() })
     }
 
     /// Its groups in order, merged if the level is.
@@ -101,7 +101,7 @@ impl LevelPiece {
         if batch.positions().is_empty() { Ok(()) } else { visit(batch) }
     }
 
-    /// Of a piece that is whole groups: adds its paths to those by tree, and gives each group's rank and distinct
+    /// Of a parcel that is whole groups: adds its paths to those by tree, and gives each group's rank and distinct
     /// positions. That needs no sorting. `seen` is scratch space, and is left empty.
     pub fn survey(&self, paths: &mut [u128], seen: &mut SideSet) -> Result<Vec<(u32, u32)>, LevelError> {
         debug_assert_eq!(self.entries, 0..self.groups.size());
