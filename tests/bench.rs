@@ -82,7 +82,7 @@ fn a_baseline_of_something_else_is_refused() {
         (saved.replace("\"format_version\":1", "\"format_version\":2"), "later plyforge"),
         (saved.replace("median_seconds", "median"), "make no sense"),
         (plyforge("perft -d 1 --format json").stdout, "not a run of `bench`"),
-        ("Nodes searched: 20".to_owned(), "not JSON"),
+        ("Nodes searched: 20".to_owned(), "not from a run"),
         (String::new(), "no measurement"),
     ];
     for (content, reason) in cases {

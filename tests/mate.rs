@@ -55,7 +55,7 @@ fn one_position_takes_moves_and_reads_as_san() {
 fn claims_are_judged() {
     for (claims, max_moves, verdict, status) in [
         ("dm 2; bm Ra6;", 2, "holds", 0),
-        ("dm 2;", 1, "unchecked", 0),
+        ("dm 2;", 1, "unchecked", 4),
         ("dm 3;", 2, "wrong_length", 1),
         ("dm 1;", 1, "wrong_length", 1),
         ("bm #-2;", 2, "wrong_length", 1),
@@ -80,7 +80,7 @@ fn records_are_selected_by_their_claims() {
     let lines = [&format!("{MORPHY} dm 2;"), &format!("{TWO_ROOKS} dm 1;"), START];
     let run = solve("--max-moves 2 --claimed 2-9", &lines).exits(0);
     assert_eq!(column(&run, "status"), json!(["mate", "skipped", "skipped"]));
-    assert!(solve("--max-moves 2 --claimed 3", &lines).exits(2).stderr.contains("--claimed"));
+    assert!(solve("--max-moves 2 --claimed 3", &lines).exits(4).stderr.contains("the caps"));
 }
 
 fn assert_gives_up_and_goes_on(backend: &str) {

@@ -216,9 +216,9 @@ fn an_estimate_says_how_far_off_it_may_be() {
 }
 
 #[test]
-fn an_estimate_by_the_clock_always_has_enough_samples_for_its_error() {
+fn an_estimate_by_the_clock_always_has_samples_and_states_no_false_error() {
     let record = plyforge("estimate position3 --depth 64 --seconds 0.001 --format json").exits(0).records().remove(0);
-    assert!(record["standard_error"].as_f64().unwrap() > 0.0 && record["samples"].as_u64().unwrap() > 100, "{record}");
+    assert!(record["standard_error"].is_null() && record["samples"].as_u64().unwrap() > 100, "{record}");
     assert!(record["warnings"][0].as_str().unwrap().contains("take more"), "{record}");
     let small = plyforge("estimate --depth 3").exits(0).stdout;
     assert!(small.starts_with("Estimated nodes: about 8.90200e3\nStandard error: none"), "{small}");

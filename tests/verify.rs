@@ -64,7 +64,7 @@ fn caps_skip_counts_and_checking_nothing_is_an_error() {
     let run = plyforge_with_input("verify - --max-depth 2 --format json", suite.clone()).exits(0);
     assert_eq!(tally(&run.summary()), [2, 1, 0, 1, 0]);
     assert_eq!(run.summary()["counts_skipped"], 2);
-    assert!(plyforge_with_input("verify - --max-nodes 0", suite).exits(2).stderr.contains("no count was checked"));
+    assert!(plyforge_with_input("verify - --max-nodes 0", suite).exits(4).stderr.contains("nothing was checked"));
     plyforge_with_input("verify -", "").exits(2);
     plyforge("verify no-such-file.epd").exits(2);
 }
@@ -140,7 +140,8 @@ fn ctrl_c_keeps_the_results_so_far() {
 
 fn assert_public_suites_pass(arguments: &str) {
     let files: Vec<String> = fs::read_dir(corpus("perft")).unwrap().map(|file| word(&file.unwrap().path())).collect();
-    let summary = plyforge(&format!("verify {} {arguments} --format json", files.join(" "))).exits(0).summary();
+    let summary =
+        plyforge(&format!("verify {} {arguments} --allow-unchecked --format json", files.join(" "))).exits(0).summary();
     assert!(summary["passed"].as_u64().unwrap() > 15_000, "{summary}");
 }
 

@@ -112,8 +112,10 @@ def test_a_disagreement_is_never_retried(run):
 
 SCHEDULER = """
 import sys
-from plyforge_cluster import local_cluster
-with local_cluster([None]) as cluster:
+from distributed import Nanny, Scheduler, SpecCluster
+options = {"host": "127.0.0.1", "dashboard": False, "dashboard_address": "127.0.0.1:0"}
+scheduler = {"cls": Scheduler, "options": options | {"port": 0}}
+with SpecCluster({"0": {"cls": Nanny, "options": options | {"nthreads": 1}}}, scheduler) as cluster:
     print(cluster.scheduler_address, flush=True)
     sys.stdin.read()
 """
@@ -152,3 +154,30 @@ def test_a_finished_or_wrong_folder_starts_no_cluster(run):
     (run.folder / "plan.json").unlink()
     assert "has no plan.json" in run.finish(status=2)[1]
     assert run.addresses.read_text() == ""
+
+
+WITHOUT_KEYS = """
+import socket, ssl
+from distributed import Client
+from plyforge_cluster.local import local_cluster
+
+def is_let_in(address):
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+    try:
+        with context.wrap_socket(socket.create_connection(("127.0.0.1", int(address.rsplit(":")[-1])))) as stream:
+            return bool(stream.recv(1))
+    except OSError:
+        return False
+
+if __name__ == "__main__":
+    with local_cluster([None]) as cluster, Client(cluster) as client:
+        workers = client.scheduler_info()["workers"]
+        addresses = [cluster.scheduler_address, *workers, *(worker["nanny"] for worker in workers.values())]
+        print(client.submit(sum, [1, 2]).result(), [(address[:3], is_let_in(address)) for address in addresses])
+"""
+
+
+def test_the_local_cluster_serves_nobody_without_its_keys(run):
+    stdout, stderr = run.python("-c", WITHOUT_KEYS).communicate(timeout=120)
+    assert stdout.strip() == f"3 {[('tls', False)] * 3}", stderr

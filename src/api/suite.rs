@@ -3,11 +3,11 @@
 use plyforge_core::{Error, Position};
 
 use crate::backend::{Counter, Watch};
-use crate::input::{Entries, Entry};
+use crate::input::{ClaimKind, Entries, Entry};
 use crate::jobs::Count;
 use crate::jobs::pipeline::Halt;
 use crate::jobs::resume::Earlier;
-use crate::jobs::verify::{self, Caps, Status, Verified};
+use crate::jobs::verify::{self, Caps, Status, Subject, Verified};
 
 /// What verifying a suite found.
 #[derive(Clone, Debug, Default)]
@@ -17,6 +17,8 @@ pub struct SuiteReport {
     pub passed: u64,
     /// The records that have no count.
     pub skipped: u64,
+    /// The fields that look like counts, and could not be read as such.
+    pub unchecked: u64,
     /// Each count that does not hold.
     pub failures: Vec<Failure>,
     /// Each record that could not be read.
@@ -52,9 +54,9 @@ pub struct Unreadable {
 }
 
 impl SuiteReport {
-    /// Whether every record was read, some count was checked, and all counts hold.
+    /// Whether every record and count was read, some count was checked, and all counts hold.
     pub fn holds(&self) -> bool {
-        self.passed > 0 && self.failures.is_empty() && self.unreadable.is_empty()
+        self.passed > 0 && self.unchecked == 0 && self.failures.is_empty() && self.unreadable.is_empty()
     }
 
     pub(super) fn of(entries: Entries, counter: &mut Counter) -> Result<SuiteReport, Error> {
@@ -63,7 +65,15 @@ impl SuiteReport {
             report.add(entry);
             Ok(())
         };
-        match verify::run(entries.into(), Caps::default(), Earlier::default(), counter, &Watch::default(), &mut add) {
+        match verify::run(
+            entries.into(),
+            Caps::default(),
+            Subject::default(),
+            Earlier::default(),
+            counter,
+            &Watch::default(),
+            &mut add,
+        ) {
             Ok(()) => Ok(report),
             Err(Halt::Stopped(stop)) => Err(Error::stopped(stop)),
             Err(other) => Err(Error::input(other)),
@@ -71,9 +81,10 @@ impl SuiteReport {
     }
 
     fn add(&mut self, Entry { source, content }: Entry<Verified>) {
+        self.unchecked += source.unread_claims(&[ClaimKind::Count]) as u64;
         match content {
-            Ok(verified) if verified.status == Status::Pass => self.passed += 1,
-            Ok(verified) if verified.status == Status::Skipped => self.skipped += 1,
+            Ok(verified) if verified.checked.status == Status::Pass => self.passed += 1,
+            Ok(verified) if verified.checked.status == Status::Skipped => self.skipped += 1,
             Ok(verified) => {
                 let failure = |depth, expected: Count, nodes: Count, column| Failure {
                     line: source.line.unwrap_or(1),
@@ -83,9 +94,9 @@ impl SuiteReport {
                     nodes: nodes.0,
                     column,
                 };
-                let counts = verified.counts.iter().filter(|count| !count.holds());
+                let counts = verified.checked.counts.iter().filter(|count| !count.holds());
                 self.failures.extend(counts.map(|count| failure(count.depth, count.expected, count.nodes, None)));
-                let stats = verified.stats.into_iter().filter(|stat| !stat.holds());
+                let stats = verified.checked.stats.into_iter().filter(|stat| !stat.holds());
                 self.failures
                     .extend(stats.map(|stat| failure(stat.depth, stat.expected, stat.counted, Some(stat.column))));
             }

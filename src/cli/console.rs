@@ -6,17 +6,20 @@ use std::path::{Path, PathBuf};
 
 use anyhow::bail;
 
+use super::claims::{Accountant, ClaimArgs};
 use super::exit::Exit;
 use super::progress::Progress;
 use crate::backend::{Stop, Watch};
 use crate::input::{Entry, Source};
-use crate::jobs::lock::Lock;
 use crate::jobs::pipeline::Halt;
+use crate::jobs::resume::{Kept, Outdates};
 use crate::notation::Diagnostic;
-use crate::report::output::{Destination, Detail, Diagnostics, Extent, Format, Writer, is_same_file, printable};
+use crate::report::output::{
+    Destination, Detail, Diagnostics, Ending, Extent, Format, Permission, Placed, Role, Writer, is_same_file, printable,
+};
 use crate::report::{Report, Summary, Verdict};
 
-#[derive(clap::Args, Clone, Debug)]
+#[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Output")]
 pub struct OutputArgs {
     /// The form of the results; markdown is for verify, score and compare
@@ -25,6 +28,16 @@ pub struct OutputArgs {
     /// Write the results to FILE instead of standard output
     #[arg(long, short, value_name = "FILE")]
     pub output: Option<PathBuf>,
+    /// Let an output replace a file that is not an earlier output of its kind
+    #[arg(long)]
+    pub force: bool,
+}
+
+/// The earlier runs that a job reads. Its output may be one of them, which then loses no result.
+pub struct EarlierRuns<'a> {
+    /// If the output is several of them, the first counts.
+    pub runs: &'a [(Option<&'a Path>, Role)],
+    pub outdates: Outdates,
 }
 
 pub struct Console {
@@ -33,19 +46,18 @@ pub struct Console {
     progress: Progress,
     exit: Exit,
     extent: Extent,
-    /// The files that the run reads or writes, which no other output may replace.
-    files: Vec<PathBuf>,
+    permission: Permission,
+    pub accountant: Accountant,
 }
 
 impl Console {
     /// Opens the output before any work is done. It refuses to overwrite one of `inputs`.
     pub fn open(command: &'static str, args: &OutputArgs, inputs: &[PathBuf]) -> anyhow::Result<Console> {
-        Console::open_after(&[], command, args, inputs)
+        Console::open_after(None, command, args, inputs)
     }
 
-    /// The same, where the output may be one of the `earlier` runs, which then loses no result.
     pub fn open_after(
-        earlier: &[Option<&Path>],
+        earlier: Option<EarlierRuns>,
         command: &'static str,
         args: &OutputArgs,
         inputs: &[PathBuf],
@@ -53,31 +65,72 @@ impl Console {
         if args.format == Format::Markdown && !["verify", "score", "compare"].contains(&command) {
             bail!("--format markdown is for verify, score and compare");
         }
-        let is_earlier = |output: &&Path| earlier.iter().flatten().any(|run| is_same_file(output, run));
-        let (destination, lock) = match args.output.as_deref().filter(is_earlier) {
-            Some(run) if args.format != Format::Json => {
-                bail!(
-                    "{} is the earlier run, and must stay JSON; add --format json, or choose another --output",
-                    run.display()
-                )
-            }
-            Some(run) => Destination::update(run, inputs)?,
-            None => (Destination::open(args.output.as_deref(), inputs)?, Lock::Granted),
+        let (output, is_json) = (args.output.as_deref(), args.format == Format::Json);
+        let runs = earlier.iter().flat_map(|earlier| earlier.runs).filter_map(|&(run, role)| Some((run?, role)));
+        let shared = runs.clone().find(|&(run, _)| output.is_some_and(|output| is_same_file(output, run)));
+        if let Some((run, _)) = shared.filter(|_| !is_json) {
+            let run = run.display();
+            bail!("{run} is the earlier run, and must stay JSON; add --format json, or choose another --output");
+        }
+        let mut permission = Permission { in_use: inputs.to_vec(), force: args.force };
+        permission.in_use.extend(runs.filter(|_| shared.is_none()).map(|(run, _)| run.to_owned()));
+        let role = shared.map_or(Role::Superseded, |(_, role)| role);
+        let stored = earlier.as_ref().filter(|_| is_json).map(|earlier| (role, earlier.outdates));
+        let purpose = format!("{command} {:?}", args.format).to_lowercase();
+        let destination = Destination::open(output, &purpose, &permission, stored)?;
+        let runs = earlier.iter().flat_map(|earlier| earlier.runs).map(|&(run, _)| run);
+        permission.in_use.extend(runs.chain([output]).flatten().map(Path::to_owned));
+        let may_be_shared = !destination.has_lock && shared.is_some();
+        let console = Console {
+            writer: Writer::new(command, args.format, destination)?,
+            diagnostics: Diagnostics::default(),
+            progress: Progress::hidden(),
+            exit: Exit::Holds,
+            extent: Extent::Whole,
+            permission,
+            accountant: Accountant::default(),
         };
-        let writer = Writer::new(command, args.format, destination)?;
-        let (diagnostics, progress) = (Diagnostics::default(), Progress::hidden());
-        let others = earlier.iter().copied().chain([args.output.as_deref()]).flatten().map(Path::to_owned);
-        let files = inputs.iter().cloned().chain(others).collect();
-        let console = Console { files, writer, diagnostics, progress, exit: Exit::Holds, extent: Extent::Whole };
-        if lock == Lock::Unsupported {
+        if may_be_shared {
             console.warn("this file system has no locks; start no second run that writes to the same --output");
         }
         Ok(console)
     }
 
-    /// Opens a further output, such as a suite or a chart.
-    pub fn open_another(&mut self, path: &Path) -> anyhow::Result<Destination> {
-        Destination::open(Some(path), &self.files).inspect(|_| self.files.push(path.to_owned()))
+    /// Opens a further output, such as a suite or a chart. `purpose` tells it from outputs of other kinds.
+    pub fn open_another(&mut self, path: &Path, purpose: &str) -> anyhow::Result<Destination> {
+        let destination = Destination::open(Some(path), purpose, &self.permission, None)?;
+        self.permission.in_use.push(path.to_owned());
+        Ok(destination)
+    }
+
+    /// The same for one that is written as text, if there is a path.
+    pub fn open_page(&mut self, path: Option<&Path>, purpose: &'static str) -> anyhow::Result<Option<Writer>> {
+        path.map(|path| Ok(Writer::new(purpose, Format::Text, self.open_another(path, purpose)?)?)).transpose()
+    }
+
+    /// Gives a page its whole content.
+    pub fn write_page(&self, mut page: Writer, content: impl Into<Vec<u8>>) -> io::Result<()> {
+        page.stage_text(&content.into());
+        self.finish_another(page, &())
+    }
+
+    /// Ends a further output as far as the run has got.
+    pub fn finish_another(&self, writer: Writer, summary: &impl Summary) -> io::Result<()> {
+        if let placed @ Placed::Beside(_) = writer.finish(summary, Ending { claims: None, ..self.ending() })? {
+            self.say(&where_results_are(placed));
+        }
+        Ok(())
+    }
+
+    /// For a run that went through all its input: denies it status 0 unless it checked all that it should.
+    pub fn close_account(&mut self, args: &ClaimArgs) {
+        for shortfall in self.accountant.shortfalls() {
+            if args.allow_unchecked || self.exit > Exit::Unchecked {
+                self.warn(shortfall);
+            } else {
+                self.error(Exit::Unchecked, format_args!("{shortfall} (--allow-unchecked accepts that)"));
+            }
+        }
     }
 
     /// Sets how much is shown of the warnings about records.
@@ -94,6 +147,7 @@ impl Console {
     pub fn entry<R: Report>(&mut self, entry: &Entry<R>) -> Result<(), Halt> {
         let text = self.diagnostics.of_record(&entry.source, entry.content.as_ref().err());
         self.say(&text);
+        self.accountant.add(entry);
         Ok(self.write(Some(&entry.source), entry.content.as_ref())?)
     }
 
@@ -153,22 +207,18 @@ impl Console {
         self.progress = Progress::hidden();
         let left_out = self.diagnostics.left_out();
         self.say(&left_out);
-        if self.exit == Exit::Holds {
+        if self.exit <= Exit::Unchecked {
             self.writer.begin();
-        } else if self.writer.spares_old_content() {
-            self.note("there is no result, so the output file is left as it was");
         }
-        let kept = self.writer.finish(summary, self.extent)?;
-        if kept.in_place > 0 {
-            self.note(format_args!("stored results that this run did not reach stay in the output: {}", kept.in_place));
-        }
-        if let Some((count, path)) = kept.displaced {
-            let path = path.display();
-            self.note(format_args!(
-                "stored results for other claims or limits were moved to {path}, where --resume finds them: {count}"
-            ));
-        }
+        let ending = self.ending();
+        let placed = self.writer.finish(summary, ending)?;
+        let _ = anstream::stderr().write_all(where_results_are(placed).as_bytes());
         Ok(self.exit)
+    }
+
+    fn ending(&self) -> Ending {
+        let claims = self.accountant.account();
+        Ending { extent: self.extent, claims, has_passed: self.exit == Exit::Holds }
     }
 
     fn write<R: Report>(&mut self, source: Option<&Source>, content: Result<&R, &Diagnostic>) -> io::Result<()> {
@@ -186,6 +236,28 @@ impl Console {
         if !text.is_empty() {
             self.writer.flush();
             let _ = self.progress.suspend(|| anstream::stderr().write_all(text.as_bytes()));
+        }
+    }
+}
+
+/// A line for each thing that a user would not expect.
+fn where_results_are(placed: Placed) -> String {
+    let shown = |path: PathBuf| printable(&path.to_string_lossy()).into_owned();
+    match placed {
+        Placed::Nowhere => "there is no result, so the output file is left as it was\n".to_owned(),
+        Placed::Beside(path) => format!("the earlier output is left as it was, and this run's is in {}\n", shown(path)),
+        Placed::InOutput(Kept { in_place, displaced }) => {
+            let mut text = String::new();
+            if in_place > 0 {
+                text += &format!("stored results that this run did not reach stay in the output: {in_place}\n");
+            }
+            if let Some((count, path)) = displaced {
+                let path = shown(path);
+                text += &format!(
+                    "stored results for another question were moved to {path}, where --resume finds them: {count}\n"
+                );
+            }
+            text
         }
     }
 }

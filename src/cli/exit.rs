@@ -2,23 +2,38 @@
 
 use crate::backend::Stop;
 
-/// The highest that applies wins.
+/// The last that applies wins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Exit {
     #[default]
-    Holds = 0,
+    Holds,
+    /// Nothing failed, but not all was checked.
+    Unchecked,
     /// A count or claim does not hold, or an engine under test is at fault.
-    Fails = 1,
+    Fails,
     /// Bad usage, a record that could not be read, no record at all, or work units missing.
-    BadInput = 2,
+    BadInput,
     /// No adapter, a device fault, or backends that disagree.
-    Untrusted = 3,
-    Interrupted = 130,
-    /// Nobody reads our output any more; what a shell reports for `SIGPIPE`.
-    ClosedPipe = 141,
+    Untrusted,
+    Interrupted,
+    /// Nobody reads our output any more.
+    ClosedPipe,
 }
 
 impl Exit {
+    pub fn status(self) -> u8 {
+        match self {
+            Exit::Holds => 0,
+            Exit::Fails => 1,
+            Exit::BadInput => 2,
+            Exit::Untrusted => 3,
+            Exit::Unchecked => 4,
+            // What a shell reports for `SIGINT` and `SIGPIPE`.
+            Exit::Interrupted => 130,
+            Exit::ClosedPipe => 141,
+        }
+    }
+
     pub fn of_stop(stop: &Stop) -> Exit {
         match stop {
             Stop::Interrupted => Exit::Interrupted,

@@ -1,5 +1,6 @@
 //! The command line: arguments, progress bars and exit status.
 
+mod claims;
 mod commands;
 mod console;
 mod exit;
@@ -45,7 +46,7 @@ pub fn main() -> ExitCode {
         }
         exit
     });
-    ExitCode::from(if watch.is_interrupted() { Exit::Interrupted } else { exit } as u8)
+    ExitCode::from(if watch.is_interrupted() { Exit::Interrupted } else { exit }.status())
 }
 
 /// The first signal lets the job write what it has; the second ends the process at once.
@@ -57,7 +58,7 @@ fn interrupt_on_signal(watch: Watch) {
     let _ = ctrlc::set_handler(move || {
         if first.get_or_insert_with(Instant::now).elapsed() > ECHO {
             crate::engine::process::kill_all();
-            std::process::exit(Exit::Interrupted as i32);
+            std::process::exit(Exit::Interrupted.status().into());
         }
         watch.interrupt();
     });

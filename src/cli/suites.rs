@@ -7,18 +7,23 @@ use std::sync::mpsc::{self, Receiver};
 use serde::Serialize;
 
 use super::console::Console;
-use super::exit::Exit;
 use crate::input::{Entry, Record, Source, write_epd};
 use crate::jobs::pipeline::Input;
-use crate::report::output::{Extent, Format, Writer, printable};
-use crate::report::{Report, Summary};
+use crate::report::Report;
+use crate::report::output::{Writer, printable};
 
 #[derive(clap::Args, Clone, Debug)]
 #[command(next_help_heading = "Output")]
 pub struct FailedArgs {
     /// Also write the records that did not pass to FILE, as EPD that can be run again
     #[arg(long, value_name = "FILE")]
-    pub failed: Option<PathBuf>,
+    failed: Option<PathBuf>,
+}
+
+impl FailedArgs {
+    pub fn open(&self, console: &mut Console) -> anyhow::Result<SuiteFile> {
+        SuiteFile::open(self.failed.as_deref(), "--failed", console)
+    }
 }
 
 #[derive(Serialize)]
@@ -32,8 +37,6 @@ impl Report for Line {
     }
 }
 
-impl Summary for () {}
-
 /// A file of EPD lines, at most one for each record of the input.
 pub struct SuiteFile {
     writer: Option<Writer>,
@@ -43,9 +46,8 @@ pub struct SuiteFile {
 
 impl SuiteFile {
     /// Without a path it does nothing.
-    pub fn open(path: Option<&Path>, console: &mut Console) -> anyhow::Result<SuiteFile> {
-        let open = |path| anyhow::Ok(Writer::new("suite", Format::Text, console.open_another(path)?)?);
-        Ok(SuiteFile { writer: path.map(open).transpose()?, records: None })
+    pub fn open(path: Option<&Path>, option: &'static str, console: &mut Console) -> anyhow::Result<SuiteFile> {
+        Ok(SuiteFile { writer: console.open_page(path, option)?, records: None })
     }
 
     /// Keeps a copy of each record of `input` until its result comes.
@@ -79,9 +81,7 @@ impl SuiteFile {
         })
     }
 
-    /// Gives `exit` back, unless the file could not be written.
-    pub fn finish(self, exit: Exit) -> anyhow::Result<Exit> {
-        self.writer.map(|mut writer| writer.finish(&(), Extent::Whole)).transpose()?;
-        Ok(exit)
+    pub fn finish(self, console: &Console) -> io::Result<()> {
+        self.writer.map_or(Ok(()), |writer| console.finish_another(writer, &()))
     }
 }

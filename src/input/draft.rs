@@ -85,8 +85,15 @@ impl Draft {
 
     pub fn warn(&mut self, warning: Diagnostic) {
         let is_repeat =
-            warning.kind == "unchecked-field" && self.warnings.iter().any(|it| it.message == warning.message);
-        if self.warnings.len() < MAX_WARNINGS && !is_repeat {
+            warning.kind.starts_with("unchecked-") && self.warnings.iter().any(|it| it.message == warning.message);
+        if is_repeat {
+            return;
+        }
+        // A claim that goes unread decides the exit status, so other warnings make room for it.
+        if warning.kind.starts_with("unchecked-") {
+            self.warnings.truncate(MAX_WARNINGS - 1);
+        }
+        if self.warnings.len() < MAX_WARNINGS {
             self.warnings.push(warning);
         }
     }

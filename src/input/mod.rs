@@ -17,5 +17,5 @@ pub use file::ReadOptions;
 pub use game::PgnPositions;
 #[cfg(test)]
 pub use record::MoveStat;
-pub use record::{Claims, Entry, ExpectedCount, ExpectedStat, Note, Record, Source};
+pub use record::{ClaimKind, Claims, Entry, ExpectedCount, ExpectedStat, Note, Record, Source};
 pub use write::{write_epd, write_standard_epd};

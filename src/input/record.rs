@@ -25,7 +25,39 @@ pub struct Entry<T = Record> {
     pub content: Result<T, Diagnostic>,
 }
 
+/// What a claim is about. Each command checks some kinds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ClaimKind {
+    Count,
+    /// Moves, points and mates.
+    Play,
+    /// It could not be told.
+    Unknown,
+}
+
+impl ClaimKind {
+    /// The kind of the warning about something that looks like such a claim, and could not be made one.
+    pub(super) fn unread(self) -> &'static str {
+        match self {
+            ClaimKind::Count => "unchecked-count",
+            ClaimKind::Play => "unchecked-play",
+            ClaimKind::Unknown => "unchecked-field",
+        }
+    }
+}
+
 impl Source {
+    /// Whether the record's `pv` has an illegal move, and ends before it.
+    pub fn is_line_cut(&self) -> bool {
+        self.warnings.iter().any(|warning| warning.kind == "pv-cut-short")
+    }
+
+    /// How many things in the record look like claims of these kinds, and could not be read.
+    pub fn unread_claims(&self, kinds: &[ClaimKind]) -> usize {
+        let is_unread = |name| kinds.iter().chain(&[ClaimKind::Unknown]).any(|kind| kind.unread() == name);
+        self.warnings.iter().filter(|warning| is_unread(warning.kind)).count()
+    }
+
     /// For a position that came from no file; `origin` stands in for the file's name.
     pub fn unfiled(origin: &str, position: Position) -> Source {
         Source { file: origin.into(), position: Some(position), ..Source::default() }
@@ -118,6 +150,14 @@ pub struct Claims {
     pub occurrences: Option<u32>,
     /// What the record says besides, kept so that it can be written again.
     pub notes: Vec<Note>,
+}
+
+impl Claims {
+    /// Whether a player's move can be held to it.
+    pub fn has_play(&self) -> bool {
+        let has_moves = !self.best_moves.is_empty() || !self.avoid_moves.is_empty() || !self.points.is_empty();
+        has_moves || self.mate.is_some() || self.is_puzzle && !self.line.is_empty()
+    }
 }
 
 /// An operation that claims nothing, such as a comment. Free text has the opcode `note`.

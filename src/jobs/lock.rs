@@ -29,10 +29,10 @@ fn has_no_locks(error: &io::Error) -> bool {
     error.kind() == ErrorKind::Unsupported
 }
 
-/// Opens a file for writing, and keeps other writers out but no reader.
+/// Opens or makes a file for writing, and keeps other writers out but no reader.
 #[cfg(unix)]
 pub fn open_as_only_writer(path: &std::path::Path) -> io::Result<(File, Lock)> {
-    let file = File::options().write(true).open(path)?;
+    let file = File::options().write(true).create(true).truncate(false).open(path)?;
     try_lock(&file).map(|lock| (file, lock))
 }
 
@@ -41,5 +41,6 @@ pub fn open_as_only_writer(path: &std::path::Path) -> io::Result<(File, Lock)> {
 pub fn open_as_only_writer(path: &std::path::Path) -> io::Result<(File, Lock)> {
     use std::os::windows::fs::OpenOptionsExt;
     const SHARE_READ_AND_DELETE: u32 = 1 | 4;
-    Ok((File::options().write(true).share_mode(SHARE_READ_AND_DELETE).open(path)?, Lock::Granted))
+    let file = File::options().write(true).create(true).truncate(false).share_mode(SHARE_READ_AND_DELETE).open(path)?;
+    Ok((file, Lock::Granted))
 }

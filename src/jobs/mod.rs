@@ -1,5 +1,6 @@
 //! One module for each command. Jobs return data and print nothing.
 
+mod account;
 pub mod analyze;
 pub mod bench;
 pub mod bisect;
@@ -20,4 +21,5 @@ pub mod score;
 pub mod verify;
 pub mod verify_engine;
 
+pub use account::Account;
 pub use count::{Count, Ran};

@@ -14,12 +14,17 @@ impl Report for EstimateResult {
 
     fn write_text(&self, _: Option<&Source>, out: &mut dyn Write) -> io::Result<()> {
         let Estimate { estimate, standard_error, samples } = self.estimate;
+        let Some(standard_error) = standard_error else {
+            return writeln!(
+                out,
+                "Estimated nodes: about {estimate:.1e}\nStandard error: not known, from {samples} samples"
+            );
+        };
         // Down to the second digit of the error.
         let decimals = (estimate.log10().floor() - standard_error.log10().floor() + 1.0).min(MAX_DECIMALS) as usize;
         writeln!(out, "Estimated nodes: about {estimate:.decimals$e}")?;
         match samples {
             0 => writeln!(out, "Standard error: none, since the tree is small; `plyforge perft` gives its count"),
-            _ if standard_error == 0.0 => writeln!(out, "Standard error: none seen in {samples} samples"),
             _ => {
                 let share = standard_error / estimate;
                 let decimals = (-share.log10().floor() - 1.0) as usize;

@@ -10,9 +10,10 @@ use super::output::printable;
 use super::{Report, Summary, Verdict};
 use crate::chess::{Color, Move};
 use crate::input::Source;
+use crate::jobs::Account;
 use crate::jobs::mate::{Claim, MateResult, MateSummary, Tally};
 use crate::notation::{san, uci};
-use crate::search::mate::Finding;
+use crate::search::mate::{Finding, Solution};
 
 #[derive(Serialize)]
 struct Fields {
@@ -106,6 +107,11 @@ impl MateResult {
                 Some(format!("wrong length: the file claims {}", length_in_words(claimed)))
             }
             (Claim::WrongKey, _) => Some(format!("wrong key: the file claims {}", self.choices(&self.false_keys()))),
+            (Claim::WrongLine, _) => {
+                let Solution::WrongAt(index) = self.mate()?.solution else { return None };
+                let line = self.numbered(&self.record.claims.line[..=index]);
+                Some(format!("wrong line: the last move of {line} does not mate in time"))
+            }
             (Claim::Holds | Claim::Unchecked, _) => None,
         }
     }
@@ -124,6 +130,10 @@ impl Report for MateResult {
         }
     }
 
+    fn account(&self) -> Account {
+        MateResult::account(self)
+    }
+
     /// Also one that ran out of time, or whose claim is beyond `--max-moves`.
     fn is_unsettled(&self) -> bool {
         self.finding.is_some() && self.verdict() != Verdict::Holds
@@ -140,6 +150,9 @@ impl Report for MateResult {
         if let Some(objection) = self.objection() {
             let red = AnsiColor::Red.on_default();
             write!(out, "; {red}{objection}{red:#}")?;
+        }
+        if self.mate().is_some_and(|mate| mate.solution == Solution::Unchecked) {
+            write!(out, "; time ran out before the file's solution was checked")?;
         }
         let others = self.second_solutions();
         if !others.is_empty() {

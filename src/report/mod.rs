@@ -22,6 +22,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use crate::input::Source;
+use crate::jobs::Account;
 
 /// How a failure stands out in text.
 const ALARM: anstyle::Style = anstyle::AnsiColor::Red.on_default().bold();
@@ -45,6 +46,11 @@ pub trait Report: Serialize {
 
     fn verdict(&self) -> Verdict {
         Verdict::Holds
+    }
+
+    /// What became of the record's claims, for a command that checks them.
+    fn account(&self) -> Account {
+        Account::default()
     }
 
     /// Whether `--failed` lists the record.
@@ -73,6 +79,16 @@ pub trait Summary: Serialize {
         Ok(())
     }
 
+    /// The text, with the account of claims before its last line, which has the totals of records.
+    fn write_text_with(&self, claims: Option<Account>, out: &mut dyn Write) -> io::Result<()> {
+        let mut text = Vec::new();
+        self.write_text(&mut text)?;
+        let last_line = memchr::memrchr(b'\n', text.trim_ascii_end()).map_or(0, |end| end + 1);
+        out.write_all(&text[..last_line])?;
+        claims.iter().try_for_each(|claims| writeln!(out, "{claims}"))?;
+        out.write_all(&text[last_line..])
+    }
+
     /// By default, the lines of the text.
     fn write_markdown(&self, out: &mut dyn Write) -> io::Result<()> {
         let mut text = Vec::new();
@@ -84,3 +100,6 @@ pub trait Summary: Serialize {
             .try_for_each(|line| output::Markup::Markdown.line(line, out))
     }
 }
+
+/// For an output that ends with its last record.
+impl Summary for () {}

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use super::output::printable;
 use super::{ALARM, Report, Summary, Verdict};
 use crate::input::Source;
+use crate::jobs::Account;
 use crate::jobs::verify::{CheckedCount, CheckedStat, Status, Totals, Verified, VerifySummary};
 use crate::notation::fen;
 
@@ -17,8 +18,8 @@ fn mismatch(count: &CheckedCount) -> String {
 impl Verified {
     /// What is wrong, a line each, and then who else says so.
     fn complaints(&self) -> Vec<String> {
-        let failed = || self.counts.iter().filter(|count| !count.holds());
-        let failed_stats = || self.stats.iter().filter(|stat| !stat.holds());
+        let failed = || self.checked.counts.iter().filter(|count| !count.holds());
+        let failed_stats = || self.checked.stats.iter().filter(|stat| !stat.holds());
         let first = failed().map(|count| count.depth).chain(failed_stats().map(|stat| stat.depth)).next();
         let second_opinion = first.map(|depth| match &self.confirmed_by {
             Some(name) => format!("a second backend ({name}) agrees with us at depth {depth}"),
@@ -32,11 +33,15 @@ impl Report for Verified {
     const COLUMNS: &'static [&'static str] = &["status", "depth", "expected", "nodes", "confirmed_by"];
 
     fn is_new(&self) -> bool {
-        self.status != Status::Skipped && !self.is_resumed
+        self.checked.status != Status::Skipped && !self.is_resumed
+    }
+
+    fn account(&self) -> Account {
+        Verified::account(self)
     }
 
     fn verdict(&self) -> Verdict {
-        match self.status {
+        match self.checked.status {
             Status::Pass => Verdict::Holds,
             Status::Fail => Verdict::Fails(self.complaints().join("; ")),
             Status::Skipped => Verdict::Skipped("no count to check".to_owned()),
@@ -44,7 +49,7 @@ impl Report for Verified {
     }
 
     fn write_text(&self, source: Option<&Source>, out: &mut dyn Write) -> io::Result<()> {
-        let (Status::Fail, Some(source)) = (self.status, source) else { return Ok(()) };
+        let (Status::Fail, Some(source)) = (self.checked.status, source) else { return Ok(()) };
         writeln!(out, "{ALARM}FAIL{ALARM:#} {}", printable(&source.label()))?;
         let lines = source.position.iter().map(fen::write).chain(self.complaints());
         lines.into_iter().try_for_each(|line| writeln!(out, "  {line}"))
@@ -57,10 +62,10 @@ impl Report for Verified {
         let of_stat = |CheckedStat { depth, column, expected, counted }: &CheckedStat| {
             [depth.to_string(), format!("{expected} {column}"), format!("{counted} {column}")]
         };
-        let failed = self.counts.iter().find(|count| !count.holds()).map(of_count);
-        let failed = failed.or_else(|| self.stats.iter().find(|stat| !stat.holds()).map(of_stat));
-        let mut row = vec![self.status.name().to_owned()];
-        row.extend(failed.or_else(|| self.counts.last().map(of_count)).into_iter().flatten());
+        let failed = self.checked.counts.iter().find(|count| !count.holds()).map(of_count);
+        let failed = failed.or_else(|| self.checked.stats.iter().find(|stat| !stat.holds()).map(of_stat));
+        let mut row = vec![self.checked.status.name().to_owned()];
+        row.extend(failed.or_else(|| self.checked.counts.last().map(of_count)).into_iter().flatten());
         row.extend(self.confirmed_by.clone());
         row.resize(Self::COLUMNS.len(), String::new());
         Some(vec![row])

@@ -7,6 +7,7 @@ use super::output::{counted, printable};
 use super::{ALARM, Report, Summary, Verdict};
 use crate::diagnosis::field;
 use crate::input::Source;
+use crate::jobs::Account;
 use crate::jobs::verify::Status;
 use crate::jobs::verify_engine::{CheckSummary, EngineCheck};
 
@@ -16,6 +17,10 @@ impl Report for EngineCheck {
 
     fn is_new(&self) -> bool {
         self.checked.status != Status::Skipped && !self.is_resumed
+    }
+
+    fn account(&self) -> Account {
+        self.account
     }
 
     fn verdict(&self) -> Verdict {
@@ -78,9 +83,6 @@ impl Summary for CheckSummary {
         }
         for (reason, &count) in &totals.skipped_because {
             writeln!(out, "{} skipped: {reason}", records(count))?;
-        }
-        if totals.counts_skipped > 0 {
-            writeln!(out, "{} left out by the caps", counted(totals.counts_skipped, "count"))?;
         }
         if totals.resumed > 0 {
             writeln!(out, "{} passed in the earlier run", records(totals.resumed))?;

@@ -169,7 +169,7 @@ fn a_crash_deeper_down_does_not_hide_a_wrong_move_list() {
 
 #[test]
 fn a_script_that_cannot_castle_in_chess960_is_not_blamed_for_it() {
-    let run = verify("", "--dialect perftree", &format!("{START}\n4k3/8/8/8/8/8/8/5K1R w H - 0 1")).exits(0);
+    let run = verify("", "--dialect perftree", &format!("{START}\n4k3/8/8/8/8/8/8/5K1R w H - 0 1")).exits(4);
     assert_eq!(run.records()[1]["status"], "skipped");
 }
 
@@ -188,5 +188,5 @@ fn the_log_has_the_whole_conversation_and_replaces_only_a_log() {
     }
     std::fs::write(&suite, START).unwrap();
     let run = plyforge(&format!("verify {0} --log {0} {1}", word(&suite), faulty(""))).exits(2);
-    assert!(run.stderr.contains("not an earlier log") && std::fs::read_to_string(suite).unwrap() == START, "{run:#?}");
+    assert!(run.stderr.contains("would overwrite") && std::fs::read_to_string(suite).unwrap() == START, "{run:#?}");
 }

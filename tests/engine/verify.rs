@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::common::{Run, START, plyforge, plyforge_with_input, word};
+use crate::common::{Folder, KIWIPETE, Run, START, plyforge, plyforge_with_input, word};
 use crate::faulty;
 
 const EN_PASSANT: &str = "4k3/8/8/3pP3/8/8/8/4K3 w - d6 0 1";
@@ -44,9 +44,9 @@ fn an_en_passant_square_in_the_file_reaches_the_engine() {
 #[test]
 fn chess960_is_skipped_aloud_for_an_engine_without_it() {
     let line = format!("verify - {}", faulty("--dialect no-total"));
-    let run = plyforge_with_input(&line, format!("{START}\n{CHESS960}\n")).exits(0);
+    let run = plyforge_with_input(&line, format!("{START}\n{CHESS960}\n")).exits(4);
     assert!(run.stdout.contains("1 record skipped: the engine has no option UCI_Chess960"), "{run:#?}");
-    plyforge_with_input(&line, CHESS960).exits(2);
+    plyforge_with_input(&line, CHESS960).exits(4);
 }
 
 #[test]
@@ -121,4 +121,36 @@ fn junit_and_csv_name_the_fault() {
         let run = plyforge_with_input(&line, EN_PASSANT).exits(1);
         assert!(run.stdout.contains("reading a FEN: missing en passant capture"), "{run:#?}");
     }
+}
+
+#[test]
+fn an_engine_and_a_file_that_agree_are_still_counted() {
+    // What the faulty engine counts, and well above the size at which a divide costs next to nothing.
+    let (engine, fen) = (faulty("--fault castle-through-check"), KIWIPETE);
+    let mut faults = crate::faults::Faults::default();
+    faults.add("castle-through-check");
+    let wrong = crate::board::Board::from_fen(fen, faults, false).perft(4);
+    let suite = format!("{fen} ;D4 {wrong}");
+    let run = plyforge_with_input(&format!("verify - {engine} --format json"), suite.as_str()).exits(1);
+    assert_eq!(run.records()[0]["blame"], "engine");
+    assert!(plyforge_with_input(&format!("score - {engine}"), suite).exits(2).stderr.contains("the file is wrong"));
+}
+
+#[test]
+fn a_rebuilt_engine_is_checked_again() {
+    let folder = Folder::new();
+    let (copy, suite) = (folder.path("engine.exe"), format!("{KIWIPETE} ;D1 48"));
+    std::fs::copy(&*crate::FAULTY_ENGINE, &copy).unwrap();
+    folder.write("suite.epd", &suite);
+    folder.write("weights", "1");
+    let line =
+        format!("verify suite.epd --engine {} --format json --option EvalFile=weights --resume run.json", word(&copy));
+    let resumed = || folder.run(&line).exits(0).summary()["resumed"].clone();
+    folder.run(&format!("{line} --output run.json")).exits(0);
+    assert_eq!(resumed(), 1);
+    folder.write("weights", "2");
+    assert_eq!(resumed(), 0);
+    folder.write("weights", "1");
+    std::fs::write(&copy, [std::fs::read(&copy).unwrap(), vec![0]].concat()).unwrap();
+    assert_eq!(resumed(), 0);
 }

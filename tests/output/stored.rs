@@ -57,7 +57,7 @@ fn a_run_that_cannot_start_leaves_the_output_as_it_was() {
         assert_ne!(folder.run(line).status, 0, "{line}");
         assert_eq!(folder.read("run.json"), before, "{line}");
     }
-    folder.run("perft --depth 1 --output run.json").exits(0);
+    folder.run("perft --depth 1 --output run.json --force").exits(0);
     assert_eq!(folder.read("run.json"), "Nodes searched: 20\n");
 }
 
@@ -98,6 +98,43 @@ fn records_that_share_a_line_are_resumed() {
     for resumed in [0, 3] {
         folder.run(&format!("verify suite.epd {IN_PLACE}")).exits(0);
         assert_eq!((folder.stored().records().len(), &folder.stored().summary()["resumed"]), (3, &resumed.into()));
+    }
+}
+
+#[test]
+fn a_damaged_line_costs_that_line_and_another_encoding_nothing() {
+    let folder = Folder::with_suite(&format!("{KINGS} ;D1 5\n{KINGS} ;D2 25\n{START} ;D1 20\n"));
+    let line = format!("verify suite.epd {IN_PLACE}");
+    folder.run(&line).exits(0);
+    let whole = folder.read("run.json");
+    let utf16 = format!("\u{feff}{}", whole.replace('\n', "\r\n")).encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for (content, resumed) in [(whole.replacen("{\"type\"", "oops", 1).into_bytes(), 2), (utf16, 3)] {
+        fs::write(folder.path("run.json"), content).unwrap();
+        folder.run(&line).exits(0);
+        assert_eq!((folder.stored().records().len(), &folder.stored().summary()["resumed"]), (3, &resumed.into()));
+    }
+    assert!(folder.read("run.json.displaced").starts_with("oops"));
+}
+
+#[test]
+fn a_pass_is_resumed_only_for_the_backend_and_cross_check_that_were_asked_for() {
+    let folder = Folder::with_suite(&format!("{KINGS} ;D1 5\n"));
+    for resumed in [0, 1, 1] {
+        for asked in ["", "--backend reference", "--cross-check full"] {
+            folder.run(&format!("verify suite.epd {IN_PLACE} {asked}")).exits(0);
+            assert_eq!(folder.stored().summary()["resumed"], resumed, "{asked}");
+        }
+    }
+    assert_eq!(folder.read("run.json.displaced").lines().count(), 3);
+}
+
+#[test]
+fn editing_a_puzzle_keeps_its_stored_result() {
+    let folder = Folder::new();
+    for (reply, resumed) in [("Kd7", 0), ("Kd8", 0), ("Kd7", 1)] {
+        folder.write("suite.epd", &format!("q3k3/8/8/3N4/8/8/4P3/4K3 w - - bm Nc7+; pv Nc7+ {reply} Nxa8; puzzle;"));
+        folder.run(&format!("score suite.epd --depth 2 {IN_PLACE}")).exits(0);
+        assert_eq!(folder.stored().summary()["resumed"], resumed);
     }
 }
 
@@ -153,13 +190,34 @@ mod signals {
                     std::thread::sleep(Duration::from_millis(5));
                 }
                 let refusal = if cfg!(windows) { "(os error 32)" } else { "another plyforge" };
-                assert!(folder.run(&line).exits(2).stderr.contains(refusal));
+                for other in [&line, "perft --depth 1 --force --output run.json", "verify --force --failed run.json"] {
+                    assert!(folder.run(other).exits(2).stderr.contains(refusal), "{other}");
+                }
                 end(child, signal);
                 assert_eq!(folder.lines_with_results(), [1, 3, 4].into());
                 folder.run(&format!("{line} --max-nodes 1e9")).exits(0);
                 assert_eq!((folder.stored().records().len(), &folder.stored().summary()["resumed"]), (4, &3.into()));
             }
         }
+    }
+
+    #[test]
+    fn a_run_that_ends_early_leaves_the_one_that_it_would_replace() {
+        let folder = Folder::with_suite(&format!("{START} ;D3 8902\n{START} ;D13 1981066775000396239\n"));
+        let line = "verify suite.epd --memory 64M --scratch-limit 0 --format json --output run.json";
+        folder.run(&format!("{line} --max-depth 3")).exits(0);
+        let (before, waiting) = (folder.read("run.json"), folder.path("run.json.plyforge-new"));
+        for signal in SIGNALS {
+            let _ = fs::remove_file(&waiting);
+            let child = spawn(&folder, line);
+            while !fs::read_to_string(&waiting).is_ok_and(|text| text.contains("8902")) {
+                std::thread::sleep(Duration::from_millis(5));
+            }
+            end(child, signal);
+            assert_eq!(folder.read("run.json"), before);
+        }
+        folder.run(&format!("{line} --max-depth 3")).exits(0);
+        assert_eq!(fs::read_dir(&folder.0).unwrap().count(), 2);
     }
 
     #[test]
@@ -182,6 +240,7 @@ mod signals {
             folder.run(&line).exits(0);
             assert_eq!(folder.stored().summary()["resumed"], stored.len());
             assert!(folder.stored().records().iter().map(|record| record["line"].as_u64().unwrap()).eq(1..=RECORDS));
+            assert!(fs::read_dir(&folder.0).unwrap().count() <= 3, "killed runs have left copies");
         }
     }
 

@@ -69,7 +69,7 @@ fn mates_are_scored_by_their_length() {
     for limit in ["--depth 3", "--nodes 5000"] {
         let run = score(limit, &suite).exits(0);
         assert_eq!(column(&run, "/status"), json!(["solved", "failed", "solved", "failed"]));
-        let mates = json!({"claims": 4, "found": 3, "shortest": 2, "wrong_sign": 1, "illegal_line": 0, "refuted": 0});
+        let mates = json!({"claims": 4, "found": 3, "shortest": 2, "wrong_sign": 1, "illegal_line": 0, "refuted": 0, "unproved": 0});
         assert_eq!(run.summary()["mates"], mates);
     }
 }
@@ -105,7 +105,7 @@ fn min_score_takes_points_or_a_share() {
     for (least, status) in [("1", 0), ("2", 1), ("50%", 0), ("50.1%", 1), ("101%", 2), ("half", 2)] {
         score(&format!("--depth 3 --min-score {least}"), &suite).exits(status);
     }
-    assert!(score("--min-score 1%", OPENING).exits(2).stderr.contains("under --min-score"));
+    assert!(score("--min-score 1%", OPENING).exits(1).stderr.contains("under --min-score"));
 }
 
 #[test]

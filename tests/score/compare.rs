@@ -74,7 +74,7 @@ fn partial_points_are_tested_too() {
 fn other_limits_options_and_suites_are_named() {
     let folder = folder_of(&[&[1, 1, 0]], 1);
     folder.write("b.json", &saved(&[1, 0], 1, json!({"movetime": 50}), &["Hash=1"]));
-    let run = folder.run("compare a.json b.json --format json").exits(0);
+    let run = folder.run("compare a.json b.json --format json").exits(4);
     assert_eq!((column(&run, "/records"), run.summary()["warnings"].as_array().unwrap().len()), (json!([2, 2]), 3));
     folder.write("suite.epd", &format!("{FORK} 0 1 bm Nc7+;\n"));
     for run in [run, folder.run("score suite.epd --depth 2 --baseline b.json").exits(0)] {

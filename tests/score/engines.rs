@@ -80,7 +80,7 @@ fn an_announced_mate_is_held_against_the_claim_and_its_own_line() {
     ] {
         let engine = Scripted::saying(&[&format!("info score {info}"), "bestmove e2e8"]);
         let record = &engine.score("", &format!("{TWO_ROOKS} dm 2;")).exits(0).records()[0];
-        let mate = json!({"found": found, "shortest": shortest, "wrong_sign": wrong_sign, "illegal_line": illegal_line, "refuted": false});
+        let mate = json!({"found": found, "shortest": shortest, "wrong_sign": wrong_sign, "illegal_line": illegal_line, "refuted": false, "unproved": false});
         assert_eq!((&record["status"], &record["mate"]), (&json!(status), &mate), "{info}");
     }
 }
@@ -122,7 +122,7 @@ fn a_missing_engine_is_refused() {
 
 #[test]
 fn chess960_is_skipped_for_an_engine_without_it() {
-    let run = Scripted::saying(&["bestmove e2e4"]).score("", "4k3/8/8/8/8/8/4P3/1R3K2 w B - bm e4;").exits(2);
+    let run = Scripted::saying(&["bestmove e2e4"]).score("", "4k3/8/8/8/8/8/4P3/1R3K2 w B - bm e4;").exits(4);
     assert_eq!(column(&run, "/status"), json!(["skipped"]));
 }
 
@@ -158,4 +158,50 @@ fn go_mate_is_asked_only_for_a_claim_of_mate() {
         .exits(0);
     let asked = Vec::from_iter(engine.heard().into_iter().filter(|line| line.starts_with("go")));
     assert_eq!(asked, ["go mate 3 nodes 9", "go nodes 9", "go nodes 9"]);
+}
+
+#[test]
+fn a_mate_is_not_taken_on_the_engine_s_word() {
+    let lost = "8/7k/R7/8/8/8/8/1R2K3 b - -";
+    for (record, info, played) in [
+        (format!("{OPENING} dm 6;"), "mate 6", "a2a3"),
+        (format!("{lost} dm -2;"), "mate -1", "h7h8"),
+        // A legal line to mate, in which the defender helps.
+        (
+            format!("{OPENING} dm 9;"),
+            "mate 9 pv g1f3 g8f6 f3g1 f6g8 g1f3 g8f6 f3g1 f6g8 g1f3 g8f6 f3g1 f6g8 e2e4 f7f6 d2d4 g7g5 d1h5",
+            "g1f3",
+        ),
+    ] {
+        let said = format!(
+            "info depth 9 score {info}{}",
+            if info.contains("pv") { String::new() } else { format!(" pv {played}") }
+        );
+        // Asked again, it has a legal move and no mate.
+        let again = "m=a3a4; case $fen in *' b '*) m=a7a6;; esac; case $fen in */p7/8/8/P7*' w '*) m=b2b3;; esac";
+        let engine = Scripted::new(&format!(
+            "if [ -z \"$asked\" ]; then asked=1; echo '{said}'; m={played}; else {again}; fi; echo bestmove $m"
+        ));
+        let run = engine.score("", &record);
+        assert_eq!(column(&run, "/status"), json!(["failed"]), "{run:#?}");
+    }
+}
+
+#[test]
+fn a_rebuilt_engine_is_scored_again() {
+    let engine = Scripted::saying(&["bestmove d5c7"]);
+    let (script, saved) = (engine.0.path().join("engine.sh"), word(&engine.0.path().join("run.json")));
+    let suite = format!("{FORK} bm Nc7+;");
+    engine.score(&format!("--output {saved}"), &suite).exits(0);
+    let gate = format!("--resume {saved} --baseline {saved} --max-lost 0");
+    assert_eq!(engine.score(&gate, &suite).exits(0).summary()["resumed"], 1);
+    std::fs::write(&script, std::fs::read_to_string(&script).unwrap().replace("d5c7", "e2e4")).unwrap();
+    assert_eq!(engine.score(&gate, &suite).exits(1).summary()["resumed"], 0);
+}
+
+#[test]
+fn records_that_an_engine_cannot_play_pass_no_gate() {
+    let suite = format!("{FORK} bm Nc7+;\n1r2k1r1/8/8/8/8/8/8/1R2K1R1 w GBgb - bm Rxb8+;");
+    let run = Scripted::saying(&["bestmove d5c7"]).score("--min-score 100%", &suite).exits(4);
+    assert_eq!(crate::claims::account(&run), [1, 0, 0, 1]);
 }

@@ -4,6 +4,7 @@
 mod common;
 
 mod built_in;
+mod claims;
 mod compare;
 #[cfg(unix)]
 mod engines;

@@ -1,28 +1,32 @@
-"""A cluster on this machine that nothing outside it can reach."""
+"""A cluster on this machine that only this process can use."""
 
 import logging
 import os
 from collections.abc import Sequence
 
-from distributed import Nanny, Scheduler, SpecCluster
+from distributed import Nanny, Scheduler, Security, SpecCluster
 
 from plyforge_cluster.task import ADAPTER_VARIABLE
 from plyforge_cluster.tool import Answer
 
 # Dask serves HTTP even with the dashboard off, and by default on every interface.
-_LOOPBACK_ONLY = {"host": "127.0.0.1", "protocol": "tcp", "dashboard": False, "dashboard_address": "127.0.0.1:0"}
+_LOOPBACK_ONLY = {"host": "127.0.0.1", "protocol": "tls", "dashboard": False, "dashboard_address": "127.0.0.1:0"}
 
 
 def local_cluster(adapters: Sequence[str | None]) -> SpecCluster:
     """Starts a worker process for each adapter; with None, plyforge chooses for that worker."""
+    # Whoever can talk to Dask can run code through it, and every user of this machine can reach the loopback.
+    security = Security.temporary()
+    shared = {**_LOOPBACK_ONLY, "security": security}
 
     def worker(adapter: str | None) -> dict[str, object]:
         options = {"nthreads": 1, "memory_limit": 0, "silence_logs": logging.ERROR}
-        return {"cls": Nanny, "options": {**_LOOPBACK_ONLY, **options, "env": {ADAPTER_VARIABLE: adapter or ""}}}
+        return {"cls": Nanny, "options": {**shared, **options, "env": {ADAPTER_VARIABLE: adapter or ""}}}
 
     return SpecCluster(
-        scheduler={"cls": Scheduler, "options": {**_LOOPBACK_ONLY, "port": 0}},
+        scheduler={"cls": Scheduler, "options": {**shared, "port": 0}},
         workers={str(index): worker(adapter) for index, adapter in enumerate(adapters)},
+        security=security,
         silence_logs=logging.ERROR,
     )
 

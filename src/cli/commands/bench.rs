@@ -1,19 +1,18 @@
 //! `plyforge bench`.
 
 use std::num::{NonZeroU16, NonZeroU64};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, anyhow};
+use anyhow::Context;
 
 use crate::backend::{Config, Kernel, Stop, Watch};
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;
 use crate::cli::options::{BackendArgs, OutputArgs};
 use crate::jobs::bench::{Peer, Request, SavedRun, Series, Size, Status, Subject};
-use crate::jobs::replace::replace_file;
-use crate::report::bench::{progress_note, save, svg};
-use crate::report::output::{Extent, cannot_write};
+use crate::report::bench::{progress_note, svg};
+use crate::report::output::{Format, Writer};
 
 const EXAMPLES: &str = "With --backend auto, every backend is timed.
 
@@ -64,11 +63,10 @@ pub struct Args {
 
 impl Args {
     fn request(&self) -> anyhow::Result<Request> {
-        let read = |path: &Path| SavedRun::parse(&std::fs::read(path)?).map_err(|reason| anyhow!(reason));
         let baseline = self
             .baseline
             .as_deref()
-            .map(|path| read(path).with_context(|| format!("cannot use --baseline {}", path.display())));
+            .map(|path| SavedRun::load(path).with_context(|| format!("cannot use --baseline {}", path.display())));
         let peers = |list: &[Peer], merges| list.iter().map(|peer| (peer.clone(), merges)).collect::<Vec<_>>();
         Ok(Request {
             // Here an adapter chooses among the GPUs, and does not rule out the other backends.
@@ -90,24 +88,24 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     let mut series = Series::open(&request, watch)?;
     let mut console = Console::open("bench", &args.output, args.baseline.as_slice())?;
     // These are written at the end, but a bad name should show before the work.
-    args.save.iter().chain(&args.svg).try_for_each(|path| console.open_another(path).map(drop))?;
+    let saved = args.save.as_deref().map(|path| console.open_another(path, "bench json")).transpose()?;
+    let chart = console.open_page(args.svg.as_deref(), "bench --svg")?;
 
     introduce(args, &series, &request, &console);
     console.follow(watch, "nodes");
-    let ending = measure(&mut series, &mut console, watch)?;
-    if let Err(stop) = &ending {
-        console.stopped(stop);
+    if let Err(stop) = measure(&mut series, &mut console, watch)? {
+        console.stopped(&stop);
     }
     let summary = series.into_summary();
-    let exit = console.finish(&summary);
-    if let Some(path) = args.save.as_ref().filter(|_| !summary.measurements.is_empty()) {
-        let extent = if ending.is_ok() { Extent::Whole } else { Extent::Stopped };
-        replace_file(path, |file| save(&summary, extent, file)).with_context(cannot_write(path))?;
+    if let Some(saved) = saved.filter(|_| !summary.measurements.is_empty()) {
+        let mut writer = Writer::new("bench", Format::Json, saved)?;
+        summary.measurements.iter().try_for_each(|measurement| writer.stage(None, Ok(measurement)))?;
+        console.finish_another(writer, &summary)?;
     }
-    if let Some(path) = args.svg.as_ref().filter(|_| !summary.measurements.is_empty()) {
-        std::fs::write(path, svg(&summary)?).with_context(cannot_write(path))?;
+    if let Some(chart) = chart.filter(|_| !summary.measurements.is_empty()) {
+        console.write_page(chart, svg(&summary)?)?;
     }
-    exit
+    console.finish(&summary)
 }
 
 fn introduce(args: &Args, series: &Series, request: &Request, console: &Console) {

@@ -53,7 +53,7 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     let question = Question { start: StatedPosition::stated(game.position, en_passant), moves, depth: args.depth };
     let oracle = Oracle::new(Counter::open(&args.counting.config())?);
 
-    let mut client = args.engine.connect(args.input.castling, &mut console, watch);
+    let mut client = args.engine.connect(args.input.castling, &mut console, watch)?;
     if !question.moves.is_empty() && client.as_ref().is_some_and(|client| !client.plays_moves()) {
         console.warn("the engine cannot be given moves, so it gets the FEN that --moves leads to");
     }

@@ -5,13 +5,14 @@ use std::path::PathBuf;
 use anyhow::Context;
 
 use crate::backend::Watch;
+use crate::cli::claims::Accountant;
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;
-use crate::cli::options::OutputArgs;
+use crate::cli::options::{ClaimArgs, OutputArgs};
+use crate::input::ClaimKind;
 use crate::jobs::compare;
 use crate::jobs::score::SavedRun;
 use crate::report::compare::svg;
-use crate::report::output::cannot_write;
 
 const EXAMPLES: &str = "Examples:
   plyforge score wac.epd --engine ./before --nodes 1e5 --format json --output before.json
@@ -30,6 +31,8 @@ pub struct Args {
     svg: Option<PathBuf>,
     #[command(flatten)]
     output: OutputArgs,
+    #[command(flatten)]
+    claims: ClaimArgs,
 }
 
 pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
@@ -44,10 +47,16 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     let summary = compare::run(&runs)
         .context("the runs have no record in common: no position with the same claims is in all of them")?;
     let mut console = Console::open("compare", &args.output, &args.runs)?;
-    args.svg.iter().try_for_each(|path| console.open_another(path).map(drop))?;
+    let chart = console.open_page(args.svg.as_deref(), "compare --svg")?;
     summary.warnings.iter().for_each(|warning| console.warn(warning));
-    if let Some(path) = &args.svg {
-        std::fs::write(path, svg(&summary)?).with_context(cannot_write(path))?;
+    console.accountant = Accountant::new(&[ClaimKind::Play], None);
+    console.accountant.enter(summary.account);
+    if runs.iter().any(|(_, run)| !run.is_complete) {
+        console.accountant.falls_short("a run that was not finished may lack records".to_owned());
+    }
+    console.close_account(&args.claims);
+    if let Some(chart) = chart {
+        console.write_page(chart, svg(&summary)?)?;
     }
     summary.standings.iter().try_for_each(|standing| console.record(standing))?;
     console.finish(&summary)

@@ -1,9 +1,6 @@
 //! `plyforge devices`.
 
-use std::io::Write;
 use std::path::PathBuf;
-
-use anyhow::Context;
 
 use crate::backend::Watch;
 use crate::cli::console::Console;
@@ -11,9 +8,7 @@ use crate::cli::exit::Exit;
 use crate::cli::options::OutputArgs;
 use crate::jobs::bench::{Size, Status};
 use crate::jobs::devices::{self, DevicesSummary};
-use crate::jobs::replace::replace_file;
 use crate::report::device_page;
-use crate::report::output::{Destination, cannot_write};
 
 const EXAMPLES: &str = "Examples:
   plyforge devices
@@ -38,9 +33,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
-    // A bad name shows before the work.
-    let page = args.report.as_deref().map(|path| Destination::open(Some(path), &[])).transpose()?;
-    let mut console = Console::open("devices", &args.output, args.report.as_slice())?;
+    let mut console = Console::open("devices", &args.output, &[])?;
+    let page = console.open_page(args.report.as_deref(), "--report")?;
     let is_tested = args.self_test || args.report.is_some();
     let mut found = devices::list();
     let mut summary = DevicesSummary::of(&found);
@@ -57,7 +51,7 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
             console.raise(Exit::Untrusted);
         }
     }
-    if let (Some(path), Some(mut page)) = (&args.report, page) {
+    if let Some(page) = page {
         console.follow(watch, "nodes");
         let measured = match devices::measure(args.size, |index| found[index].self_test == Some("pass"), watch) {
             Ok(measured) => measured,
@@ -72,13 +66,7 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
         }
         let mut text = Vec::new();
         device_page::write(&found, &summary, &measured, &mut text)?;
-        let written = if path.as_os_str() == "-" {
-            page.out.write_all(&text)
-        } else {
-            drop(page);
-            replace_file(path, |file| file.write_all(&text))
-        };
-        written.with_context(cannot_write(path))?;
+        console.write_page(page, text)?;
     }
     console.finish(&summary)
 }

@@ -9,7 +9,7 @@ use crate::chess::{CastlingMode, MAX_DEPTH};
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;
 use crate::cli::options::parse_depth;
-use crate::engine::perft::{self, Client, Dialect, Hints, InputLine, NotUnderstood, Protocol};
+use crate::engine::perft::{self, Client, Dialect, Hints, InputLine, Protocol};
 use crate::engine::process::{CommandLine, EngineOption, Launch, Log};
 use crate::jobs::Ran;
 use crate::jobs::bisect::EngineSummary;
@@ -32,12 +32,22 @@ pub struct EngineArgs {
     /// How many positions are worked on at a time, each by an engine of its own
     #[arg(long, short, value_name = "N", value_parser = parse_jobs)]
     pub jobs: Option<NonZeroUsize>,
+    /// Send this line before any other; may be repeated
+    #[arg(long, value_name = "LINE", requires = "engine", allow_hyphen_values = true)]
+    init: Vec<InputLine>,
+    /// Keep all that is sent and received in this file
+    #[arg(long, value_name = "FILE", requires = "engine")]
+    log: Option<PathBuf>,
 }
 
 impl EngineArgs {
     /// None without `--engine`.
-    pub fn launch(&self) -> Option<Launch> {
-        Some(Launch { options: self.options.clone(), timeout: self.timeout, ..self.engine.clone()?.into() })
+    pub fn launch(&self, console: &mut Console) -> anyhow::Result<Option<Launch>> {
+        let Some(command) = self.engine.clone() else { return Ok(None) };
+        let open = |path: &PathBuf| anyhow::Ok(Log::new(console.open_another(path, "--log")?.into_stream()?)?);
+        let (log, init) =
+            (self.log.as_ref().map(open).transpose()?, self.init.iter().map(|line| line.0.clone()).collect());
+        Ok(Some(Launch { command, options: self.options.clone(), timeout: self.timeout, init, log }))
     }
 }
 
@@ -53,21 +63,23 @@ pub struct PerftEngineArgs {
     /// The engine's perft command, with {depth}, and {fen} and {moves} if it takes them; repeat it for more lines
     #[arg(long, value_name = "LINE", requires = "engine", conflicts_with = "protocol", allow_hyphen_values = true)]
     ask: Vec<InputLine>,
-    /// Send this line before any other; may be repeated
-    #[arg(long, value_name = "LINE", requires = "engine", allow_hyphen_values = true)]
-    init: Vec<InputLine>,
-    /// Keep all that is sent and received in this file
-    #[arg(long, value_name = "FILE", requires = "engine")]
-    log: Option<PathBuf>,
 }
 
 impl PerftEngineArgs {
     /// Starts the engine. None, with the reason shown, if it cannot be asked anything.
-    pub fn connect(&self, castling: CastlingMode, console: &mut Console, watch: &Watch) -> Option<Client> {
-        match self.understand(self.common.launch()?, castling, watch) {
+    pub fn connect(
+        &self,
+        castling: CastlingMode,
+        console: &mut Console,
+        watch: &Watch,
+    ) -> anyhow::Result<Option<Client>> {
+        let Some(launch) = self.common.launch(console)? else { return Ok(None) };
+        let hints =
+            Hints { protocol: self.protocol, ask: self.ask.clone(), chess960: castling == CastlingMode::Chess960 };
+        match perft::understand(&launch, &hints, watch) {
             Ok(Ok(client)) => {
                 client.warnings().iter().for_each(|warning| console.warn(warning));
-                return Some(client);
+                return Ok(Some(client));
             }
             Ok(Err(failure)) => {
                 match failure.only_crashes() {
@@ -80,23 +92,7 @@ impl PerftEngineArgs {
             }
             Err(stop) => console.stopped(&stop),
         }
-        None
-    }
-
-    fn understand(
-        &self,
-        launch: Launch,
-        castling: CastlingMode,
-        watch: &Watch,
-    ) -> Result<Result<Client, NotUnderstood>, Stop> {
-        let create = |path: &PathBuf| {
-            Log::create(path).map_err(|error| Stop::Usage(format!("cannot write --log {}: {error}", path.display())))
-        };
-        let (log, init) =
-            (self.log.as_ref().map(create).transpose()?, self.init.iter().map(|line| line.0.clone()).collect());
-        let hints =
-            Hints { protocol: self.protocol, ask: self.ask.clone(), chess960: castling == CastlingMode::Chess960 };
-        perft::understand(&Launch { log, init, ..launch }, &hints, watch)
+        Ok(None)
     }
 
     /// Also says on standard error what ran.

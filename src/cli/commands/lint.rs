@@ -8,7 +8,7 @@ use crate::cli::exit::Exit;
 use crate::cli::options::{FileArgs, OutputArgs};
 use crate::input::Entries;
 use crate::jobs::lint::{self, LintSummary};
-use crate::report::output::Detail;
+use crate::report::output::{Detail, Format};
 
 const EXAMPLES: &str = "Examples:
   plyforge lint wac.epd perftsuite.epd.gz
@@ -34,7 +34,9 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
-    let mut console = Console::open("lint", &args.output, &args.files)?;
+    // A clean suite is not an earlier report, and a later report must not replace it.
+    let command = if args.normalize && args.output.format == Format::Text { "lint --normalize" } else { "lint" };
+    let mut console = Console::open(command, &args.output, &args.files)?;
     console.show(if args.all { Detail::Everything } else { Detail::Excerpts });
     console.follow(watch, "records");
     let input = Entries::from_paths(&args.files, args.input.read_options()).into();

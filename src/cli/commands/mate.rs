@@ -7,11 +7,12 @@ use clap::value_parser;
 
 use super::analyze::PositionArgs;
 use crate::backend::Watch;
+use crate::cli::claims::Accountant;
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;
-use crate::cli::options::{BackendArgs, FileArgs, OutputArgs};
-use crate::cli::suites::{FailedArgs, SuiteFile};
-use crate::input::Record;
+use crate::cli::options::{BackendArgs, ClaimArgs, FileArgs, OutputArgs};
+use crate::cli::suites::FailedArgs;
+use crate::input::{ClaimKind, Record};
 use crate::jobs::Ran;
 use crate::jobs::mate::{Job, MateSummary, Request, Tally};
 use crate::search::mate::MAX_MOVES;
@@ -44,6 +45,8 @@ pub struct Args {
     output: OutputArgs,
     #[command(flatten)]
     failed: FailedArgs,
+    #[command(flatten)]
+    claims: ClaimArgs,
 }
 
 fn parse_lengths(text: &str) -> Result<RangeInclusive<u32>, String> {
@@ -58,7 +61,9 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     let started = Instant::now();
     let mut console = Console::open("mate", &args.output, &args.positions.files)?;
     let (input, root) = args.positions.open(&args.input, args.input.puzzle_options())?;
-    let mut failed = SuiteFile::open(args.failed.failed.as_deref(), &mut console)?;
+    let mut failed = args.failed.open(&mut console)?;
+    // With --claimed the user means to check claims, and otherwise may only be looking for mates.
+    console.accountant = Accountant::new(&[ClaimKind::Play], args.claimed.as_ref().map(|_| "claim of mate"));
     let job = Job::open(&args.backend.config())?;
     let request = Request {
         max_moves: args.max_moves,
@@ -75,10 +80,11 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
         failed.add_if_failed(&entry)?;
         console.entry(&entry)
     });
-    if console.conclude(outcome)? && tally.skipped > 0 && tally.skipped + tally.errors == tally.records {
-        console.error(Exit::BadInput, "no record claims a mate of that length; change --claimed");
+    if console.conclude(outcome)? {
+        console.close_account(&args.claims);
     }
     let ran = Ran::since(started, job.description());
     console.note(&ran);
-    console.finish(&MateSummary { tally, cross_checked: job.cross_checked(), ran }).and_then(|exit| failed.finish(exit))
+    failed.finish(&console)?;
+    console.finish(&MateSummary { tally, cross_checked: job.cross_checked(), ran })
 }

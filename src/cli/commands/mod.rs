@@ -8,6 +8,7 @@ mod compare;
 mod devices;
 mod engine_args;
 mod estimate;
+mod gate;
 mod generate;
 mod lint;
 mod manual;

@@ -1,6 +1,5 @@
 //! `plyforge score`.
 
-use std::fmt;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Instant;
@@ -9,19 +8,24 @@ use anyhow::Context;
 use clap::value_parser;
 
 use super::engine_args::EngineArgs;
+use super::gate::GateArgs;
 use super::verify::parse_nodes;
 use crate::backend::{BackendChoice, Config, Stop, Watch};
 use crate::chess::MAX_DEPTH;
-use crate::cli::console::Console;
+use crate::cli::claims::Accountant;
+use crate::cli::console::{Console, EarlierRuns};
 use crate::cli::exit::Exit;
-use crate::cli::options::{BackendArgs, FileArgs, OutputArgs, earlier_run, parse_depth};
+use crate::cli::options::{
+    BackendArgs, ClaimArgs, FileArgs, OutputArgs, asked, earlier_run, parse_depth, warn_of_damage,
+};
 use crate::cli::suites::{FailedArgs, SuiteFile};
-use crate::engine::process::{Fault, Trouble};
-use crate::input::{Entries, Record};
+use crate::engine::process::{Launch, Trouble};
+use crate::input::{ClaimKind, Entries, Record};
 use crate::jobs::Ran;
-use crate::jobs::score::{self, Baseline, OwnCounter, Request, SavedRun, ScoreSummary, Tally, Team, Terms};
+use crate::jobs::resume::outdates;
+use crate::jobs::score::{self, Baseline, OwnCounter, Request, SavedRun, ScoreSummary, Scored, Tally, Team, Terms};
 use crate::jobs::verify::{Caps, refuse_wrong_stats};
-use crate::report::output::Format;
+use crate::report::output::Role;
 use crate::search::play::Limits;
 
 const DEFAULT_MOVETIME: u64 = 100;
@@ -48,15 +52,11 @@ pub struct Args {
     /// Search N nodes of each position
     #[arg(long, value_name = "N", value_parser = parse_budget)]
     nodes: Option<u64>,
-    /// Exit with 1 under this many points, or under a share such as 80%
-    #[arg(long, value_name = "SCORE", value_parser = parse_min_score)]
-    min_score: Option<MinScore>,
+    #[command(flatten)]
+    gate: GateArgs,
     /// Show what was gained and lost since this JSON output of an earlier run
     #[arg(long, value_name = "RUN.json")]
     baseline: Option<PathBuf>,
-    /// Exit with 1 when more than N records that the baseline solved are lost
-    #[arg(long, value_name = "N", requires = "baseline")]
-    max_lost: Option<u64>,
     /// End a search once a right move has stood for N iterations
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     early_stop: Option<u32>,
@@ -85,6 +85,8 @@ pub struct Args {
     /// Also write the suite to FILE as standard EPD, with the player's pm, ce, pv, acd, acn and acs
     #[arg(long, value_name = "FILE")]
     annotate: Option<PathBuf>,
+    #[command(flatten)]
+    claims: ClaimArgs,
 }
 
 impl Args {
@@ -101,9 +103,32 @@ impl Args {
         Ok(self.baseline.as_ref().map(load).transpose()?.map(Baseline::new))
     }
 
-    fn team(&self, watch: &Watch) -> Result<Team, Trouble> {
+    fn console(&self) -> anyhow::Result<Console> {
+        let baseline = if self.gate.is_set() { Role::Gating } else { Role::Resumed };
+        let runs = &[(self.baseline.as_deref(), baseline), (self.resume.as_deref(), Role::Resumed)];
+        let earlier = EarlierRuns { runs, outdates: outdates::<Scored> };
+        let mut console = Console::open_after(Some(earlier), "score", &self.output, &self.files)?;
+        console.accountant =
+            Accountant::new(&[ClaimKind::Play, ClaimKind::Count], Some("move, mate or count to score"));
+        Ok(console)
+    }
+
+    /// None, with the fault shown, if the engine does not start. No output but the log has been opened then.
+    fn recruit(&self, watch: &Watch) -> anyhow::Result<Option<Team>> {
+        let inputs = Vec::from_iter(self.files.iter().chain(&self.baseline).chain(&self.resume).cloned());
+        let mut console =
+            Console::open("score", &OutputArgs { force: self.output.force, ..OutputArgs::default() }, &inputs)?;
+        let team = Trouble::sort(self.team(self.engine.launch(&mut console)?, watch))?;
+        if let Err(fault) = &team {
+            console.error(Exit::Fails, fault);
+            fault.last_lines.iter().for_each(|line| console.note(format_args!("  | {line}")));
+        }
+        Ok(team.ok())
+    }
+
+    fn team(&self, launch: Option<Launch>, watch: &Watch) -> Result<Team, Trouble> {
         let (config, jobs) = (self.backend.config(), self.engine.jobs);
-        match self.engine.launch() {
+        match launch {
             Some(_) if config.backend == BackendChoice::Gpu => {
                 Err(Stop::Usage("--backend gpu is for the built-in search; leave it out with --engine".to_owned())
                     .into())
@@ -118,15 +143,13 @@ impl Args {
 pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     let started = Instant::now();
     let (mut baseline, resume) = (args.baseline()?, earlier_run(args.resume.as_deref())?);
-    let mut team = match Trouble::sort(args.team(watch))? {
-        Ok(team) => team,
-        Err(fault) => return report_failed_start(&fault),
-    };
-    team.terms = Terms { early_stop: args.early_stop, go_mate: args.go_mate, ..team.terms };
-    let earlier = [args.resume.as_deref(), args.baseline.as_deref()];
-    let mut console = Console::open_after(&earlier, "score", &args.output, &args.files)?;
-    let mut failed = SuiteFile::open(args.failed.failed.as_deref(), &mut console)?;
-    let mut annotated = SuiteFile::open(args.annotate.as_deref(), &mut console)?;
+    let Some(mut team) = args.recruit(watch)? else { return Ok(Exit::Fails) };
+    let mut console = args.console()?;
+    warn_of_damage(&resume, &console);
+    let mut failed = args.failed.open(&mut console)?;
+    let mut annotated = SuiteFile::open(args.annotate.as_deref(), "--annotate", &mut console)?;
+    let asked = asked(&args.backend.config());
+    team.terms = Terms { early_stop: args.early_stop, go_mate: args.go_mate, asked, ..team.terms };
     let (terms, description) = (team.terms.clone(), team.description.clone());
     let mut caveats =
         baseline.as_ref().map(|baseline| baseline.run.caveats("the baseline", "this run", &terms)).unwrap_or_default();
@@ -139,7 +162,13 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     let input = annotated.follow(failed.follow(input, Record::clone), Record::clone);
     let caps = Caps { max_depth: args.max_depth, max_nodes: args.max_nodes };
     let input = refuse_wrong_stats(input, caps, args.backend.config(), watch);
-    let request = Request { castling: args.input.castling, caps, resume, baseline: baseline.as_mut() };
+    let request = Request {
+        castling: args.input.castling,
+        caps,
+        needs_claims: args.gate.is_set(),
+        resume,
+        baseline: baseline.as_mut(),
+    };
     let outcome = score::run(input, team, &mut counter, request, watch, &mut |entry| {
         tally.add(&entry);
         failed.add_if_failed(&entry)?;
@@ -147,11 +176,12 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
         console.entry(&entry)
     });
     if console.conclude(outcome)? {
-        if let Some(caveat) = baseline.and_then(|baseline| other_suite(&baseline, &tally)) {
+        if let Some(caveat) = baseline.as_ref().and_then(|baseline| other_suite(baseline, &tally)) {
             console.warn(&caveat);
             caveats.push(caveat);
         }
-        judge(&tally, args, &mut console);
+        args.gate.judge(&tally, baseline.as_ref(), &mut console);
+        console.close_account(&args.claims);
     }
     if args.resume.is_some() {
         console.note(format_args!("{} of {} results are from the earlier run", tally.resumed, tally.scored()));
@@ -159,81 +189,17 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     counter.description().inspect(|on| console.note(format_args!("perft records were counted by {on}")));
     let ran = Ran::since(started, description);
     console.note(format_args!("{}, {}; {ran}", terms.player, terms.limits_in_words()));
-    annotated.finish(failed.finish(console.finish(&ScoreSummary::new(tally, terms, caveats, ran))?)?)
+    failed.finish(&console).and(annotated.finish(&console))?;
+    console.finish(&ScoreSummary::new(tally, terms, caveats, ran))
 }
 
 fn other_suite(baseline: &Baseline, tally: &Tally) -> Option<String> {
-    let (only_then, only_now) = (baseline.unmet(), tally.scored() - tally.baseline?.compared);
+    let (only_then, only_now) = (baseline.unscored(), tally.scored() - tally.baseline?.compared);
     (only_then > 0 || only_now > 0).then(|| {
         format!(
             "the suites differ: records that only the baseline scored: {only_then}; that only this run did: {only_now}"
         )
     })
-}
-
-/// The output is not opened, so not even an empty file is made.
-fn report_failed_start(fault: &Fault) -> anyhow::Result<Exit> {
-    let mut console = Console::open("score", &OutputArgs { format: Format::Text, output: None }, &[])?;
-    console.error(Exit::Fails, fault);
-    fault.last_lines.iter().for_each(|line| console.note(format_args!("  | {line}")));
-    Ok(Exit::Fails)
-}
-
-fn judge(tally: &Tally, args: &Args, console: &mut Console) {
-    if tally.scored() == 0 && tally.skipped > 0 {
-        console.error(Exit::BadInput, "every record was skipped, so there is no score");
-    }
-    match tally.baseline.zip(args.max_lost) {
-        Some((since, _)) if since.compared == 0 => {
-            console.error(
-                Exit::BadInput,
-                "the baseline has no record in common with this run, so --max-lost checks nothing",
-            );
-        }
-        Some((since, most)) if since.lost > most => {
-            console.error(
-                Exit::Fails,
-                format_args!("{} lost since the baseline, more than --max-lost {most}", since.lost),
-            );
-        }
-        _ => {}
-    }
-    if let Some(least) = args.min_score.filter(|least| !least.is_met_by(tally)) {
-        let score = format!("{} of {} points", tally.points, tally.max_points);
-        console.error(Exit::Fails, format_args!("the score, {score}, is under --min-score {least}"));
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-enum MinScore {
-    Points(u64),
-    Percent(f64),
-}
-
-impl MinScore {
-    fn is_met_by(self, tally: &Tally) -> bool {
-        match self {
-            MinScore::Points(least) => tally.points >= least,
-            MinScore::Percent(least) => tally.percent().unwrap_or_default() >= least,
-        }
-    }
-}
-
-impl fmt::Display for MinScore {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            MinScore::Points(points) => write!(f, "{points}"),
-            MinScore::Percent(percent) => write!(f, "{percent}%"),
-        }
-    }
-}
-
-fn parse_min_score(text: &str) -> Result<MinScore, &'static str> {
-    let parsed = match text.strip_suffix('%') {
-        Some(number) => number.trim().parse().ok().filter(|share| (0.0..=100.0).contains(share)).map(MinScore::Percent),
-        None => text.parse().ok().map(MinScore::Points),
-    };
-    parsed.ok_or("expected whole points such as 240, or a share from 0% to 100%")
 }
 
 fn parse_budget(text: &str) -> Result<u64, String> {

@@ -5,14 +5,19 @@ use std::time::Instant;
 
 use super::engine_args::{PerftEngineArgs, parse_plies};
 use crate::backend::{Counter, Watch};
-use crate::cli::console::Console;
+use crate::cli::claims::Accountant;
+use crate::cli::console::{Console, EarlierRuns};
 use crate::cli::exit::Exit;
-use crate::cli::options::{CountingArgs, FileArgs, OutputArgs, earlier_run, parse_depth};
-use crate::cli::suites::{FailedArgs, SuiteFile};
-use crate::input::{Entries, Record};
+use crate::cli::options::{
+    ClaimArgs, CountingArgs, FileArgs, OutputArgs, asked, earlier_run, parse_depth, warn_of_damage,
+};
+use crate::cli::suites::FailedArgs;
+use crate::input::{ClaimKind, Entries, Record};
 use crate::jobs::Ran;
 use crate::jobs::pipeline::Halt;
-use crate::jobs::verify::{self, BUILT_IN_SUITE, Caps, Tally, Totals, VerifySummary};
+use crate::jobs::resume::{Earlier, outdates};
+use crate::jobs::verify::{self, BUILT_IN_SUITE, Caps, Checked, Subject, Tally, Totals, VerifySummary};
+use crate::report::output::Role;
 use crate::report::perft::rate_note;
 
 const EXAMPLES: &str = "Examples:
@@ -38,7 +43,7 @@ pub struct Args {
     fail_fast: bool,
     /// Keep what passed in this JSON output of an earlier run; it may be the --output file
     #[arg(long, value_name = "RUN.json")]
-    pub resume: Option<PathBuf>,
+    resume: Option<PathBuf>,
     #[command(flatten)]
     pub engine: EngineCheckArgs,
     #[command(flatten)]
@@ -49,6 +54,8 @@ pub struct Args {
     pub output: OutputArgs,
     #[command(flatten)]
     pub failed: FailedArgs,
+    #[command(flatten)]
+    pub claims: ClaimArgs,
 }
 
 /// The options of `verify` that only matter with an engine.
@@ -67,8 +74,18 @@ impl Args {
         Caps { max_depth: self.max_depth, max_nodes: self.max_nodes }
     }
 
-    pub fn console(&self) -> anyhow::Result<Console> {
-        Console::open_after(&[self.resume.as_deref()], "verify", &self.output, &self.files)
+    pub fn open(&self) -> anyhow::Result<(Console, Earlier)> {
+        let earlier = earlier_run(self.resume.as_deref())?;
+        let runs = EarlierRuns { runs: &[(self.resume.as_deref(), Role::Resumed)], outdates: outdates::<Checked> };
+        let mut console = Console::open_after(Some(runs), "verify", &self.output, &self.files)?;
+        let needed = "perft count (`plyforge generate` adds counts to positions)";
+        console.accountant = Accountant::new(&[ClaimKind::Count], Some(needed));
+        warn_of_damage(&earlier, &console);
+        Ok((console, earlier))
+    }
+
+    pub fn subject(&self) -> Subject {
+        Subject { asked: asked(&self.counting.config()), ..Subject::default() }
     }
 
     pub fn go_on(&self, tally: &Tally) -> Result<(), Halt> {
@@ -87,9 +104,8 @@ pub fn parse_nodes(text: &str) -> Result<u128, String> {
 
 pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     let started = Instant::now();
-    let earlier = earlier_run(args.resume.as_deref())?;
-    let mut console = args.console()?;
-    let mut failed = SuiteFile::open(args.failed.failed.as_deref(), &mut console)?;
+    let (mut console, earlier) = args.open()?;
+    let mut failed = args.failed.open(&mut console)?;
     let mut counter = Counter::open(&args.counting.config())?;
     let entries = if args.files.is_empty() {
         let (name, text) = BUILT_IN_SUITE;
@@ -102,23 +118,16 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     console.follow(watch, "nodes");
     let mut totals = Totals::default();
     let input = failed.follow(entries.into(), Record::clone);
-    let outcome = verify::run(input, args.caps(), earlier, &mut counter, watch, &mut |entry| {
+    let outcome = verify::run(input, args.caps(), args.subject(), earlier, &mut counter, watch, &mut |entry| {
         totals.add(&entry);
         failed.add_if_failed(&entry)?;
         console.entry(&entry).and(args.go_on(&totals.tally))
     });
-    if console.conclude(outcome)? && totals.tally.checked_nothing() {
-        console.error(Exit::BadInput, nothing_checked(&totals));
+    if console.conclude(outcome)? {
+        console.close_account(&args.claims);
     }
     let ran = Ran::counting(started, &counter);
     console.note(rate_note(&ran, totals.nodes.0, counter.merges()));
-    console.finish(&VerifySummary { totals, ran }).and_then(|exit| failed.finish(exit))
-}
-
-fn nothing_checked(totals: &Totals) -> &'static str {
-    if totals.counts_skipped > 0 {
-        "no count was checked: --max-depth or --max-nodes left out all of them"
-    } else {
-        "no count was checked: the input holds no readable perft count (`plyforge generate` adds counts to positions)"
-    }
+    failed.finish(&console)?;
+    console.finish(&VerifySummary { totals, ran })
 }

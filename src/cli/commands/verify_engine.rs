@@ -5,12 +5,12 @@ use std::time::Instant;
 use super::verify::Args;
 use crate::backend::{Counter, Watch};
 use crate::cli::exit::Exit;
-use crate::cli::options::earlier_run;
 use crate::cli::suites::SuiteFile;
 use crate::input::{Claims, Entries, ExpectedCount, Record, write_epd};
 use crate::jobs::Ran;
 use crate::jobs::bisect::Oracle;
 use crate::jobs::pipeline::Input;
+use crate::jobs::resume::Earlier;
 use crate::jobs::verify::refuse_wrong_stats;
 use crate::jobs::verify_engine::{self, Case, CheckSummary, Request, Totals, built_in_suite};
 use crate::report::Report;
@@ -21,12 +21,12 @@ const MOST_DEFAULT_JOBS: usize = 8;
 
 pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     let started = Instant::now();
-    let request = request(args)?;
-    let mut console = args.console()?;
-    let mut failed = SuiteFile::open(args.failed.failed.as_deref(), &mut console)?;
+    let (mut console, earlier) = args.open()?;
+    let request = request(args, earlier);
+    let mut failed = args.failed.open(&mut console)?;
     let oracle = Oracle::new(Counter::open(&args.counting.config())?);
     let engine = &args.engine.engine;
-    let Some(client) = engine.connect(args.input.castling, &mut console, watch) else {
+    let Some(client) = engine.connect(args.input.castling, &mut console, watch)? else {
         let about = engine.summary(None, Ran::since(started, oracle.description()), &console);
         return console.finish(&CheckSummary { totals: Totals::default(), about });
     };
@@ -48,21 +48,23 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
         })?;
         console.entry(&entry).and(args.go_on(&totals.tally))
     });
-    if console.conclude(outcome)? && totals.tally.checked_nothing() {
-        console.error(Exit::BadInput, "no count was checked");
+    if console.conclude(outcome)? {
+        console.close_account(&args.claims);
     }
     let about = engine.summary(Some(&dialect), Ran::since(started, oracle.description()), &console);
-    failed.finish(console.finish(&CheckSummary { totals, about })?)
+    failed.finish(&console)?;
+    console.finish(&CheckSummary { totals, about })
 }
 
-fn request(args: &Args) -> anyhow::Result<Request> {
+fn request(args: &Args, earlier: Earlier) -> Request {
     let cores = args.counting.config().thread_count();
-    Ok(Request {
+    Request {
         caps: args.caps(),
         jobs: args.engine.engine.common.jobs.map_or(cores.min(MOST_DEFAULT_JOBS), usize::from),
         may_cut_short: args.files.is_empty() && args.engine.depth.is_none(),
-        earlier: earlier_run(args.resume.as_deref())?,
-    })
+        earlier,
+        subject: args.subject(),
+    }
 }
 
 fn cases(args: &Args, with_chess960: bool, failed: &mut SuiteFile, watch: &Watch) -> Input<Case> {

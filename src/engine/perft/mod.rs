@@ -19,7 +19,6 @@ pub use command::run_command;
 pub use detect::{detect, understand};
 pub use dialect::Dialect;
 pub use form::{DEPTH, FEN, InputLine, Protocol, Values, has_placeholders};
-pub use miss::NotUnderstood;
 pub use reading::stated_total;
 pub use trial::Hints;
 

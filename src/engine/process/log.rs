@@ -1,36 +1,25 @@
 //! The file that `--log` keeps.
 
-use std::fs::File;
-use std::io::{self, Read, Write};
-use std::path::Path;
+use std::io::{self, Write};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
 use super::group::lock;
 use crate::backend::Stop;
 
-const HEADING: &str = "# plyforge engine log";
+pub const HEADING: &str = "# plyforge engine log";
 const KEY: &str = "each line has a process's number, then $ (started), > (sent), < (received) or ! (standard error)";
 
 /// Clones write to the same file.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Log {
-    file: Arc<Mutex<File>>,
+    file: Arc<Mutex<Box<dyn Write + Send>>>,
     started: Arc<AtomicU64>,
     process: u64,
 }
 
 impl Log {
-    /// Replaces an earlier log and nothing else, so a slip cannot cost a suite or a saved run.
-    pub fn create(path: &Path) -> io::Result<Log> {
-        let mut beginning = Vec::new();
-        if path.is_file() {
-            File::open(path)?.take(HEADING.len() as u64).read_to_end(&mut beginning)?;
-        }
-        if !beginning.is_empty() && beginning != HEADING.as_bytes() {
-            return Err(io::Error::other("the file exists and is not an earlier log"));
-        }
-        let mut file = File::create(path)?;
+    pub fn new(mut file: Box<dyn Write + Send>) -> io::Result<Log> {
         writeln!(file, "{HEADING}: {KEY}")?;
         Ok(Log { file: Arc::new(Mutex::new(file)), started: Arc::default(), process: 0 })
     }

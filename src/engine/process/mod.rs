@@ -19,7 +19,7 @@ pub use interface::{Interface, Introduction, PositionCommand};
 pub use launch::{CommandLine, EngineOption, Launch, is_one_line};
 #[cfg(feature = "internals")]
 pub use lines::LineBuffer;
-pub use log::Log;
+pub use log::{HEADING as LOG_HEADING, Log};
 pub use output::Output;
 pub use quoting::Quoting;
 

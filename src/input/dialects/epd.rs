@@ -5,6 +5,7 @@ use super::evidence::{Context, Evidence};
 use super::tail::{Tail, split};
 use super::unlabelled;
 use crate::chess::{CastlingMode, Position};
+use crate::input::ClaimKind;
 use crate::input::draft::{Draft, MoveOpcode, Outcome, is_mate_score};
 use crate::input::game::Game;
 use crate::input::points::PointComments;
@@ -65,7 +66,7 @@ fn read_tail(draft: &mut Draft, mut position: Position, mut text: Word, context:
     tail.operations.iter().map(|&operation| reader.operation(operation)).fold(numbers, Result::and)?;
     let OperationReader { draft, comments, texts, empty, .. } = reader;
     if let Some((_, list)) = empty.filter(|&(opcode, _)| draft.list(opcode).is_empty()) {
-        draft.warn(list.fault("empty-operation", "an operation that should list moves lists none"));
+        draft.warn(list.fault(ClaimKind::Play.unread(), "an operation that should list moves lists none"));
     }
     comments.claim_points(&position, draft);
     texts.into_iter().try_for_each(|text| free_text(draft, text, context))
@@ -198,10 +199,22 @@ fn free_text(draft: &mut Draft, text: Word, context: &mut Context) -> Outcome {
         }
         if has_counts {
             draft.warn(text.fault("ignored-text", format!("{text} is not a count, and is ignored")));
+        } else if !draft.is_tactical() && draft.position.is_some_and(|position| resembles_operation(text, &position)) {
+            let message = format!("{text} is not checked: its opcode is not one of bm, am, dm and pv");
+            draft.warn(text.fault(ClaimKind::Play.unread(), message));
         }
     }
     draft.note("note", &text);
     Ok(())
+}
+
+/// A short word and then legal moves or a small number, as when `bm` or `dm` is mistyped.
+fn resembles_operation(text: Word, position: &Position) -> bool {
+    let (opcode, operand) = text.until(char::is_whitespace);
+    let is_operand = |word: Word| is_mate_score(word) || moves::is_move(word) && moves::read(position, word).is_ok();
+    let is_mate = opcode.contains(['m', 'd', 'M', 'D']) && operand.trim().parse::<i8>().is_ok();
+    let is_word = opcode.len() <= 8 && opcode.starts_with(char::is_alphabetic) && !moves::is_move(opcode);
+    is_word && (is_mate && opcode.len() <= 4 || moves::split(operand).next().is_some_and(is_operand))
 }
 
 /// A number, or a number after one short word, however either is misspelt.

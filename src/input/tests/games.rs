@@ -155,7 +155,7 @@ fn moves_beside_a_fen_are_never_dropped_in_silence() {
     assert_reads(r#"{"fen": "@S", "moves": ["d2d4"], "perft": [20]}"#, &[&counted]);
     assert_reads(r#"{"fen": "@S", "moves": "d2d4", "data": {"D1": 20}}"#, &[&counted]);
     assert_reads("fen,moves,bm\n@S,d4,d5", &[&format!("{CLOSED} bm d5;")]);
-    assert_reads("fen,moves\n@S,d4\n@S,d5\n@S,20", &[CLOSED, "@S [unchecked-field]", "@S [unchecked-field]"]);
+    assert_reads("fen,moves\n@S,d4\n@S,d5\n@S,20", &[CLOSED, "@S [unchecked-play]", "@S [unchecked-play]"]);
     // These are the moves that led to the FEN.
     assert_reads(&format!("pgn,epd\n1. d4 d5,{CLOSED}"), &[CLOSED]);
     assert_reads(r#"{"fen": "@K", "legal_moves": 2, "moves": ["e1d1", "e1f1"]}"#, &["@K"]);

@@ -41,7 +41,7 @@ fn lists_of_moves() {
         ("bm e4 wins", "bm e4; [ignored-text]"),
         ("bm e4; c4;", "bm e4 c4; [guessed-opcode]"),
         ("e4 dm 9", "bm e4; dm 9; [guessed-opcode]"),
-        ("bm; id a", "id \"a\"; [empty-operation]"),
+        ("bm; id a", "id \"a\"; [unchecked-play]"),
         ("pv 1. d4 d5 2. c4", "pv d4 d5 c4;"),
         ("pv e4 e4 d4; D1 20", ";D1 20 ;pv e4 [pv-cut-short]"),
     ]);

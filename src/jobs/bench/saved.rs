@@ -1,11 +1,14 @@
 //! An earlier run, to compare with.
 
+use std::path::Path;
+
+use anyhow::{anyhow, bail, ensure};
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::workload::{self, Size};
 use super::{Measurement, Status};
-use crate::jobs::resume::FORMAT_VERSION;
+use crate::jobs::resume::StoredRun;
 
 /// The JSON output of `bench`.
 #[derive(Debug, Default)]
@@ -14,23 +17,23 @@ pub struct SavedRun {
 }
 
 impl SavedRun {
-    pub fn parse(bytes: &[u8]) -> Result<SavedRun, String> {
-        let text = encoding_rs::UTF_8.decode(bytes).0;
+    pub fn load(path: &Path) -> anyhow::Result<SavedRun> {
+        let mut objects = Vec::new();
+        let damaged = StoredRun::open(path)?.read_objects(|_, line, _| objects.push(serde_json::from_slice(line)))?;
+        ensure!(damaged == 0, "it has a damaged line");
         let mut measurements = Vec::new();
-        for object in serde_json::Deserializer::from_str(&text).into_iter::<Value>() {
-            let object = object.map_err(|error| format!("it is not JSON from `bench --save` ({error})"))?;
-            if object["format_version"].as_u64() > Some(FORMAT_VERSION.into()) {
-                return Err("it was written by a later plyforge".to_owned());
-            }
+        for object in objects {
+            let object: Value = object?;
             if let Some(other) = object["workload_version"].as_u64().filter(|&v| v != u64::from(workload::VERSION)) {
-                return Err(format!("it timed workload {other}, and this is workload {}", workload::VERSION));
+                bail!("it timed workload {other}, and this is workload {}", workload::VERSION);
             }
             if object["type"] == "record" {
                 measurements
-                    .push(measurement(&object).map_err(|error| format!("it is not a run of `bench` ({error})"))?);
+                    .push(measurement(&object).map_err(|error| anyhow!("it is not a run of `bench` ({error})"))?);
             }
         }
-        if measurements.is_empty() { Err("it holds no measurement".to_owned()) } else { Ok(SavedRun { measurements }) }
+        ensure!(!measurements.is_empty(), "it holds no measurement");
+        Ok(SavedRun { measurements })
     }
 
     /// The same contender on the same work.

@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use super::Count;
 use super::score::statistics::{SIGNIFICANCE, share_interval, sign_test};
 use super::score::{Change, Effort, SavedResult, SavedRun, Status, Terms};
+use super::{Account, Count};
 
 /// One run, on the shared records.
 #[derive(Clone, Debug, Serialize)]
@@ -58,6 +58,9 @@ pub struct CompareSummary {
     pub solved_by_all: usize,
     /// What differs besides the players.
     pub warnings: Vec<String>,
+    /// Each result of each run is a claim: held if it is solved, and unchecked if it could not be compared.
+    #[serde(skip)]
+    pub account: Account,
     /// In JSON these are the records.
     #[serde(skip)]
     pub standings: Vec<Standing>,
@@ -74,7 +77,9 @@ pub fn run(runs: &[(String, SavedRun)]) -> Option<CompareSummary> {
     let solved_by_all =
         Vec::from_iter(shared.iter().filter(|(_, results)| results.iter().all(|result| is_solved(result))));
     let mut warnings = Vec::new();
+    let mut account = Account::of(shared.iter().flat_map(|(_, results)| results).map(|result| is_solved(result)));
     for (name, run) in runs {
+        account.unchecked += (run.results.len() - shared.len()) as u64 + run.damaged + run.unscored;
         warnings.extend(run.caveats(name, first_name, &first.terms));
         if let own @ 1.. = run.results.len() - shared.len() {
             warnings.push(format!(
@@ -99,6 +104,7 @@ pub fn run(runs: &[(String, SavedRun)]) -> Option<CompareSummary> {
         records: shared.len(),
         solved_by_all: solved_by_all.len(),
         warnings,
+        account,
         standings,
     })
 }

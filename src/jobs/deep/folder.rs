@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::claim::{self, Attempt, Claim};
 use super::{Plan, UnitResult, sealed};
 use crate::backend::{Stop, Watch};
-use crate::jobs::replace::replace_file;
+use crate::jobs::replace::Replacement;
 
 const PLAN: &str = "plan.json";
 /// Between tries at a lock that another process holds.
@@ -87,6 +87,7 @@ impl Folder {
 
     /// Waits for the right to make the plan, so that two runs never mix their units. None where there are no locks.
     pub fn lock_plan(&self, watch: &Watch) -> Result<Option<Claim>, Stop> {
+        self.refuse_if_foreign()?;
         loop {
             watch.check()?;
             match self.try_lock("plan")? {
@@ -98,10 +99,36 @@ impl Folder {
         }
     }
 
+    /// A folder with no plan may hold only what the making of one leaves, and files with nothing to lose.
+    fn refuse_if_foreign(&self) -> Result<(), Stop> {
+        let is_own_file = |name: &str| name == "plan" || name.bytes().take_while(u8::is_ascii_digit).count() >= 6;
+        let is_foreign = |entry: &fs::DirEntry| match &*entry.file_name().to_string_lossy() {
+            "units" | "results" | "rejected" | "claims" => {
+                !entry.path().is_dir()
+                    || visible(&entry.path()).any(|it| !is_own_file(&it.file_name().to_string_lossy()))
+            }
+            PLAN | "lost+found" => false,
+            _ => !entry.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() == 0),
+        };
+        match visible(&self.0).find(is_foreign) {
+            Some(entry) if self.plan_if_any()?.is_none() => Err(Stop::Usage(format!(
+                "{} holds {}, and no plan; choose a new or empty folder",
+                self.0.display(),
+                entry.file_name().display()
+            ))),
+            _ => self.plan_if_any().map(drop),
+        }
+    }
+
     fn try_lock(&self, name: &str) -> Result<Attempt, Stop> {
         let path = self.0.join("claims").join(name);
         claim::attempt(&path).map_err(cannot("lock", &path))
     }
+}
+
+fn visible(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."))
 }
 
 fn unit_name(unit: usize) -> String {
@@ -121,7 +148,14 @@ pub fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>, Stop> {
 
 fn write_durably(folder: &Path, name: &str, bytes: &[u8]) -> Result<PathBuf, Stop> {
     let path = folder.join(name);
-    let written = fs::create_dir_all(folder).and_then(|()| replace_file(&path, |file| file.write_all(bytes)));
-    written.map_err(cannot("write", &path))?;
+    let write = || {
+        fs::create_dir_all(folder)?;
+        // A result's name ends with its hash. Its draft goes by the unit alone, so the next try reuses it.
+        let draft = folder.join(format!(".{}.plyforge-draft", name.split('-').next().unwrap_or(name)));
+        let mut replacement = Replacement::at(draft, path.clone(), false)?;
+        replacement.file.write_all(bytes)?;
+        replacement.commit(|| ())
+    };
+    write().map_err(cannot("write", &path))?;
     Ok(path)
 }

@@ -1,10 +1,31 @@
 //! Where the walks start: the first plies in full, with transpositions merged.
 
+use std::collections::HashMap;
+use std::time::Instant;
+
 use rayon::prelude::*;
 
+use super::rare_lines::Prospects;
 use super::walks::{Walk, Walker};
 use crate::backend::{Stop, Watch};
 use crate::frontier::Packed;
+
+/// A ply with so few children is made whatever the number of samples.
+const FEW_CHILDREN: usize = 20_000;
+/// Levels stay small while they grow no more than this in two plies, and hold no more than this in all.
+const SLOW_GROWTH: usize = 6;
+const MOST_FOLLOWED: usize = 16_000_000;
+
+/// How far down a level may be.
+#[derive(Clone, Copy)]
+pub struct Bounds {
+    /// For a ply that is not small: the most children, and the plies that must stay below it.
+    pub children: usize,
+    pub keep: u8,
+    /// For any ply.
+    pub positions: usize,
+    pub deadline: Option<Instant>,
+}
 
 /// The positions of one ply, laid end to end on a line. Each is as long as the number of
 /// sequences that go two plies beyond it, which is a good guess at its share of the count.
@@ -12,6 +33,7 @@ pub struct StartLevel {
     starts: Vec<Start>,
     /// The plies that are left below it.
     pub remaining: u8,
+    pub prospects: Prospects,
 }
 
 struct Start {
@@ -22,42 +44,48 @@ struct Start {
 }
 
 impl StartLevel {
-    /// The memory that each child takes while a level is built.
-    pub const BYTES_PER_CHILD: usize = 2 * size_of::<Start>();
+    /// The memory that each position takes while the next level is built.
+    pub const BYTES_PER_POSITION: usize = 4 * size_of::<Start>();
 
-    /// Goes down while a ply has `limit` children at most, and `keep` plies, two or more, stay below it.
+    /// Goes down as far as `bounds` allow, and at most to two plies from the end.
     pub fn build(
         root: Packed,
         depth: u8,
-        keep: u8,
-        limit: usize,
+        bounds: Bounds,
         walker: &mut Walker,
         watch: &Watch,
     ) -> Result<StartLevel, Stop> {
-        let (mut positions, mut paths, mut remaining) = (vec![root], vec![1.0], depth);
-        loop {
+        let (mut positions, mut paths, mut sizes) = (vec![root], vec![1.0], Vec::new());
+        for remaining in (2..=depth).rev() {
             watch.check()?;
-            let (mut children, mut end, mut starts) = (0, 0.0, Vec::with_capacity(positions.len()));
+            let (mut children, mut branches, mut end, mut starts) = (0, 0.0, 0.0, Vec::with_capacity(positions.len()));
             walker.two_plies(&positions, |index, moves, replies| {
                 children += moves as usize;
+                branches += paths[index] * moves as f64;
                 end += paths[index] * replies as f64;
                 if replies > 0 {
                     starts.push(Start { position: positions[index], replies: replies as f64, end });
                 }
             })?;
-            if remaining <= keep || children > limit {
-                return Ok(StartLevel { starts, remaining });
+            let grows_slowly = sizes.iter().nth_back(1).is_some_and(|before| positions.len() <= SLOW_GROWTH * before);
+            sizes.push(positions.len());
+            let stays_small =
+                grows_slowly && positions.len() <= bounds.positions && sizes.iter().sum::<usize>() <= MOST_FOLLOWED;
+            let is_small = children <= FEW_CHILDREN.min(bounds.positions) || stays_small;
+            let is_wanted = is_small || remaining > bounds.keep && children <= bounds.children;
+            if remaining == 2 || !is_wanted || bounds.deadline.is_some_and(|deadline| Instant::now() > deadline) {
+                let prospects = Prospects::of(&positions, [branches / paths.iter().sum::<f64>(), end / branches]);
+                return Ok(StartLevel { starts, remaining, prospects });
             }
             drop(starts);
-            let mut next = Vec::with_capacity(children);
-            walker.for_each_child(&positions, |child, parent| next.push((child, paths[parent])));
-            // The order also puts similar positions side by side, and so in one stratum.
-            next.par_sort_unstable_by_key(|&(child, paths)| (child, paths.to_bits()));
-            let equal = next.chunk_by(|one, other| one.0 == other.0);
-            (positions, paths) =
-                equal.map(|equal| (equal[0].0, equal.iter().map(|child| child.1).sum::<f64>())).unzip();
-            remaining -= 1;
+            let mut next: HashMap<Packed, f64, foldhash::fast::FixedState> = HashMap::default();
+            walker.for_each_child(&positions, |child, parent| *next.entry(child).or_default() += paths[parent]);
+            // The order puts similar positions side by side, and so in one stratum.
+            let mut next = Vec::from_iter(next);
+            next.par_sort_unstable_by_key(|&(child, _)| child);
+            (positions, paths) = next.into_iter().unzip();
         }
+        Err(Stop::Usage("a start level needs two plies below it".to_owned()))
     }
 
     /// The exact count two plies below the level.

@@ -4,6 +4,7 @@
 //! independent batches of random [`walks`], and the last two plies of a walk are counted exactly.
 
 mod level;
+mod rare_lines;
 mod strata;
 #[cfg(test)]
 mod tests;
@@ -21,7 +22,7 @@ use crate::backend::{Audit, BackendChoice, Config, CrossCheck, Description, Stop
 use crate::chess::Position;
 use crate::chess::random::Rng;
 use crate::frontier::Packed;
-use level::StartLevel;
+use level::{Bounds, StartLevel};
 use strata::Strata;
 use walks::{Walker, fraction};
 
@@ -35,8 +36,11 @@ const WALKS_PER_PLY: u64 = 16;
 /// More strata would each get too few batches to show a spread.
 const BATCHES_PER_STRATUM: u64 = 4;
 const MAX_STRATA: u64 = 1024;
-/// The most children from which a start level is merged: enough for ply 5 of the start position.
+/// The most positions of a start level: enough for ply 5 of the start position.
 const MAX_LEVEL: usize = 2_000_000;
+/// With fewer batches, or an error above this share, the batches' spread is too often far from the true one.
+const FEWEST_FOR_AN_ERROR: u64 = 30;
+const ROUGH: f64 = 0.05;
 /// So many walks are timed to plan a run that ends by the clock.
 const TRIAL_WALKS: usize = 1024;
 
@@ -57,17 +61,17 @@ pub struct Request {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Estimate {
     pub estimate: f64,
-    pub standard_error: f64,
+    /// None where the spread of the samples would understate it.
+    pub standard_error: Option<f64>,
     /// None are taken of a tree that is small enough to count.
     pub samples: u64,
 }
 
 impl Estimate {
-    /// Batches that differ this much are skewed, and a typical run has seen too few of the large ones.
     pub fn warning(&self) -> Option<&'static str> {
-        let is_rough = self.standard_error > 0.03 * self.estimate || self.samples > 0 && self.estimate == 0.0;
-        is_rough
-            .then_some("the samples differ too much for their number, so the true error may be far larger; take more")
+        let cause =
+            "lines that the samples seldom meet may hold much of the count, so its error is not known; take more";
+        self.standard_error.is_none().then_some(cause)
     }
 }
 
@@ -126,21 +130,22 @@ fn sample(
 ) -> Result<Estimate, Stop> {
     let started = Instant::now();
     let Request { ref position, depth, effort, seed } = *request;
-    let counted = |count: f64| Ok(Estimate { estimate: count, standard_error: 0.0, samples: 0 });
+    let counted = |count: f64| Ok(Estimate { estimate: count, standard_error: Some(0.0), samples: 0 });
     if depth < 2 {
         return counted(if depth == 0 { 1.0 } else { position.count_legal_moves().into() });
     }
 
     let mut walker = Walker::new(kernels, audit);
     let root = Packed::from(position);
-    // A number of samples is always taken, while a run by the clock counts a tree that is small enough.
+    // A run by the clock counts any tree that it has the time for.
     let (samples, keep, time) = match effort {
         Effort::Samples(samples) => (samples, 3, None),
         Effort::Time(time) => (samples_in(time, root, depth, &mut walker, watch)?, 2, Some(time)),
     };
-    let room = memory / StartLevel::BYTES_PER_CHILD as u64;
-    let limit = (samples / BATCHES_PER_STRATUM).min(room).min(MAX_LEVEL as u64) as usize;
-    let level = StartLevel::build(root, depth, keep, limit, &mut walker, watch)?;
+    let positions = (memory / StartLevel::BYTES_PER_POSITION as u64).min(MAX_LEVEL as u64) as usize;
+    let children = (samples / BATCHES_PER_STRATUM).min(positions as u64) as usize;
+    let deadline = time.and_then(|time| started.checked_add(time.mul_f64(0.8)));
+    let level = StartLevel::build(root, depth, Bounds { children, keep, positions, deadline }, &mut walker, watch)?;
     if level.remaining == 2 || level.length() == 0.0 {
         return counted(level.length());
     }
@@ -180,12 +185,20 @@ fn sample(
     }
     let (estimate, standard_error) =
         totals.total().filter(|_| taken >= fewest * (samples / batches)).ok_or(Stop::Interrupted)?;
-    Ok(Estimate { estimate, standard_error, samples: taken })
+    let least = estimate * level.prospects.unseen_share(level.remaining, taken);
+    let is_known = batches >= FEWEST_FOR_AN_ERROR && least < standard_error && standard_error <= ROUGH * estimate;
+    Ok(Estimate { estimate, standard_error: is_known.then_some(standard_error), samples: taken })
 }
 
 /// A cautious guess at the walks that fit in `time`.
 fn samples_in(time: Duration, root: Packed, depth: u8, walker: &mut Walker, watch: &Watch) -> Result<u64, Stop> {
-    let level = StartLevel::build(root, depth, depth, 0, walker, watch)?;
+    let level = StartLevel::build(
+        root,
+        depth,
+        Bounds { children: 0, keep: depth, positions: 0, deadline: None },
+        walker,
+        watch,
+    )?;
     let started = Instant::now();
     if level.length() > 0.0 {
         walker.estimate(level.walks(0, 1, TRIAL_WALKS, 0.0).collect(), depth, &mut Rng::new(0))?;

@@ -24,17 +24,19 @@ fn intervals_cover_known_counts_as_often_as_they_claim() {
         ("startpos", 13, 1_981_066_775_000_396_239, 1000),
         ("kiwipete", 7, 374_190_009_323, 2000),
         ("position3", 8, 3_009_794_393, 5000),
-        ("position4", 6, 706_045_033, 200),
+        ("position4", 6, 706_045_033, 2000),
         ("position6", 7, 287_188_994_746, 1000),
     ];
     let estimator = estimator(2);
     let mut errors = Vec::new();
     for (case, (position, depth, count, samples)) in (0..).zip(cases) {
+        let first = errors.len();
         for seed in case * RUNS..(case + 1) * RUNS {
             let Estimate { estimate, standard_error, .. } = estimate(&estimator, position, depth, samples, seed);
-            errors.push((estimate - count as f64) / standard_error);
+            errors.extend(standard_error.map(|error| (estimate - count as f64) / error));
         }
-        let bias = errors[(case * RUNS) as usize..].iter().sum::<f64>() / RUNS as f64;
+        assert!(errors.len() - first >= 95, "{position} at depth {depth} is seldom given an error");
+        let bias = errors[first..].iter().sum::<f64>() / RUNS as f64;
         assert!(bias.abs() < 0.4, "{position} at depth {depth} is off by {bias} standard errors on average");
     }
     let within = |limit: f64| errors.iter().filter(|error| error.abs() < limit).count() as f64 / errors.len() as f64;
@@ -53,6 +55,20 @@ fn the_threads_do_not_change_a_seed_s_result() {
 fn games_that_end_leave_no_nodes() {
     for depth in [2, 3, 64] {
         let found = estimate(&estimator(1), "k7/8/1Q6/8/8/8/8/7K b - - 0 1", depth, 100, 0);
-        assert_eq!(found, Estimate { estimate: 0.0, standard_error: 0.0, samples: 0 });
+        assert_eq!(found, Estimate { estimate: 0.0, standard_error: Some(0.0), samples: 0 });
+    }
+}
+
+#[test]
+fn small_levels_are_followed_exactly() {
+    let found = estimate(&estimator(1), "7k/8/8/8/8/p7/P7/7K w - - 0 1", 24, 100_000, 1);
+    assert!((found.estimate / 6_044_557_605_912_188_488.0 - 1.0).abs() < 1e-12, "{found:?}");
+    assert_eq!((found.standard_error, found.samples), (Some(0.0), 0));
+}
+
+#[test]
+fn no_error_is_stated_where_it_would_not_cover() {
+    for (position, depth, samples) in [("position3", 30, 30_000), ("startpos", 13, 5)] {
+        assert_eq!(estimate(&estimator(1), position, depth, samples, 0).standard_error, None, "{position}");
     }
 }

@@ -14,8 +14,8 @@ pub use result::{Claim, MateResult, MateSummary, Tally};
 
 use super::pipeline::{self, Batching, Done, Emit, Halt, Input};
 use crate::backend::{BackendChoice, Config, Description, Stop, Watch};
-use crate::chess::{CastlingMode, Position};
-use crate::input::Record;
+use crate::chess::{CastlingMode, Move, Position};
+use crate::input::{Entry, Record};
 use crate::notation::uci::CastlingStyle;
 use crate::search::mate::{Checker, Inquiry, Question};
 
@@ -39,6 +39,11 @@ impl Request {
         };
         self.claimed.as_ref().is_none_or(claims)
     }
+}
+
+/// A line claims nothing unless a mate is claimed.
+fn solution_of(record: &Record) -> &[Move] {
+    if record.claims.mate.is_some() { &record.claims.line } else { &[] }
 }
 
 /// An inquiry, and the time that has gone into it.
@@ -113,7 +118,14 @@ impl Job {
         let input = input.map(move |source, record| (record, (places.next().unwrap_or_default(), source.label())));
         let work =
             |(): &mut (), batch, watch: &Watch, done: Done<_>| self.solve(batch, request, &progress, watch, done);
-        pipeline::run(input, Batching::Records(batch_size), vec![(); workers], watch, work, emit)
+        pipeline::run(input, Batching::Records(batch_size), vec![(); workers], watch, work, &mut |mut entry: Entry<
+            MateResult,
+        >| {
+            if let Ok(result) = &mut entry.content {
+                result.is_line_cut = entry.source.is_line_cut();
+            }
+            emit(entry)
+        })
     }
 
     fn solve(
@@ -127,7 +139,7 @@ impl Job {
         let (batch, places): (Vec<Record>, Vec<_>) = batch.into_iter().unzip();
         let selected = batch.iter().zip(&places).filter(|(record, _)| request.selects(record));
         let pose = |(record, place): (&Record, _)| Problem {
-            inquiry: Inquiry::new(record.position, request.max_moves),
+            inquiry: Inquiry::new(record.position, request.max_moves).with_solution(solution_of(record)),
             spent: Duration::ZERO,
             place,
             progress,
@@ -148,6 +160,7 @@ impl Job {
                 seconds: problem.as_ref().map_or(0.0, |problem| problem.spent.as_secs_f64()),
                 finding: problem.map(|problem| problem.inquiry.finding()),
                 record,
+                is_line_cut: false,
             }
         };
         batch.into_iter().map(conclude).map(Ok).try_for_each(done)

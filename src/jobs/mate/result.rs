@@ -3,14 +3,16 @@
 use serde::Serialize;
 
 use crate::chess::Move;
-use crate::input::{Entry, Record};
-use crate::jobs::Ran;
+use crate::input::{Claims, Entry, Record};
+use crate::jobs::{Account, Ran};
 use crate::notation::uci::CastlingStyle;
-use crate::search::mate::{Finding, Mate};
+use crate::search::mate::{Finding, Mate, Solution};
 
 #[derive(Clone, Debug)]
 pub struct MateResult {
     pub record: Record,
+    /// Whether a part of its solution could not be read.
+    pub is_line_cut: bool,
     /// None for a record that was skipped.
     pub finding: Option<Finding>,
     pub max_moves: u8,
@@ -25,8 +27,10 @@ pub enum Claim {
     Holds,
     /// The shortest mate has another length or is the other side's, or there is none that short.
     WrongLength,
-    /// The length is right, but one of the record's best moves is no key.
+    /// The length is right, but one of the record's best moves, or the first of its solution, is no key.
     WrongKey,
+    /// A later move of its solution lets the mate go.
+    WrongLine,
     /// The search did not get that far.
     Unchecked,
 }
@@ -61,21 +65,40 @@ impl MateResult {
     pub fn claim(&self) -> Option<Claim> {
         let claimed = self.record.claims.mate?;
         let is_ruled_out = |within: u8| (1..=u32::from(within)).contains(&claimed.unsigned_abs());
-        Some(if self.proven().is_some_and(|moves| moves != claimed) || self.none_within().is_some_and(is_ruled_out) {
-            Claim::WrongLength
-        } else if self.mate().is_none() {
-            Claim::Unchecked
-        } else if self.false_keys().is_empty() {
-            Claim::Holds
-        } else {
-            Claim::WrongKey
+        let Claims { best_moves, line, .. } = &self.record.claims;
+        if self.proven().is_some_and(|moves| moves != claimed) || self.none_within().is_some_and(is_ruled_out) {
+            return Some(Claim::WrongLength);
+        }
+        Some(match self.mate().map(|mate| mate.solution) {
+            None if self.proven().is_some() && best_moves.is_empty() && line.is_empty() && !self.is_line_cut => {
+                Claim::Holds
+            }
+            _ if !self.false_keys().is_empty() => Claim::WrongKey,
+            None | Some(Solution::Unchecked) => Claim::Unchecked,
+            Some(Solution::WrongAt(_)) => Claim::WrongLine,
+            Some(Solution::Sound) if self.is_line_cut => Claim::Unchecked,
+            Some(Solution::Sound) => Claim::Holds,
         })
     }
 
-    /// The record's best moves that are not keys.
+    pub fn account(&self) -> Account {
+        let length = self.record.claims.mate.map_or(0, i32::unsigned_abs);
+        let is_beyond_reach = length == 0 && self.proven().is_none() || length > self.max_moves.into();
+        match self.claim() {
+            None => Account::default(),
+            Some(Claim::Unchecked) if self.finding.is_none() || is_beyond_reach => Account::capped(1),
+            Some(Claim::Unchecked) => Account::unchecked(1),
+            Some(claim) => Account::of([claim == Claim::Holds]),
+        }
+    }
+
+    /// The record's best moves that are not keys, and the first move of its solution if that is none.
     pub fn false_keys(&self) -> Vec<Move> {
-        let named = self.record.claims.best_moves.iter().copied();
-        named.filter(|played| self.mate().is_some_and(|mate| !mate.keys.contains(played))).collect()
+        let (Claims { best_moves, line, .. }, Some(mate)) = (&self.record.claims, self.mate()) else {
+            return Vec::new();
+        };
+        let first = line.first().filter(|first| mate.solution == Solution::WrongAt(0) && !best_moves.contains(first));
+        best_moves.iter().chain(first).copied().filter(|played| !mate.keys.contains(played)).collect()
     }
 
     /// The keys that the record does not name or, if it names none of them, all but the first.
@@ -111,7 +134,7 @@ impl Tally {
             Some(Finding::Unknown { .. }) => &mut self.unknown,
             None => &mut self.skipped,
         } += 1;
-        self.wrong_claims += u64::from(matches!(result.claim(), Some(Claim::WrongLength | Claim::WrongKey)));
+        self.wrong_claims += result.account().failed;
         self.second_solutions += u64::from(!result.second_solutions().is_empty());
     }
 }

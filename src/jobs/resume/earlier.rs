@@ -2,32 +2,17 @@
 //! read alongside it and never held in memory.
 
 use std::collections::HashMap;
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
-use std::ops::Range;
+use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use serde::de::DeserializeOwned;
-
-use super::lines::{Heading, parse_result, scan};
+use super::stored::{Heading, Keyed, StoredRun, parse_result};
 use crate::input::Source;
+use crate::jobs::replace::waiting_file;
 use crate::notation::fen;
-
-/// A part of a file. Several share its handle, on one thread.
-#[derive(Clone)]
-pub struct Part(pub Arc<File>, pub Range<u64>);
-
-impl Read for Part {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        (&*self.0).seek(SeekFrom::Start(self.1.start))?;
-        (&*self.0).take(self.1.end - self.1.start).read(buffer).inspect(|&length| self.1.start += length as u64)
-    }
-}
 
 /// Reads one stretch of records.
 struct Cursor {
-    reader: BufReader<Part>,
+    reader: BufReader<StoredRun>,
     bytes: Vec<u8>,
     heading: Heading,
     /// The line of the input that `bytes` is the result for; none at the end.
@@ -51,11 +36,13 @@ impl Cursor {
 #[derive(Default)]
 pub struct Earlier {
     /// For each input file, the stretches of its records in which the line never falls. Each resumed run adds one.
-    stretches: HashMap<String, Vec<Part>>,
+    stretches: HashMap<String, Vec<StoredRun>>,
     cursors: Vec<Cursor>,
     /// The file, line and FEN of the last look-up, and the lines that it found.
     place: (String, u64, String),
     found: Vec<u8>,
+    /// The lines that could not be read. Their records are worked on again.
+    pub damaged: u64,
 }
 
 /// Where results wait that a later run had no use for.
@@ -68,54 +55,53 @@ impl Earlier {
     pub fn open(path: &Path) -> io::Result<Earlier> {
         let mut earlier = Earlier::default();
         earlier.add_if_present(path)?;
+        let damaged = earlier.damaged;
         // Whoever removes a run means to start afresh.
         if !earlier.stretches.is_empty() {
-            earlier.add_if_present(&displaced_file(path))?;
+            // Either may hold no run: another format's output, or damaged lines alone.
+            for side_file in [waiting_file(path), displaced_file(path)] {
+                let _ = earlier.add_if_present(&side_file);
+            }
         }
-        Ok(earlier)
+        Ok(Earlier { damaged, ..earlier })
     }
 
-    fn add_if_present(&mut self, path: &Path) -> io::Result<()> {
-        let mut file = match File::open(path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
-            other => other?,
-        };
-        if !file.metadata()?.is_file() {
-            let mut pipe = std::mem::replace(&mut file, tempfile::tempfile()?);
-            io::copy(&mut pipe, &mut file)?;
+    pub(super) fn add_if_present(&mut self, path: &Path) -> io::Result<()> {
+        match StoredRun::open(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+            run => self.add(&run?),
         }
-        self.add(file)
     }
 
-    pub(super) fn add(&mut self, run: File) -> io::Result<()> {
-        let (run, mut last_line) = (Arc::new(run), 0);
-        scan(Part(run.clone(), 0..u64::MAX), |heading, _, range| {
-            let Some(line) = heading.line else { return Ok(()) };
+    pub(super) fn add(&mut self, run: &StoredRun) -> io::Result<()> {
+        let mut last_line = u64::MAX;
+        self.damaged += run.read_objects(|heading, _, range| {
+            let Some(line) = heading.line else { return };
             let has_fallen = std::mem::replace(&mut last_line, line) > line;
             match self.stretches.get_mut(&heading.file).and_then(|parts| parts.last_mut()) {
-                Some(last) if last.1.end == range.start && !has_fallen => last.1.end = range.end,
-                _ => self.stretches.entry(heading.file.clone()).or_default().push(Part(run.clone(), range)),
+                Some(last) if last.bytes.end == range.start && !has_fallen => last.bytes.end = range.end,
+                _ => self.stretches.entry(heading.file.clone()).or_default().push(run.part(range)),
             }
-            Ok(())
-        })
+        })?;
+        Ok(())
     }
 
     pub(super) fn covers(&self, file: &str) -> bool {
         self.stretches.contains_key(file)
     }
 
-    /// A result for the same position at the same line of the same file, which `answers` today's
-    /// question: the record's claims and the limits may have changed.
-    pub fn find<T: DeserializeOwned>(&mut self, source: &Source, answers: impl Fn(&T) -> bool) -> Option<T> {
+    /// A result for the same position at the same line of the same file that covers `question`, and `is_usable`.
+    pub fn find<T: Keyed>(&mut self, source: &Source, question: &T, is_usable: impl Fn(&T) -> bool) -> Option<T> {
         let position = source.position.as_ref().filter(|_| self.covers(&source.file))?;
         let lines = self.lines_at(&source.file, source.line?, &fen::write(position));
-        lines.filter_map(parse_result).find(answers)
+        lines.filter_map(parse_result).find(|stored: &T| stored.covers(question) && is_usable(stored))
     }
 
     pub(super) fn lines_at(&mut self, file: &str, line: u64, fen: &str) -> impl Iterator<Item = &[u8]> + use<'_> {
         if self.place.0 != file || line < self.place.1 {
-            let start = |part: &Part| {
-                let reader = BufReader::with_capacity((part.1.end - part.1.start).min(1 << 16) as usize, part.clone());
+            let start = |part: &StoredRun| {
+                let reader =
+                    BufReader::with_capacity((part.bytes.end - part.bytes.start).min(1 << 16) as usize, part.clone());
                 Cursor { reader, bytes: Vec::new(), heading: Heading::default(), line: Some(0) }
             };
             self.cursors = self.stretches.get(file).into_iter().flatten().map(start).collect();

@@ -1,9 +1,11 @@
 //! Runs that were stored as JSON: taking up their results, and adding to them without losing any.
 
 mod earlier;
-mod lines;
+mod merge;
+mod stored;
 mod update;
 
 pub use earlier::Earlier;
-pub use lines::{FORMAT_VERSION, read_objects};
-pub use update::{Kept, Update};
+pub use merge::{Kept, Outdates, Rest, merge, outdates};
+pub use stored::{FORMAT_VERSION, Keyed, StoredRun};
+pub use update::Update;

@@ -100,7 +100,7 @@ fn attempt_until_wrong<'a>(
         };
         let mate_in = question.mate.filter(|_| terms.go_mate).and_then(|moves| u32::try_from(moves).ok());
         let Some(answer) = player.ask(&question.position, mate_in, watch, &mut follow)? else { break };
-        question.test_announcement(&answer, watch);
+        question.test_announcement(&answer, player, watch)?;
         watch.check()?;
         let solved_at = question.is_solved_by(&answer).then(|| since.unwrap_or(effort_of(&answer)));
         attempts.push(Attempt { question, answer, solved_at });

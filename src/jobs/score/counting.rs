@@ -1,7 +1,8 @@
-//! Counting perft records for the built-in player.
+//! Counting perft records: for the built-in player, and so that an engine is not held to a wrong count.
 
 use super::task::Task;
 use crate::backend::{Config, Counter, Description, Stop, Tree, Watch};
+use crate::notation::Diagnostic;
 
 /// It takes one record at a time, with every thread.
 pub struct OwnCounter {
@@ -21,16 +22,28 @@ impl OwnCounter {
         self.counter.as_ref().map(Counter::description)
     }
 
-    pub(super) fn complete(&mut self, task: &mut Task) -> Result<(), Stop> {
-        let is_ours = task.scored.terms.engine.is_none() && !task.scored.resumed;
-        let Some(deepest) = task.claims.counts.last().filter(|_| is_ours) else { return Ok(()) };
+    /// Gives the error of a record that no engine can be scored on.
+    pub(super) fn complete(&mut self, task: &mut Task) -> Result<Option<Diagnostic>, Stop> {
+        let is_ours = task.scored.terms.engine.is_none();
+        // What an engine was not asked for decides nothing.
+        let counts = &task.claims.counts[..if is_ours { task.claims.counts.len() } else { task.scored.counts.len() }];
+        let Some(deepest) = counts.last().filter(|_| !task.scored.resumed) else { return Ok(None) };
         let counter = match &mut self.counter {
             Some(counter) => counter,
             unopened => unopened.insert(Counter::open(&self.config)?),
         };
         let by_ply = counter.count(&[Tree::of(&task.position, deepest.depth)], &self.watch)?.concat();
-        let nodes = task.claims.counts.iter().map(|count| by_ply[usize::from(count.depth)]).collect();
-        task.record_counts(nodes);
-        Ok(())
+        let nodes = Vec::from_iter(counts.iter().map(|count| by_ply[usize::from(count.depth)]));
+        if is_ours {
+            task.record_counts(nodes);
+            return Ok(None);
+        }
+        Ok(counts.iter().zip(nodes).find(|(count, nodes)| count.nodes != *nodes).map(|(count, nodes)| {
+            let (depth, expected) = (count.depth, count.nodes);
+            Diagnostic::new(
+                "count",
+                format!("the file is wrong at depth {depth}: it says {expected}, and it is {nodes}"),
+            )
+        }))
     }
 }

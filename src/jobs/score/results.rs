@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 use crate::chess::Move;
 use crate::engine::process::Fault;
 use crate::input::Claims;
-use crate::jobs::Count;
+use crate::jobs::resume::Keyed;
 use crate::jobs::verify::CheckedCount;
+use crate::jobs::{Account, Count};
 use crate::notation::uci::{self, CastlingStyle};
 use crate::search::play::{Evaluation, Limits};
 
@@ -35,6 +36,9 @@ pub struct Terms {
     /// Whether an engine is told the length of a claimed mate.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub go_mate: bool,
+    /// The options that chose a backend or a cross-check.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub asked: Option<String>,
 }
 
 impl Terms {
@@ -57,6 +61,12 @@ pub struct EngineSetup {
     pub command: String,
     /// `NAME=VALUE`.
     pub options: Vec<String>,
+    /// The lines of `--init`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub init: Vec<String>,
+    /// A hash of the engine's files. Runs of 0.2 have none, so nothing says that they are of today's build.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub build: Option<String>,
 }
 
 /// A record's claims, with moves in UCI.
@@ -117,6 +127,9 @@ pub struct MateFindings {
     pub illegal_line: bool,
     /// The mate prover found a defence.
     pub refuted: bool,
+    /// There is neither a proof, nor a line to mate that the prover finds no fault in.
+    #[serde(default)]
+    pub unproved: bool,
 }
 
 /// How far the player got in a puzzle.
@@ -176,6 +189,14 @@ pub struct Scored {
     pub resumed: bool,
     #[serde(flatten)]
     pub terms: Terms,
+    #[serde(skip)]
+    pub account: Account,
+}
+
+impl Keyed for Scored {
+    fn covers(&self, other: &Scored) -> bool {
+        self.terms == other.terms && self.expected == other.expected
+    }
 }
 
 impl Scored {

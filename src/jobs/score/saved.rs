@@ -6,9 +6,10 @@ use std::path::Path;
 
 use indexmap::{IndexMap, IndexSet};
 use serde::Deserialize;
+use serde_json::Value;
 
 use super::results::{Change, Effort, Expected, Status, Terms};
-use crate::jobs::resume::read_objects;
+use crate::jobs::resume::StoredRun;
 
 /// A position, its claims, and how often the run had met both before.
 pub type Key = (String, Expected, u32);
@@ -28,6 +29,16 @@ struct Line {
     terms: Terms,
 }
 
+/// The part of the last object that tells whether the file is whole.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Totals {
+    complete: bool,
+    records: u64,
+    errors: u64,
+    kept: u64,
+}
+
 pub struct SavedResult {
     pub file: String,
     pub line: Option<u64>,
@@ -43,25 +54,38 @@ pub struct SavedRun {
     /// Whether some results were found on other terms.
     pub is_mixed: bool,
     pub is_complete: bool,
+    /// Records whose lines are damaged or gone.
+    pub damaged: u64,
+    /// Records that the run could not read, or had a claim of and skipped.
+    pub unscored: u64,
 }
 
 impl SavedRun {
     pub fn load(path: &Path) -> io::Result<SavedRun> {
-        let (mut by_place, mut all_terms, mut is_complete) = (IndexMap::new(), IndexSet::new(), false);
-        read_objects(path, |kind, bytes| {
-            is_complete = kind == "summary"
-                && serde_json::from_slice::<serde_json::Value>(bytes).is_ok_and(|summary| summary["complete"] == true);
-            let Ok(Line { file, line, id, fen, expected, max_points, solved_at, outcome, terms }) =
-                serde_json::from_slice(bytes)
-            else {
-                return;
-            };
-            if outcome.status != Status::Skipped {
-                // A killed run may have a later line for a record, which counts.
-                let result = SavedResult { file: file.clone(), line, id, outcome, max_points, solved_at };
-                by_place.insert((file, line, fen, expected), (result, all_terms.insert_full(terms).0));
+        let (mut by_place, mut all_terms) = (IndexMap::new(), IndexSet::new());
+        let (mut totals, mut sound, mut unsound, mut unscored) = (None, 0, 0, 0);
+        let unreadable = StoredRun::open(path)?.read_objects(|heading, bytes, _| {
+            totals = None;
+            match serde_json::from_slice(bytes) {
+                Ok(Line { file, line, id, fen, expected, max_points, solved_at, outcome, terms }) => {
+                    sound += 1;
+                    if outcome.status == Status::Skipped {
+                        return unscored += u64::from(expected != Expected::default());
+                    }
+                    // A killed run may have a later line for a record, which counts.
+                    let result = SavedResult { file: file.clone(), line, id, outcome, max_points, solved_at };
+                    by_place.insert((file, line, fen, expected), (result, all_terms.insert_full(terms).0));
+                }
+                Err(_) if heading.kind == "summary" => totals = serde_json::from_slice::<Totals>(bytes).ok(),
+                Err(_) if serde_json::from_slice::<Value>(bytes).is_ok_and(|line| line["status"] == "error") => {
+                    unscored += 1;
+                }
+                Err(_) => unsound += 1,
             }
         })?;
+        let stated = totals.as_ref().map(|it| it.records.saturating_add(it.kept).saturating_sub(it.errors));
+        let damaged = u64::max(unreadable + unsound, stated.unwrap_or(0).saturating_sub(sound));
+        let is_complete = totals.is_some_and(|totals| totals.complete);
         let no_result = || io::Error::other("it holds no result of `plyforge score --format json`");
         let first = by_place.values().next().ok_or_else(no_result)?.1;
         let is_mixed = by_place.values().any(|(_, terms)| *terms != first);
@@ -70,7 +94,23 @@ impl SavedRun {
             let times = *met.entry((fen.clone(), expected.clone())).and_modify(|times| *times += 1).or_default();
             ((fen, expected, times), result)
         });
-        Ok(SavedRun { results: results.collect(), terms: all_terms[first].clone(), is_mixed, is_complete })
+        Ok(SavedRun {
+            results: results.collect(),
+            terms: all_terms[first].clone(),
+            is_mixed,
+            is_complete,
+            damaged,
+            unscored,
+        })
+    }
+
+    /// Why this run, called `name`, may lack results.
+    pub fn gaps(&self, name: &str) -> Vec<String> {
+        let gaps = [
+            (!self.is_complete).then(|| format!("{name} was not finished")),
+            (self.damaged > 0).then(|| format!("{name} has damaged or missing lines: {}", self.damaged)),
+        ];
+        gaps.into_iter().flatten().collect()
     }
 
     /// What a reader should know before setting this run, called `name`, beside one on `other` terms.
@@ -82,8 +122,7 @@ impl SavedRun {
             differs("limits", self.terms.limits_in_words(), other.limits_in_words()),
             differs("options", self.terms.options_in_words(), other.options_in_words()),
             self.is_mixed.then(|| format!("{name} holds results of several players or limits")),
-            (!self.is_complete).then(|| format!("{name} was not finished")),
         ];
-        caveats.into_iter().flatten().collect()
+        caveats.into_iter().flatten().chain(self.gaps(name)).collect()
     }
 }

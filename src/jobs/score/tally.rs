@@ -48,6 +48,7 @@ pub struct MateTally {
     pub wrong_sign: u64,
     pub illegal_line: u64,
     pub refuted: u64,
+    pub unproved: u64,
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize)]
@@ -99,6 +100,7 @@ impl Tally {
         tally.wrong_sign += u64::from(mate.wrong_sign);
         tally.illegal_line += u64::from(mate.illegal_line);
         tally.refuted += u64::from(mate.refuted);
+        tally.unproved += u64::from(mate.unproved);
     }
 
     /// The moves and node counts, and nothing that the clock or the file's name could change.

@@ -1,17 +1,19 @@
 //! Checking the counts of perft suites.
 
+mod checked;
 mod results;
 mod stats;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::pipeline::{self, Batching, Done, Emit, Halt, Input};
 use super::resume::Earlier;
-use super::{Count, Ran};
+use super::{Account, Count, Ran};
 use crate::backend::{Counter, Counts, Stop, Tree, Watch};
 use crate::chess::Position;
-use crate::input::{Entry, ExpectedCount, ExpectedStat};
+use crate::input::{Claims, Entry, ExpectedStat};
 use crate::notation::Diagnostic;
+pub use checked::{Checked, Subject};
 pub use results::{Caps, CheckedCount, Status, Tally};
 pub use stats::{CheckedStat, refuse_wrong_stats};
 
@@ -20,29 +22,22 @@ pub const BUILT_IN_SUITE: (&str, &str) = ("standard.epd", include_str!("../../..
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Verified {
-    pub status: Status,
-    pub counts: Vec<CheckedCount>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub stats: Vec<CheckedStat>,
+    #[serde(flatten)]
+    pub checked: Checked,
     /// The second backend that recounted the shallowest failed count, or else column, and got what we got.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub confirmed_by: Option<String>,
     #[serde(skip)]
     pub is_resumed: bool,
-    /// How many counts the caps left out.
+    /// How many counts, and how many columns, the caps left out.
     #[serde(skip)]
-    left_out: usize,
+    left_out: [usize; 2],
 }
 
-/// A record of an earlier run.
-#[derive(Deserialize)]
-struct Saved {
-    status: Status,
-    counts: Vec<CheckedCount>,
-    #[serde(default)]
-    stats: Vec<CheckedStat>,
-    /// Present when an engine did the counting, whose pass is not ours.
-    engine: Option<serde::de::IgnoredAny>,
+impl Verified {
+    pub fn account(&self) -> Account {
+        self.checked.account() + Account::capped(self.left_out.iter().sum())
+    }
 }
 
 #[derive(Debug, Serialize)]
@@ -75,13 +70,13 @@ fn is_zero(number: &u64) -> bool {
 
 impl Totals {
     pub fn add(&mut self, entry: &Entry<Verified>) {
-        self.tally.add(entry.content.as_ref().ok().map(|verified| verified.status));
+        self.tally.add(entry.content.as_ref().ok().map(|verified| verified.checked.status));
         let Ok(verified) = &entry.content else { return };
-        self.counts_checked += verified.counts.len() as u64;
-        self.stats_checked += verified.stats.len() as u64;
-        self.counts_skipped += verified.left_out as u64;
+        self.counts_checked += verified.checked.counts.len() as u64;
+        self.stats_checked += verified.checked.stats.len() as u64;
+        self.counts_skipped += verified.left_out[0] as u64;
         self.resumed += u64::from(verified.is_resumed);
-        let counted = verified.counts.last().filter(|_| !verified.is_resumed);
+        let counted = verified.checked.counts.last().filter(|_| !verified.is_resumed);
         self.nodes.0 = self.nodes.0.saturating_add(counted.map_or(0, |count| count.nodes.0));
     }
 }
@@ -89,22 +84,24 @@ impl Totals {
 /// The counts of one record that are to be checked.
 struct Task {
     position: Position,
-    wanted: Vec<ExpectedCount>,
     stats: Vec<ExpectedStat>,
-    left_out: usize,
+    /// The result if all holds.
+    pass: Checked,
+    left_out: [usize; 2],
     is_resumed: bool,
 }
 
 impl Task {
     /// One traversal to the deepest count gives all the others too.
-    fn deepest(&self) -> Option<&ExpectedCount> {
-        self.wanted.last().filter(|_| !self.is_resumed)
+    fn deepest(&self) -> Option<&CheckedCount> {
+        self.pass.counts.last().filter(|_| !self.is_resumed)
     }
 }
 
 pub fn run(
     input: Input,
     caps: Caps,
+    subject: Subject,
     mut earlier: Earlier,
     counter: &mut Counter,
     watch: &Watch,
@@ -112,22 +109,21 @@ pub fn run(
 ) -> Result<(), Halt> {
     let tasks = input.map(move |source, record| {
         let stats = stats::wanted(&record.claims, &caps);
-        let (mut wanted, position) = (record.claims.counts, record.position);
-        let left_out = wanted.extract_if(.., |count| !caps.admit(count)).count();
-        let has_passed = |saved: &Saved| {
-            let passes = wanted.iter().map(|count| CheckedCount::new(count, count.nodes));
-            let is_same = saved.counts.iter().copied().eq(passes) && saved.stats == as_expected(&stats);
-            saved.status == Status::Pass && saved.engine.is_none() && is_same
+        let Claims { counts, stats: all_stats, .. } = &record.claims;
+        let wanted = counts.iter().filter(|count| caps.admit(count));
+        let pass = Checked {
+            status: Status::Pass,
+            counts: wanted.map(|count| CheckedCount::new(count, count.nodes)).collect(),
+            stats: stats.iter().map(|expected| CheckedStat::new(expected, expected.moves)).collect(),
+            subject: subject.clone(),
         };
-        Task { is_resumed: earlier.find(source, has_passed).is_some(), position, wanted, stats, left_out }
+        let left_out = [counts.len() - pass.counts.len(), all_stats.len() - stats.len()];
+        let is_resumed = !pass.counts.is_empty() && earlier.find(source, &pass, Checked::has_passed).is_some();
+        Task { position: record.position, stats, pass, left_out, is_resumed }
     });
-    let nodes = |task: &Task| task.deepest().map_or(0.0, |count| count.nodes as f64);
+    let nodes = |task: &Task| task.deepest().map_or(0.0, |count| count.expected.0 as f64);
     let work = |counter: &mut &mut Counter, tasks, watch: &Watch, done: Done<_>| check(counter, tasks, watch, done);
     pipeline::run(tasks, Batching::Nodes(nodes), vec![counter], watch, work, emit)
-}
-
-fn as_expected(stats: &[ExpectedStat]) -> Vec<CheckedStat> {
-    stats.iter().map(|expected| CheckedStat::new(expected, expected.moves)).collect()
 }
 
 fn check(counter: &mut Counter, tasks: Vec<Task>, watch: &Watch, done: Done<Verified>) -> Result<(), Halt> {
@@ -139,33 +135,26 @@ fn check(counter: &mut Counter, tasks: Vec<Task>, watch: &Watch, done: Done<Veri
             done(Err(Diagnostic::new("overflow", Stop::Overflow)))?;
             continue;
         }
-        let by_ply = by_ply.flatten();
-        let nodes =
-            |wanted: &ExpectedCount| by_ply.as_ref().map_or(wanted.nodes, |nodes| nodes[usize::from(wanted.depth)]);
-        let counts = Vec::from_iter(task.wanted.iter().map(|wanted| CheckedCount::new(wanted, nodes(wanted))));
-        let (stats, stats_confirmed_by) = match task.is_resumed || task.stats.is_empty() {
-            true => (as_expected(&task.stats), None),
-            false => stats::check(counter, &task.position, &task.stats, &watch.muted())?,
-        };
-        let (status, confirmed_by) = match counts.iter().find(|count| !count.holds()) {
-            None if counts.is_empty() => (Status::Skipped, None),
-            None if stats.iter().all(CheckedStat::holds) => (Status::Pass, None),
+        let Task { position, stats, pass: mut checked, left_out, is_resumed } = task;
+        let mut stats_confirmed_by = None;
+        if let Some(by_ply) = by_ply.flatten() {
+            checked.counts.iter_mut().for_each(|count| count.nodes = Count(by_ply[usize::from(count.depth)]));
+            if !stats.is_empty() {
+                (checked.stats, stats_confirmed_by) = stats::check(counter, &position, &stats, &watch.muted())?;
+            }
+        }
+        let (status, confirmed_by) = match checked.counts.iter().find(|count| !count.holds()) {
+            None if checked.counts.is_empty() => (Status::Skipped, None),
+            None if checked.has_passed() => (Status::Pass, None),
             None => (Status::Fail, stats_confirmed_by.map(str::to_owned)),
             // Before the suite is blamed, another backend must get what we got.
-            Some(failed) => match counter.confirm(&task.position, failed.depth, failed.nodes.0, watch) {
+            Some(failed) => match counter.confirm(&position, failed.depth, failed.nodes.0, watch) {
                 // The failure is a result all the same, and the next batch sees the interruption.
                 Err(Stop::Interrupted) => (Status::Fail, None),
                 confirmed => (Status::Fail, confirmed?.map(str::to_owned)),
             },
         };
-        done(Ok(Verified {
-            status,
-            counts,
-            stats,
-            confirmed_by,
-            is_resumed: task.is_resumed,
-            left_out: task.left_out,
-        }))?;
+        done(Ok(Verified { checked: Checked { status, ..checked }, confirmed_by, is_resumed, left_out }))?;
     }
     Ok(())
 }

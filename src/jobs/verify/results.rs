@@ -74,10 +74,6 @@ impl Tally {
             None => &mut self.errors,
         } += 1;
     }
-
-    pub fn checked_nothing(&self) -> bool {
-        self.passed + self.failed == 0
-    }
 }
 
 impl std::fmt::Display for Tally {

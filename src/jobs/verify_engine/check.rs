@@ -1,16 +1,14 @@
 //! Checking one record on one engine.
 
-use super::results::{Blame, Checked, EngineCheck};
+use super::results::{Blame, EngineCheck};
 use crate::backend::{Stop, Watch};
-use crate::diagnosis::{Examiner, FaultKind, Mismatch, Question, ShrinkBudget, StatedPosition, Wait, diagnose, suite};
+use crate::diagnosis::{Examiner, Mismatch, Question, ShrinkBudget, StatedPosition, Wait, diagnose, suite};
 use crate::engine::perft::Client;
 use crate::input::{ExpectedCount, Record};
-use crate::jobs::Count;
+use crate::jobs::Account;
 use crate::jobs::bisect::Oracle;
-use crate::jobs::verify::{Caps, CheckedCount, Status};
-
-/// Up to here our own divide costs next to nothing, so it is compared even when the total is as expected.
-const NODES_ALWAYS_COMPARED: u128 = 200_000;
+use crate::jobs::resume::Keyed;
+use crate::jobs::verify::{Caps, Checked, CheckedCount, Status, Subject};
 
 /// A position, and how deep to check it.
 #[derive(Clone, Debug)]
@@ -18,6 +16,8 @@ pub struct Case {
     pub stated: StatedPosition,
     /// The file's counts. With none, ours are used, up to `depth`.
     pub counts: Vec<ExpectedCount>,
+    /// The depth of each of the file's columns, which the host has checked.
+    pub columns: Vec<u8>,
     pub depth: u8,
     /// Picks, of our counts, only the deepest that is no larger.
     pub most_nodes: Option<u128>,
@@ -26,7 +26,8 @@ pub struct Case {
 impl Case {
     pub fn of(record: Record, depth: u8) -> Case {
         let stated = StatedPosition::stated(record.position, record.claims.stated_en_passant);
-        Case { stated, counts: record.claims.counts, depth, most_nodes: None }
+        let columns = record.claims.stats.iter().map(|stat| stat.depth).collect();
+        Case { stated, counts: record.claims.counts, columns, depth, most_nodes: None }
     }
 }
 
@@ -34,8 +35,7 @@ pub struct Checker<'a> {
     pub oracle: &'a Oracle,
     pub caps: Caps,
     pub budget: ShrinkBudget,
-    /// The engine's command line and options.
-    pub engine: String,
+    pub subject: Subject,
 }
 
 impl Checker<'_> {
@@ -46,23 +46,42 @@ impl Checker<'_> {
         client: &mut Client,
         watch: &Watch,
     ) -> Result<EngineCheck, Stop> {
-        if case.stated.position.is_chess960() && !client.dialect().can_be_given_chess960() {
-            return Ok(self.skipped(client.dialect().lack_of_chess960()));
+        if let Some(wrong) = case.counts.first().filter(|count| count.depth == 0 && count.nodes != 1) {
+            return Ok(self.with_account(case, 1, self.wrong_in_suite(vec![CheckedCount::new(wrong, 1)])));
         }
         let plan = self.plan(case, watch)?;
-        let left_out = case.counts.len().saturating_sub(plan.len());
-        if plan.is_empty() {
-            return Ok(EngineCheck { left_out, ..self.skipped("no count is within the caps") });
+        let pass = self.result(Status::Pass, plan.iter().map(|count| CheckedCount::new(count, count.nodes)).collect());
+        let result = if plan.is_empty() {
+            self.skipped("no count is within the caps")
+        } else if case.stated.position.is_chess960() && !client.dialect().can_be_given_chess960() {
+            self.skipped(client.dialect().lack_of_chess960())
+        } else if earlier.is_some_and(|earlier| earlier.covers(&pass.checked)) {
+            EngineCheck { is_resumed: true, ..pass }
+        } else {
+            self.ask_each(
+                case.stated,
+                &plan,
+                Examiner { generator: client, oracle: self.oracle, watch, wait: Wait::Full },
+            )?
+        };
+        Ok(self.with_account(case, plan.len(), result))
+    }
+
+    /// `planned` is the number of counts that the engine was to be asked for.
+    pub fn with_account(&self, case: &Case, planned: usize, result: EngineCheck) -> EngineCheck {
+        let is_capped = |depth: &&u8| case.counts.iter().any(|count| count.depth == **depth && !self.caps.admit(count));
+        let depths = Vec::from_iter(case.counts.iter().map(|count| count.depth));
+        let capped_columns = case.columns.iter().filter(is_capped).count();
+        let capped = depths.iter().filter(is_capped).count() + usize::from(depths.is_empty() && planned == 0);
+        let mut account = result.checked.account();
+        // A fault gives no count, and a wrong divide may have the right one.
+        if result.checked.status == Status::Fail && account.failed == 0 {
+            account.failed = 1;
+            account.held = account.held.min(planned as u64 - 1);
         }
-        let as_expected = |count: &ExpectedCount| checked(count, count.nodes);
-        if let Some(earlier) = earlier.filter(|earlier| earlier.status == Status::Pass && earlier.engine == self.engine)
-            && plan.iter().all(|count| earlier.counts.contains(&as_expected(count)))
-        {
-            let passed = self.result(Status::Pass, plan.iter().map(as_expected).collect());
-            return Ok(EngineCheck { left_out, is_resumed: true, ..passed });
-        }
-        let examiner = Examiner { generator: client, oracle: self.oracle, watch, wait: Wait::Full };
-        Ok(EngineCheck { left_out, ..self.ask_each(case.stated, &plan, examiner)? })
+        account.unchecked = planned as u64 - account.held - account.failed;
+        account.held += (case.columns.len() - capped_columns) as u64;
+        EngineCheck { account: account + Account::capped(capped + capped_columns), ..result }
     }
 
     /// Depth 0 is left out, because engines take `go perft 0` for a search.
@@ -91,8 +110,8 @@ impl Checker<'_> {
     ) -> Result<EngineCheck, Stop> {
         let (mut counts, deepest) = (Vec::new(), plan.last().map_or(0, |count| count.depth));
         for count in plan {
-            let (nodes, mismatch) = ask(&mut examiner, &Question::of(stated, count.depth), count.nodes)?;
-            counts.extend(nodes.map(|nodes| checked(count, nodes)));
+            let (nodes, mismatch) = ask(&mut examiner, &Question::of(stated, count.depth))?;
+            counts.extend(nodes.map(|nodes| CheckedCount::new(count, nodes)));
             if let Some(mismatch) = mismatch {
                 let message = Some(engine_message(count, &mismatch));
                 let diagnosis = Some(diagnose(examiner, mismatch, deepest, &self.budget)?);
@@ -104,12 +123,17 @@ impl Checker<'_> {
                 });
             }
         }
+        Ok(self.wrong_in_suite(counts))
+    }
+
+    /// A pass, unless one of the `counts` that the engine and we agree on is not the file's.
+    fn wrong_in_suite(&self, counts: Vec<CheckedCount>) -> EngineCheck {
         let Some(&CheckedCount { depth, expected, nodes }) = counts.iter().find(|count| !count.holds()) else {
-            return Ok(self.result(Status::Pass, counts));
+            return self.result(Status::Pass, counts);
         };
         let message =
             format!("depth {depth}: the file is wrong: it says {expected}, the engine and plyforge both count {nodes}");
-        Ok(EngineCheck { blame: Some(Blame::Suite), message: Some(message), ..self.result(Status::Fail, counts) })
+        EngineCheck { blame: Some(Blame::Suite), message: Some(message), ..self.result(Status::Fail, counts) }
     }
 
     pub fn skipped(&self, reason: &str) -> EngineCheck {
@@ -117,7 +141,7 @@ impl Checker<'_> {
     }
 
     fn result(&self, status: Status, counts: Vec<CheckedCount>) -> EngineCheck {
-        let checked = Checked { status, counts, engine: self.engine.clone() };
+        let checked = Checked { status, counts, stats: Vec::new(), subject: self.subject.clone() };
         EngineCheck {
             checked,
             blame: None,
@@ -125,26 +149,15 @@ impl Checker<'_> {
             diagnosis: None,
             is_repeat: false,
             is_resumed: false,
-            left_out: 0,
+            account: Account::default(),
         }
     }
 }
 
-fn checked(count: &ExpectedCount, nodes: u128) -> CheckedCount {
-    CheckedCount { depth: count.depth, expected: Count(count.nodes), nodes: Count(nodes) }
-}
-
 /// The engine's count, and the mismatch if that differs from ours, whatever the file expects.
-fn ask(examiner: &mut Examiner, question: &Question, expected: u128) -> Result<(Option<u128>, Option<Mismatch>), Stop> {
-    let mut reply = examiner.ask(question, expected)?;
-    if expected > NODES_ALWAYS_COMPARED && reply.as_ref().is_ok_and(|answer| answer.nodes == expected) {
-        return Ok((Some(expected), None));
-    }
+fn ask(examiner: &mut Examiner, question: &Question) -> Result<(Option<u128>, Option<Mismatch>), Stop> {
     let ours = examiner.our_divide(question)?;
-    // The time allowed was fitted to the file's count, which may be far too small.
-    if ours.nodes / 2 > expected && reply.as_ref().is_err_and(|fault| fault.kind == FaultKind::Hang) {
-        reply = examiner.ask(question, ours.nodes)?;
-    }
+    let reply = examiner.ask(question, ours.nodes)?;
     Ok((reply.as_ref().ok().map(|answer| answer.nodes), examiner.judge(question, &ours, reply)))
 }
 

@@ -9,12 +9,12 @@ use std::time::{Duration, Instant};
 
 pub use built_in::suite as built_in_suite;
 pub use check::Case;
-pub use results::{CheckSummary, Checked, EngineCheck, Totals};
+pub use results::{CheckSummary, EngineCheck, Totals};
 
 use super::bisect::Oracle;
 use super::pipeline::{self, Batching, Done, Emit, Halt, Input};
 use super::resume::Earlier;
-use super::verify::{Caps, Status};
+use super::verify::{Caps, Checked, CheckedCount, Status, Subject};
 use crate::backend::Watch;
 use crate::diagnosis::ShrinkBudget;
 use crate::engine::perft::Client;
@@ -32,6 +32,8 @@ pub struct Request {
     /// Whether to skip the rest once failures have cost much time, as hangs do.
     pub may_cut_short: bool,
     pub earlier: Earlier,
+    /// Without the engine, which the client tells.
+    pub subject: Subject,
 }
 
 pub fn run(
@@ -42,12 +44,14 @@ pub fn run(
     watch: &Watch,
     emit: Emit<EngineCheck>,
 ) -> Result<(), Halt> {
-    let Request { caps, jobs, may_cut_short, mut earlier } = request;
-    let checker = Checker { oracle, caps, budget: ShrinkBudget::new(SHRINKING_TIME), engine: client.identity() };
+    let Request { caps, jobs, may_cut_short, mut earlier, subject } = request;
+    let subject = Subject { engine: Some(client.identity()), build: Some(client.launch().fingerprint()), ..subject };
+    let checker = Checker { oracle, caps, budget: ShrinkBudget::new(SHRINKING_TIME), subject: subject.clone() };
     let patience = Patience { started: Instant::now(), lost_to_faults: Mutex::default() };
     let check = |case: &Case, earlier, client: &mut Client, halt: &Watch| {
         if may_cut_short && patience.is_over() {
-            return Ok(checker.skipped("the engine had already failed, and the rest would have taken long"));
+            let skipped = checker.skipped("the engine had already failed, and the rest would have taken long");
+            return Ok(checker.with_account(case, 1, skipped));
         }
         let started = Instant::now();
         checker.check(case, earlier, client, halt).inspect(|result| patience.note(result, started.elapsed()))
@@ -55,10 +59,12 @@ pub fn run(
 
     let mut clients: Vec<Client> = (1..jobs).map(|_| client.twin()).collect();
     clients.insert(0, client);
-    let engine = checker.engine.clone();
     let tasks = cases.map(move |source, case| {
-        let has_passed = |saved: &Checked| saved.status == Status::Pass && saved.engine == engine;
-        (case, earlier.find(source, has_passed))
+        // Where the counts are ours, which ones are wanted is only known later.
+        let wanted = case.counts.iter().filter(|count| count.depth > 0 && caps.admit(count));
+        let counts = wanted.map(|count| CheckedCount::new(count, count.nodes)).collect();
+        let pass = Checked { status: Status::Pass, counts, stats: Vec::new(), subject: subject.clone() };
+        (case, earlier.find(source, &pass, Checked::has_passed))
     });
     let work = |client: &mut Client, tasks: Vec<(Case, _)>, watch: &Watch, done: Done<_>| {
         tasks.into_iter().try_for_each(|(case, earlier)| done(Ok(check(&case, earlier, client, watch)?)))

@@ -2,22 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::diagnosis::{Cause, Diagnosis, FailingPosition, Kind};
 use crate::input::Entry;
+use crate::jobs::Account;
 use crate::jobs::bisect::EngineSummary;
-use crate::jobs::verify::{CheckedCount, Status, Tally};
-
-/// What `--resume` reads back.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Checked {
-    pub status: Status,
-    /// Up to the first that the engine gets wrong.
-    pub counts: Vec<CheckedCount>,
-    /// The engine's command line and options.
-    pub engine: String,
-}
+use crate::jobs::verify::{Checked, Status, Tally};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -43,9 +34,8 @@ pub struct EngineCheck {
     pub is_repeat: bool,
     #[serde(skip)]
     pub is_resumed: bool,
-    /// The file's counts that were not asked for.
     #[serde(skip)]
-    pub left_out: usize,
+    pub account: Account,
 }
 
 /// The failures that share a title.
@@ -80,7 +70,7 @@ impl Totals {
         self.tally.add(entry.content.as_ref().ok().map(|check| check.checked.status));
         let Ok(check) = &mut entry.content else { return };
         self.counts_checked += check.checked.counts.len() as u64;
-        self.counts_skipped += check.left_out as u64;
+        self.counts_skipped += check.account.capped;
         self.resumed += u64::from(check.is_resumed);
         self.wrong_in_suite += u64::from(check.blame == Some(Blame::Suite));
         if let (Status::Skipped, Some(reason)) = (check.checked.status, &check.message) {

@@ -3,12 +3,11 @@
 mod chart;
 mod tables;
 
-use std::fs::File;
 use std::io::{self, Write};
 
 pub use chart::svg;
 
-use super::output::{Destination, Extent, Format, Markup, Writer, with_prefix};
+use super::output::{Markup, with_prefix};
 use super::{Report, Summary, Verdict};
 use crate::input::Source;
 use crate::jobs::bench::{BenchSummary, Measurement, Subject};
@@ -58,15 +57,6 @@ impl Summary for BenchSummary {
     fn write_markdown(&self, out: &mut dyn Write) -> io::Result<()> {
         tables::write(self, Markup::Markdown, out)
     }
-}
-
-/// Writes what `--format json` gives.
-pub fn save(summary: &BenchSummary, extent: Extent, file: &File) -> io::Result<()> {
-    let destination =
-        Destination { out: Box::new(file.try_clone()?), is_terminal: false, has_colour: false, old: None };
-    let mut writer = Writer::new("bench", Format::Json, destination)?;
-    summary.measurements.iter().try_for_each(|measurement| writer.stage(None, Ok(measurement)))?;
-    writer.finish(summary, extent).map(drop)
 }
 
 /// One measurement in a line, for while the others run.

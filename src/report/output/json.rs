@@ -6,6 +6,7 @@ use serde::{Serialize, Serializer};
 
 use super::text::is_terminal_control;
 use crate::input::Source;
+use crate::jobs::Account;
 use crate::jobs::resume::FORMAT_VERSION;
 use crate::notation::{Diagnostic, fen};
 
@@ -37,9 +38,11 @@ struct Unreadable<'a> {
 
 /// A command's summary, and how its run ended.
 #[derive(Serialize)]
-pub struct Ending<'a, S> {
+pub struct LastObject<'a, S> {
     #[serde(flatten)]
     pub summary: &'a S,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub claims: Option<Account>,
     pub complete: bool,
     /// The stored results that stand in the file besides this run's.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -69,7 +72,7 @@ pub fn record(
     }
 }
 
-pub fn summary(ending: &Ending<impl Serialize>) -> io::Result<Vec<u8>> {
+pub fn summary(ending: &LastObject<impl Serialize>) -> io::Result<Vec<u8>> {
     let mut out = Vec::new();
     write("summary", None, ending, &mut out).map(|()| out)
 }

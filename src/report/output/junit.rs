@@ -1,7 +1,9 @@
 //! JUnit XML. The totals come first in it, so the cases wait in a temporary file.
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, BufWriter, Seek, Write};
+use std::sync::Arc;
 use std::time::Instant;
 
 use quick_xml::Writer;
@@ -21,6 +23,31 @@ pub struct Junit {
     pub run_errors: Vec<String>,
     started: Instant,
     totals: [(&'static str, u64); 4],
+    names: Names,
+}
+
+/// Gives each case a name of its own, because CI systems show one case for each name.
+#[derive(Default)]
+struct Names {
+    place: (Arc<str>, Option<u64>),
+    /// How often each file has been begun, and each label met on this line.
+    readings: HashMap<Arc<str>, u64>,
+    labels: HashMap<String, u64>,
+}
+
+impl Names {
+    fn of(&mut self, source: &Source) -> String {
+        let (before, label) = (std::mem::replace(&mut self.place, (source.file.clone(), source.line)), source.label());
+        let reading = self.readings.entry(source.file.clone()).or_default();
+        *reading += u64::from(before.0 != source.file || before.1 > source.line);
+        if before != self.place {
+            self.labels.clear();
+        }
+        let repeat = self.labels.entry(label.clone()).or_default();
+        *repeat += 1;
+        let reading = if *reading > 1 { format!(", reading {reading}") } else { String::new() };
+        if *repeat > 1 { format!("{label}, record {repeat}{reading}") } else { label + &reading }
+    }
 }
 
 /// An element of a case: its tag, its message if it has one, and its text.
@@ -31,7 +58,7 @@ impl Junit {
         let explain = |error| io::Error::other(format!("cannot make a temporary file for the JUnit cases: {error}"));
         let cases = Writer::new_with_indent(BufWriter::new(tempfile::tempfile().map_err(explain)?), b' ', 2);
         let totals = ["tests", "failures", "errors", "skipped"].map(|name| (name, 0));
-        Ok(Junit { command, cases, run_errors: Vec::new(), started: Instant::now(), totals })
+        Ok(Junit { command, cases, run_errors: Vec::new(), started: Instant::now(), totals, names: Names::default() })
     }
 
     pub fn record<R: Report>(&mut self, source: Option<&Source>, content: Result<&R, &Diagnostic>) -> io::Result<()> {
@@ -56,15 +83,18 @@ impl Junit {
             ("system-err", None, Vec::from_iter(warnings).join("\n")),
         ];
         match source {
-            Some(source) => self.case(&source.file, &source.label(), &children),
+            Some(source) => {
+                let name = self.names.of(source);
+                self.case(&source.file, &name, &children)
+            }
             None => self.case(self.command, &format!("{} {}", self.command, self.totals[0].1 + 1), &children),
         }
     }
 
     /// The whole report; the summary's fields are its properties.
     pub fn write_document(&mut self, summary: &Value, out: impl Write) -> io::Result<()> {
-        for message in std::mem::take(&mut self.run_errors) {
-            self.case(self.command, "the run", &[("error", Some(&message), String::new())])?;
+        if !self.run_errors.is_empty() {
+            self.case(self.command, "the run", &[("error", Some(&self.run_errors.join("; ")), String::new())])?;
         }
         let mut totals = vec![("name", format!("plyforge {}", self.command))];
         totals.extend(self.totals.map(|(name, count)| (name, count.to_string())));

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use super::table::{Markup, Row, cell};
 use crate::input::Source;
+use crate::jobs::Account;
 use crate::notation::{Diagnostic, fen};
 use crate::report::{Report, Summary, Verdict};
 
@@ -35,9 +36,15 @@ impl Markdown {
         }
     }
 
-    pub fn write_document(&self, summary: &impl Summary, out: &mut dyn Write) -> io::Result<()> {
+    pub fn write_document(
+        &self,
+        summary: &impl Summary,
+        claims: Option<Account>,
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
         writeln!(out, "### plyforge {}\n", self.command)?;
         self.run_errors.iter().try_for_each(|error| writeln!(out, "**Error:** {}\n", Markup::Markdown.inert(error)))?;
+        claims.iter().try_for_each(|claims| Markup::Markdown.line(&claims.to_string(), out))?;
         summary.write_markdown(out)?;
         Markup::Markdown.table(&first_of("Not passed", self.rows.len(), self.not_passed as usize), &self.rows, 3, out)
     }

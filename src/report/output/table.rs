@@ -22,8 +22,21 @@ pub enum Markup {
 impl Markup {
     /// `text` in a form that neither a terminal nor a renderer will act on.
     pub fn inert(self, text: &str) -> String {
-        let is_markup = |c| self == Markup::Markdown && "\\`*_[]<>|&~$#@!".contains(c);
-        printable(text).chars().flat_map(|c| is_markup(c).then_some('\\').into_iter().chain([c])).collect()
+        let text = printable(text);
+        if self == Markup::Plain {
+            return text.into_owned();
+        }
+        let escaped = |text: &str| {
+            let with_backslash = |c| "\\`*_[]<>|&~$#@!".contains(c).then_some('\\').into_iter().chain([c]);
+            String::from_iter(text.chars().flat_map(with_backslash))
+        };
+        // No escape keeps an address from becoming a link, but a code span does. One cannot hold these three.
+        let is_break = |c: char| c.is_whitespace() || "`|\\".contains(c);
+        let inert_word = |piece: &str| match piece.trim_end_matches(is_break) {
+            word if may_be_linked(word) => format!("`{word}`{}", escaped(&piece[word.len()..])),
+            _ => escaped(piece),
+        };
+        text.split_inclusive(is_break).map(inert_word).collect()
     }
 
     /// One statement, which Markdown must not run together with the next.
@@ -52,4 +65,11 @@ impl Markup {
         }
         writeln!(out, "\n{}\n{}", self.inert(title), table.trim_fmt())
     }
+}
+
+/// An address, a mention, or a reference to an issue or a merge request.
+fn may_be_linked(word: &str) -> bool {
+    let is_reference = |pair: &[u8]| matches!(pair[0], b'#' | b'!') && pair[1].is_ascii_digit();
+    let word = word.to_ascii_lowercase();
+    ["://", "www.", "@"].iter().any(|sign| word.contains(sign)) || word.as_bytes().windows(2).any(is_reference)
 }

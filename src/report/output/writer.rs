@@ -1,14 +1,17 @@
 //! One run's results, in one format.
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 
 use super::csv::Csv;
-use super::destination::{Destination, OldContent};
-use super::json::{self, Ending};
+use super::destination::Destination;
+use super::json::{self, LastObject};
 use super::junit::Junit;
 use super::markdown::Markdown;
+use super::old_content::OldContent;
 use super::sink::{Sink, unwritable};
 use crate::input::Source;
+use crate::jobs::Account;
 use crate::jobs::resume::Kept;
 use crate::notation::Diagnostic;
 use crate::report::{Report, Summary};
@@ -32,13 +35,32 @@ enum Encoder {
 }
 
 /// How much of its input a run went through.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Extent {
+    #[default]
     Whole,
     /// It stopped where it was told to.
     FailedFast,
     /// An interrupt or a fault ended it.
     Stopped,
+}
+
+/// How a run ended.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Ending {
+    pub extent: Extent,
+    /// For a command that checks claims.
+    pub claims: Option<Account>,
+    pub has_passed: bool,
+}
+
+/// Where a run's results are in the end.
+pub enum Placed {
+    InOutput(Kept),
+    /// The output is as it was, and they are in this file.
+    Beside(PathBuf),
+    /// There were none, and the output is as it was.
+    Nowhere,
 }
 
 /// Results are first staged, and then sent, so that the caller can clear the terminal in between.
@@ -55,7 +77,7 @@ pub struct Writer {
 
 impl Writer {
     pub fn new(command: &'static str, format: Format, destination: Destination) -> io::Result<Writer> {
-        let Destination { out, is_terminal, has_colour, old } = destination;
+        let Destination { out, is_terminal, has_colour, old, .. } = destination;
         let encoder = match format {
             Format::Text => Encoder::Text { has_colour },
             Format::Json => Encoder::Json,
@@ -73,7 +95,7 @@ impl Writer {
     }
 
     /// Whether the output still holds what it held, and will unless the run begins.
-    pub fn spares_old_content(&self) -> bool {
+    fn spares_old_content(&self) -> bool {
         self.old.is_some() && !self.has_begun
     }
 
@@ -94,6 +116,12 @@ impl Writer {
         }
     }
 
+    /// For an output that has no records.
+    pub fn stage_text(&mut self, text: &[u8]) {
+        self.has_begun = true;
+        self.staged.extend(text);
+    }
+
     /// Whether [`Writer::send`] would write to a terminal.
     pub fn needs_terminal(&self) -> bool {
         self.is_terminal && !self.staged.is_empty()
@@ -106,7 +134,7 @@ impl Writer {
         if matches!(self.encoder, Encoder::Text { has_colour: false }) && self.staged.contains(&0x1b) {
             self.staged = anstream::adapter::strip_bytes(&self.staged).into_vec();
         }
-        self.clear_old_content()?;
+        self.start_new_content()?;
         let is_wanted = match &mut self.old {
             Some(OldContent::Updated(file, update)) => {
                 update.record(&self.staged, self.is_new, file).map_err(unwritable)?
@@ -132,32 +160,58 @@ impl Writer {
         }
     }
 
-    pub fn finish(&mut self, summary: &impl Summary, extent: Extent) -> io::Result<Kept> {
+    pub fn finish(mut self, summary: &impl Summary, ending: Ending) -> io::Result<Placed> {
         if self.spares_old_content() {
-            return Ok(Kept::default());
+            return Ok(Placed::Nowhere);
         }
-        self.send().and_then(|()| self.clear_old_content())?;
-        let ending = Ending { summary, complete: extent != Extent::Stopped, kept: None };
-        if let Some(OldContent::Updated(file, update)) = self.old.take() {
-            self.sink.close()?;
-            let last_line =
-                |kept: &Kept| json::summary(&Ending { kept: Some(kept.in_place).filter(|&kept| kept > 0), ..ending });
-            return update.finish(extent == Extent::Whole, file, last_line).map_err(unwritable);
-        }
-        match &mut self.encoder {
-            Encoder::Text { .. } => summary.write_text(&mut self.staged)?,
-            Encoder::Json => self.staged = json::summary(&ending)?,
-            Encoder::Csv(_) => {}
-            Encoder::Markdown(markdown) => markdown.write_document(summary, &mut self.staged)?,
-            Encoder::Junit(junit) => junit.write_document(&serde_json::to_value(ending)?, &self.sink)?,
-        }
-        self.send().and_then(|()| (&self.sink).flush()).map(|()| Kept::default())
+        self.send().and_then(|()| self.start_new_content())?;
+        let (is_whole, complete) = (ending.extent == Extent::Whole, ending.extent != Extent::Stopped);
+        let last = LastObject { summary, claims: ending.claims, complete, kept: None };
+        let last_line =
+            |kept: &Kept| json::summary(&LastObject { kept: Some(kept.in_place).filter(|&kept| kept > 0), ..last });
+        // A page that gives a verdict must not outlive a run that could not give it again.
+        let may_replace = complete || matches!(self.encoder, Encoder::Junit(_) | Encoder::Markdown(_));
+        let kept = match self.old.take() {
+            None => self.write_summary(&last).map(|()| Kept::default()),
+            Some(OldContent::Updated(file, update)) => {
+                self.sink.close()?;
+                update.finish(is_whole, file, last_line).map_err(unwritable)
+            }
+            Some(OldContent::Replaced(old)) if !may_replace || old.is_gating() && !ending.has_passed => {
+                self.write_summary(&last)?;
+                return Ok(old.waiting_file().map_or(Placed::Nowhere, Placed::Beside));
+            }
+            Some(OldContent::Replaced(old)) if old.needs_merging(is_whole) => {
+                self.sink.close()?;
+                old.merge(is_whole, last_line).map_err(unwritable)
+            }
+            Some(OldContent::Replaced(old)) => {
+                self.write_summary(&last)?;
+                old.commit().map(|()| Kept::default()).map_err(unwritable)
+            }
+        };
+        kept.map(Placed::InOutput)
     }
 
-    fn clear_old_content(&mut self) -> io::Result<()> {
-        match self.old.take_if(|old| matches!(old, OldContent::Replaced(_))) {
-            Some(OldContent::Replaced(file)) => file.set_len(0).map_err(unwritable),
-            _ => Ok(()),
+    fn write_summary<S: Summary>(&mut self, last: &LastObject<S>) -> io::Result<()> {
+        // A search of one position with no claim has no account worth a line.
+        let claims = last.claims.filter(|claims| claims.total() > 0);
+        match &mut self.encoder {
+            Encoder::Text { .. } => last.summary.write_text_with(claims, &mut self.staged)?,
+            Encoder::Json => self.staged = json::summary(last)?,
+            Encoder::Csv(_) => {}
+            Encoder::Markdown(markdown) => markdown.write_document(last.summary, claims, &mut self.staged)?,
+            Encoder::Junit(junit) => junit.write_document(&serde_json::to_value(last)?, &self.sink)?,
         }
+        self.send().and_then(|()| self.sink.close())
+    }
+
+    fn start_new_content(&mut self) -> io::Result<()> {
+        if let Some(OldContent::Replaced(old)) = &mut self.old
+            && let Some(out) = old.start().map_err(unwritable)?
+        {
+            self.sink = Sink::new(out, false);
+        }
+        Ok(())
     }
 }

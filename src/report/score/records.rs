@@ -6,6 +6,7 @@ use anstyle::{AnsiColor, Style};
 
 use crate::chess::Position;
 use crate::input::Source;
+use crate::jobs::Account;
 use crate::jobs::score::{Expected, MateFindings, Scored, Status};
 use crate::notation::{san, uci};
 use crate::report::output::printable;
@@ -29,6 +30,10 @@ impl Report for Scored {
 
     fn is_new(&self) -> bool {
         self.status != Status::Skipped && !self.resumed
+    }
+
+    fn account(&self) -> Account {
+        self.account
     }
 
     fn verdict(&self) -> Verdict {
@@ -135,6 +140,7 @@ fn mate_flaws(mate: &MateFindings) -> impl Iterator<Item = &'static str> {
         (mate.wrong_sign, "a mate for the wrong side"),
         (mate.illegal_line, "an illegal line"),
         (mate.refuted, "the mate can be escaped"),
+        (mate.unproved, "no sound line to the mate"),
     ];
     flaws.into_iter().filter_map(|(applies, flaw)| applies.then_some(flaw))
 }

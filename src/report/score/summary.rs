@@ -78,7 +78,7 @@ impl ScoreSummary {
             let found = format!("{} claimed, {} found, {} shortest", mates.claims, mates.found, mates.shortest);
             let flawed =
                 format!("{} with the wrong sign, {} with an illegal line", mates.wrong_sign, mates.illegal_line);
-            format!("Mates: {found}, {flawed}, {} refuted", mates.refuted)
+            format!("Mates: {found}, {flawed}, {} refuted, {} unproved", mates.refuted, mates.unproved)
         }));
         lines.extend(self.subtotals.puzzle_rating.map(rating_in_words));
         if let Some(since) = tally.baseline {

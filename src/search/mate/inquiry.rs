@@ -14,6 +14,18 @@ pub struct Mate {
     pub keys: Vec<Move>,
     /// Best play by both sides. Of equally good moves it takes the first in the alphabet.
     pub line: Vec<Move>,
+    /// What became of the solution that was handed in.
+    pub solution: Solution,
+}
+
+/// A solution is sound if each of the attacker's moves mates in the plies that are left. Any defence may be shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Solution {
+    Sound,
+    /// The index of the first move that lets the mate go.
+    WrongAt(usize),
+    /// Time ran out.
+    Unchecked,
 }
 
 /// What an inquiry has shown.
@@ -36,6 +48,8 @@ enum Stage {
     Seeking,
     /// The mate from the end of the line takes exactly `plies`.
     Tracing,
+    /// The mate is known, and the solution has moves that are not of its line.
+    Proofreading,
     Finished,
     Abandoned,
 }
@@ -51,12 +65,26 @@ pub struct Inquiry {
     plies: u8,
     max_plies: u8,
     mate: Option<Mate>,
+    /// Someone's solution: each move, and the position after it.
+    solution: Vec<(Move, Position)>,
+    /// How many of its moves are known to be sound.
+    proofread: usize,
 }
 
 impl Inquiry {
     pub fn new(position: Position, max_moves: u8) -> Inquiry {
         let max_plies = 2 * max_moves.min(MAX_MOVES);
-        Inquiry { stage: Stage::Seeking, tip: position, moves: by_promise(&position), plies: 0, max_plies, mate: None }
+        let (moves, solution) = (by_promise(&position), Vec::new());
+        Inquiry { stage: Stage::Seeking, tip: position, moves, plies: 0, max_plies, mate: None, solution, proofread: 0 }
+    }
+
+    /// Also has it check `line`, which is legal, against the mate that it finds.
+    pub fn with_solution(mut self, line: &[Move]) -> Inquiry {
+        for &played in line {
+            let before = self.solution.last().map_or(self.tip, |&(_, position)| position);
+            self.solution.push((played, before.after(played)));
+        }
+        self
     }
 
     pub fn is_over(&self) -> bool {
@@ -65,6 +93,10 @@ impl Inquiry {
 
     /// The next questions, which all have the same number of plies.
     pub fn questions(&self) -> Vec<Question> {
+        if let (Stage::Proofreading, Some(mate)) = (self.stage, &self.mate) {
+            let plies = (mate.line.len() - self.proofread - 1) as u8;
+            return vec![Question { position: self.solution[self.proofread].1, plies }];
+        }
         if self.asks_about_the_tip() {
             return vec![Question { position: self.tip, plies: self.plies }];
         }
@@ -76,9 +108,16 @@ impl Inquiry {
     pub fn absorb(&mut self, answers: &[Answer]) -> Result<(), Stop> {
         if self.stage == Stage::Seeking && answers.contains(&Some(true)) {
             let moves = i32::from(self.plies.div_ceil(2)) * if self.plies % 2 == 1 { 1 } else { -1 };
-            self.mate = Some(Mate { moves, keys: Vec::new(), line: Vec::new() });
+            self.mate = Some(Mate { moves, keys: Vec::new(), line: Vec::new(), solution: Solution::Sound });
         }
-        if answers.contains(&None) {
+        if let (Stage::Proofreading, Some(mate)) = (self.stage, &mut self.mate) {
+            mate.solution = match answers {
+                [Some(true)] => Solution::Sound,
+                [Some(false)] => Solution::WrongAt(self.proofread),
+                _ => Solution::Unchecked,
+            };
+            self.proofread_from(self.proofread + 1);
+        } else if answers.contains(&None) {
             self.stage = Stage::Abandoned;
         } else if self.mate.is_none() {
             self.stage = if self.plies == self.max_plies { Stage::Finished } else { Stage::Seeking };
@@ -87,9 +126,21 @@ impl Inquiry {
             if !self.asks_about_the_tip() {
                 self.play_the_best(answers)?;
             }
-            self.stage = if self.plies == 0 { Stage::Finished } else { Stage::Tracing };
+            self.stage = Stage::Tracing;
+            if let Some(mate) = self.mate.as_ref().filter(|_| self.plies == 0) {
+                let shared = mate.line.iter().zip(&self.solution).take_while(|(ours, theirs)| **ours == theirs.0);
+                self.proofread_from(shared.count());
+            }
         }
         Ok(())
+    }
+
+    /// Goes to the attacker's next move of the solution. It is never past the mate, since the last one had to give that.
+    fn proofread_from(&mut self, ply: usize) {
+        let Some(mate) = &self.mate else { return };
+        self.proofread = ply + usize::from(ply % 2 == mate.line.len() % 2);
+        let is_open = mate.solution == Solution::Sound && self.proofread < self.solution.len().min(mate.line.len());
+        self.stage = if is_open { Stage::Proofreading } else { Stage::Finished };
     }
 
     pub fn finding(self) -> Finding {

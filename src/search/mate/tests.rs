@@ -2,8 +2,9 @@ use super::cpu::{Allowance, Search, Table};
 use super::*;
 use crate::backend::{BackendChoice, Config, CrossCheck, Stop, Watch};
 use crate::chess::{CastlingMode, random};
+use crate::chess::{Move, Position};
+use crate::notation::fen;
 use crate::notation::uci::{self, CastlingStyle};
-use crate::notation::{fen, moves};
 use crate::reference::Mailbox;
 
 /// Mates in one that the pruning could miss, with all their keys.
@@ -44,7 +45,7 @@ fn by_minimax(position: &Position, max_moves: u8) -> Finding {
     let mut board = Mailbox::from(position);
     let Some(plies) = distance(&board, 2 * max_moves) else { return Finding::None };
     let moves = if plies % 2 == 1 { i32::from(plies) / 2 + 1 } else { -i32::from(plies) / 2 };
-    let mut mate = Mate { moves, keys: Vec::new(), line: Vec::new() };
+    let mut mate = Mate { moves, keys: Vec::new(), line: Vec::new(), solution: Solution::Sound };
     for left in (0..plies).rev() {
         let mut best = board.successors();
         best.retain(|(_, child)| distance(child, left) == Some(left));
@@ -145,14 +146,6 @@ fn a_missing_answer_leaves_what_was_proven() {
     };
     assert_eq!(up_to(1, false), Finding::Unknown { none_within: 1, proven: None });
     assert_eq!(up_to(1, true), Finding::Unknown { none_within: 1, proven: Some(2) });
-}
-
-#[test]
-fn only_keys_are_keys() {
-    let (position, watch) = (read("kbK5/pp6/1P6/8/8/8/8/R7 w - - 0 1"), Watch::default());
-    let ask =
-        |text, moves| is_key(&position, moves::parse(&position, text).unwrap(), moves, Limit::after(None, &watch));
-    assert_eq!([ask("Ra6", 2), ask("Ra6", 1), ask("Ra6", 0), ask("Ra5", 2)], [true, false, false, false].map(Some));
 }
 
 #[test]

@@ -23,7 +23,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for bytes in [bytes].into_iter().chain(sealed(bytes).as_deref()) {
         let _ = (Plan::parse(bytes), UnitResult::parse(bytes));
     }
-    let _ = SavedRun::parse(bytes);
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, bytes).unwrap();
+    let _ = SavedRun::load(file.path());
     let Some(unit) = Unit::parse(bytes.to_vec(), BRANCHES) else { return };
     let trees = unit.batches(1, 1 << 20).flatten().flat_map(|batch| Roots::Stored(&batch.roots.into()).unpacked());
     for root in trees.flatten().flatten() {

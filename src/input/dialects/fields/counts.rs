@@ -2,6 +2,7 @@
 
 use super::{Field, Fields};
 use crate::chess::Square;
+use crate::input::ClaimKind;
 use crate::input::dialects::column::{self, Column};
 use crate::input::dialects::{epd, layout};
 use crate::input::draft::{Draft, Outcome};
@@ -92,7 +93,7 @@ impl Fields<'_> {
             let (first, reason) = group[0];
             let others: Vec<String> = group[1..].iter().map(|(field, _)| Word::whole(field.name).to_string()).collect();
             let others = if others.is_empty() { String::new() } else { format!("; nor are {}", others.join(", ")) };
-            draft.warn(first.unchecked(format_args!("{reason}{others}")));
+            draft.warn(first.unchecked(ClaimKind::Count, format_args!("{reason}{others}")));
         }
     }
 }

@@ -7,6 +7,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::column::Column;
+use crate::input::ClaimKind;
 use crate::notation::epd::count_claim;
 use crate::notation::{Diagnostic, Word};
 
@@ -37,8 +38,8 @@ pub struct Field<'a> {
 
 impl Field<'_> {
     /// The warning for a field that looks like a claim, and is not made one.
-    pub fn unchecked(&self, reason: impl std::fmt::Display) -> Diagnostic {
-        self.value.fault("unchecked-field", format!("{} is not checked: {reason}", Word::whole(self.name)))
+    pub fn unchecked(&self, kind: ClaimKind, reason: impl std::fmt::Display) -> Diagnostic {
+        self.value.fault(kind.unread(), format!("{} is not checked: {reason}", Word::whole(self.name)))
     }
 
     pub fn name_in(&self, error: Diagnostic) -> Diagnostic {

@@ -2,6 +2,7 @@
 
 use super::{Field, Fields};
 use crate::chess::{CastlingMode, Position};
+use crate::input::ClaimKind;
 use crate::input::dialects::column::Column;
 use crate::input::dialects::{epd, pgn, puzzle};
 use crate::input::draft::{Draft, Outcome};
@@ -36,7 +37,7 @@ impl Fields<'_> {
                 },
                 Column::Solution => match pgn::read_cell(draft, value, Some(position), castling) {
                     Ok(game) => solution = Some(game),
-                    Err(error) => draft.warn(field.unchecked(error)),
+                    Err(error) => draft.warn(field.unchecked(ClaimKind::Play, error)),
                 },
                 _ => {}
             }
@@ -70,7 +71,7 @@ impl Fields<'_> {
     ) -> Result<Option<Game>, Diagnostic> {
         let fen = draft.position;
         if moves.value.is_digits() {
-            draft.warn(moves.unchecked("it is a number, and no list of moves"));
+            draft.warn(moves.unchecked(ClaimKind::Play, "it is a number, and no list of moves"));
             return Ok(None);
         }
         if let Some(fen) = fen
@@ -81,7 +82,9 @@ impl Fields<'_> {
             return Ok(None);
         }
         if draft.is_tactical() || !draft.claims.counts.is_empty() {
-            draft.warn(moves.unchecked("the claims in the FEN's own cell are taken to be about the FEN"));
+            draft.warn(
+                moves.unchecked(ClaimKind::Play, "the claims in the FEN's own cell are taken to be about the FEN"),
+            );
             return Ok(None);
         }
         let is_mate = self.get(Column::Mate).is_some() || fen.and_then(|fen| self.stated_mate(&fen)).is_some();
@@ -89,7 +92,7 @@ impl Fields<'_> {
         let has_claims = has_counts || is_mate || self.0.iter().any(is_about_play);
         let game = match pgn::read_cell(draft, moves.value, fen, castling) {
             Err(error) if fen.is_some() && !has_claims => {
-                draft.warn(Diagnostic { span: error.span.clone(), ..moves.unchecked(error) });
+                draft.warn(Diagnostic { span: error.span.clone(), ..moves.unchecked(ClaimKind::Play, error) });
                 return Ok(None);
             }
             game => game?,

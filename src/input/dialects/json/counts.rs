@@ -3,6 +3,7 @@
 use super::cursor::{self, MAX_NESTING, is_container};
 use super::members::{self, MAX_MEMBERS, Member, fields, members};
 use crate::chess::MAX_DEPTH;
+use crate::input::ClaimKind;
 use crate::input::dialects::column::{self, Column};
 use crate::input::dialects::{epd, layout};
 use crate::input::draft::{Draft, Outcome};
@@ -57,7 +58,9 @@ pub fn read(draft: &mut Draft, members: &[Member], place: Place) -> Outcome {
         if matches!(column::plain(&member.name).as_str(), "stats" | "statistics") && member.raw.starts_with('{') {
             read(draft, &self::members(member.raw), place.enter(member.raw, depth)?)?;
         } else if !is_one_count && undeclared(draft, member.raw, &member.name, place)? {
-            draft.warn(member.field().unchecked("it looks like a claim, in a form that is not known"));
+            draft.warn(
+                member.field().unchecked(ClaimKind::Unknown, "it looks like a claim, in a form that is not known"),
+            );
         }
     }
     Ok(())

@@ -10,6 +10,7 @@ use std::ops::Range;
 use super::column::Column;
 use super::puzzle::stated_mate;
 use crate::chess::{CastlingMode, Color};
+use crate::input::ClaimKind;
 use crate::input::bytes::{self, MAX_LINE, Stream};
 use crate::input::draft::{Draft, MAX_WARNINGS, Outcome};
 use crate::notation::{Diagnostic, Word};
@@ -185,7 +186,8 @@ fn classify_object<'a>(object: Word<'a>, warnings: &mut Vec<Diagnostic>) -> Foun
             || if is_container(member.raw) { cursor::holds_claim(member.raw) } else { states_mate(&member.raw) };
         let is_loose = !is_holder(member) && (member.is_claim() || has_claim());
         if (is_loose || states_mate(&member.name)) && warnings.len() < MAX_WARNINGS {
-            let warning = member.field().unchecked("it stands beside the records, and in none of them");
+            let warning =
+                member.field().unchecked(ClaimKind::Unknown, "it stands beside the records, and in none of them");
             warnings.push(Diagnostic { span: None, ..warning });
         }
     }

@@ -47,8 +47,17 @@ impl Player for OnDevice {
         Ok(())
     }
 
-    fn ask(&mut self, position: &Position, _: Option<u32>, _: &Watch, _: Follow) -> Result<Option<Thought>, Trouble> {
-        let answer = self.answers.get(position).cloned().flatten();
+    fn ask(
+        &mut self,
+        position: &Position,
+        _: Option<u32>,
+        watch: &Watch,
+        _: Follow,
+    ) -> Result<Option<Thought>, Trouble> {
+        let Some(answer) = self.answers.get(position).cloned() else {
+            // The end of a line that is being completed. The CPU gives the same move, with no batch to wait for.
+            return Ok(exact::search(position, self.depth, watch, &mut |_| {})?);
+        };
         let missing = || Stop::Device(format!("the device gave no move for {}", fen::write(position)));
         Ok(Some(answer.ok_or_else(missing)?))
     }

@@ -5,7 +5,7 @@ use crate::backend::{Description, Watch};
 use crate::chess::Position;
 use crate::engine::perft::{self, Client, Generator, Question, StatedPosition, Wait};
 use crate::engine::player;
-use crate::engine::process::{Engine, EngineOption, Launch, Trouble};
+use crate::engine::process::{Engine, Launch, Trouble};
 use crate::input::Claims;
 use crate::jobs::score::results::{EngineSetup, Terms};
 use crate::notation::uci::CastlingStyle;
@@ -19,12 +19,12 @@ impl Team {
         let others: Vec<Engine> = (1..jobs).map(|_| first.twin()).collect();
         let recruit =
             |engine| Box::new(EnginePlayer { engine, counter: None, limits, plays_chess960 }) as Box<dyn Player>;
-        let spelled = |EngineOption { name, value }: &EngineOption| match value {
-            Some(value) => format!("{name}={value}"),
-            None => name.clone(),
+        let setup = EngineSetup {
+            command: launch.command.to_string(),
+            options: launch.options.iter().map(ToString::to_string).collect(),
+            init: launch.init.clone(),
+            build: Some(launch.fingerprint()),
         };
-        let setup =
-            EngineSetup { command: launch.command.to_string(), options: launch.options.iter().map(spelled).collect() };
         let device = format!("{jobs} process{}", if jobs == 1 { "" } else { "es" });
         Ok(Team {
             players: std::iter::once(first).chain(others).take(jobs).map(recruit).collect(),

@@ -9,7 +9,7 @@ use crate::frontier::Packed;
 use crate::search::mate::question::{Answer, Limit, Question};
 
 /// The clock is read once in this many searched nodes, which take about a microsecond each.
-const NODES_BETWEEN_CLOCK_READS: u32 = 256;
+const NODES_BETWEEN_CLOCK_READS: u64 = 256;
 /// Up to this many plies from the end, moves are ordered without being made.
 const NEAR_THE_END: u8 = 5;
 
@@ -21,16 +21,22 @@ pub struct Search<'a> {
     history: History,
     /// The untried moves of the nodes on the path, with their scores.
     untried: Vec<(i32, Move)>,
-    nodes: u32,
+    nodes_left: u64,
 }
 
 impl<'a> Search<'a> {
     pub fn new(table: &'a Table<'a>) -> Search<'a> {
         let (shallow, history) = (ShallowSolver::default(), History::new());
-        Search { table, shallow, threats: [None; 256], history, untried: Vec::new(), nodes: 0 }
+        Search { table, shallow, threats: [None; 256], history, untried: Vec::new(), nodes_left: 0 }
     }
 
     pub fn answer(&mut self, question: &Question, limit: Limit) -> Answer {
+        self.answer_within(question, limit, u64::MAX)
+    }
+
+    /// Also gives up after searching so many `nodes`.
+    pub fn answer_within(&mut self, question: &Question, limit: Limit, nodes: u64) -> Answer {
+        self.nodes_left = nodes;
         self.untried.clear();
         self.ends_in_mate(&PackedBoard(Packed::from(&question.position)), question.plies, &limit)
     }
@@ -51,8 +57,8 @@ impl<'a> Search<'a> {
     }
 
     fn search(&mut self, node: &PackedBoard, plies: u8, limit: &Limit) -> Answer {
-        self.nodes = self.nodes.wrapping_add(1);
-        if self.nodes.is_multiple_of(NODES_BETWEEN_CLOCK_READS) && limit.is_reached() {
+        self.nodes_left = self.nodes_left.checked_sub(1)?;
+        if self.nodes_left.is_multiple_of(NODES_BETWEEN_CLOCK_READS) && limit.is_reached() {
             return None;
         }
         match plies {

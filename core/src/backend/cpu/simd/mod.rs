@@ -23,7 +23,7 @@ use kernels::LaneKernels;
 pub use kernels::{Kernels, TwoPlies};
 
 /// Names an instruction set to use in place of the fastest.
-const SIMD_VARIABLE: &str = "PLYFORGE_SIMD";
+pub const SIMD_VARIABLE: &str = "PLYFORGE_SIMD";
 
 /// The kernels for one set of instructions.
 #[derive(Clone)]
