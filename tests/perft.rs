@@ -173,7 +173,7 @@ fn assert_grand_chess_tree(backend: &str, depths: [u64; 2]) {
         let row = published["results"].as_array().unwrap().iter().find(|row| row["depth"] == deepest).unwrap();
         let sum =
             |columns: &[&str]| columns.iter().map(|&column| row[column].as_u64().unwrap()).sum::<u64>().to_string();
-        let expected = json!({
+        let mut expected = json!({
             "captures": sum(&["captures"]),
             "en_passant": sum(&["enpassants"]),
             "castles": sum(&["castles"]),
@@ -183,6 +183,11 @@ fn assert_grand_chess_tree(backend: &str, depths: [u64; 2]) {
             "double_checks": sum(&["direct_discovered_checks", "double_discovered_checks"]),
             "checkmates": sum(&["total_mates"]),
         });
+        for kind in ["direct", "single_discovered", "direct_discovered", "double_discovered"] {
+            for column in [format!("{kind}_checks"), format!("{kind}_mates")] {
+                expected[&column] = sum(&[&column]).into();
+            }
+        }
         let fen = published["position_fen"].as_str().unwrap();
         let run = plyforge(&format!("perft '{fen}' -d {deepest} --stats --format json --backend {backend}")).exits(0);
         assert_eq!(run.records()[0]["stats"], expected, "{file}");

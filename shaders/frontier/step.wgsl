@@ -50,7 +50,7 @@ struct StoredPosition {
 
 struct Sample {
     position: StoredPosition,
-    counts: array<vec4<u32>, 3>,
+    counts: array<vec4<u32>, 4>,
 }
 
 struct Report {
@@ -96,7 +96,7 @@ fn finish_items(items: u32) {
 }
 
 // Hands the cross-check a result that went into the totals.
-fn offer_sample(id: Invocation, item: u32, counts: array<vec4<u32>, 3>) {
+fn offer_sample(id: Invocation, item: u32, counts: array<vec4<u32>, 4>) {
     if id.lane == params.sample_lane && id.group.x % params.sample_stride == 0u {
         report.samples[id.group.x / params.sample_stride] = Sample(positions[item], counts);
     }

@@ -5,9 +5,10 @@
 struct Kinds {
     // Moves, captures, en passant captures and castles.
     moves: vec4<u32>,
-    // Promotions, checks, discovered checks and double checks.
+    promotions: u32,
+    // Direct, single discovered, direct and discovered, and double discovered. The checks are without the mates.
     checks: vec4<u32>,
-    checkmates: u32,
+    mates: vec4<u32>,
 }
 
 // Where our pieces give check from, and those of them that may uncover one.
@@ -46,10 +47,12 @@ fn count_check(kinds: ptr<function, Kinds>, position: Packed, played: u32) {
     // A check by the rook that has just castled is direct.
     let rook_to = select(3u, 5u, move_to(played) > move_from(played));
     let arrival = square_bit(select(move_to(played), rook_to, move_kind(played) == CASTLE) ^ 56u);
+    let is_direct = has_any(legality.checkers & arrival);
     let is_double = has_several(legality.checkers);
-    let is_discovered = !is_double && has_any(legality.checkers & ~arrival);
-    (*kinds).checks += vec4<u32>(vec4(false, is_check, is_discovered && !is_mate, is_double && !is_mate));
-    (*kinds).checkmates += u32(is_mate);
+    let kind = 2u * u32(is_double) + u32(!is_direct);
+    let one = vec4<u32>(vec4(kind) == vec4(0u, 1u, 2u, 3u));
+    (*kinds).checks += one * u32(is_check && !is_mate);
+    (*kinds).mates += one * u32(is_mate);
 }
 
 fn count_set(kinds: ptr<function, Kinds>, position: Packed, moves: PieceMoves) {
@@ -59,7 +62,7 @@ fn count_set(kinds: ptr<function, Kinds>, position: Packed, moves: PieceMoves) {
     let en_passant = u32(move_piece(moves.partial_move) == PAWN && has_any(moves.targets & position.ours));
     let captures = times * population(moves.targets & their_pieces(position)) + en_passant;
     (*kinds).moves += vec4(all_moves, captures, en_passant, population(moves.targets & our_pieces(position)));
-    (*kinds).checks.x += select(0u, all_moves, promotes);
+    (*kinds).promotions += select(0u, all_moves, promotes);
 }
 
 fn kinds_of_moves(position: Packed) -> Kinds {
@@ -103,11 +106,13 @@ fn kinds(id: Invocation) {
     let label = labels[item];
     let columns = array(
         one_if_sound(position), found.moves.x, found.moves.y, found.moves.z, found.moves.w,
-        found.checks.x, found.checks.y, found.checks.z, found.checks.w, found.checkmates,
+        found.promotions, found.checks.x, found.checks.y, found.checks.z, found.checks.w,
+        found.mates.x, found.mates.y, found.mates.z, found.mates.w,
     );
-    for (var column = 0u; column < 10u; column++) {
+    for (var column = 0u; column < 14u; column++) {
         add_to_total(id.group.x, label.x, column, mul_u64(label.y, columns[column]));
     }
-    offer_sample(id, item, array(found.moves, found.checks, vec4(found.checkmates, 0u, 0u, 0u)));
+    let middle = array(vec4(found.promotions, found.checks.xyz), vec4(found.checks.w, found.mates.xyz));
+    offer_sample(id, item, array(found.moves, middle[0], middle[1], vec4(found.mates.w, 0u, 0u, 0u)));
     finish_items(1u);
 }

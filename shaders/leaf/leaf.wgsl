@@ -33,6 +33,6 @@ fn leaf(id: Invocation) {
         }
     }
     flush_tally(tally, id.group.x);
-    offer_sample(id, item - STRIDE, array(vec4(last_counts, 0u, 0u), vec4(0u), vec4(0u)));
+    offer_sample(id, item - STRIDE, array(vec4(last_counts, 0u, 0u), vec4(0u), vec4(0u), vec4(0u)));
     finish_items((item - run.first) / STRIDE);
 }

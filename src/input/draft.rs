@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use plyforge_core::backend::Statistic;
+
 use super::bytes::clean;
 use super::game::Game;
-use super::record::{Claims, Entry, ExpectedCount, ExpectedStat, MoveStat, Note, Record, Source};
+use super::record::{Claims, Entry, ExpectedCount, ExpectedStat, Note, Record, Source};
 use crate::chess::{CastlingMode, Move, Position};
 use crate::notation::{Diagnostic, Word, epd, fen, moves, number};
 
@@ -190,7 +192,7 @@ impl Draft {
     }
 
     /// One of the Wiki's columns, for the count at `depth`.
-    pub fn stat(&mut self, depth: u8, stat: MoveStat, word: Word) -> Outcome {
+    pub fn stat(&mut self, depth: u8, stat: Statistic, word: Word) -> Outcome {
         let (moves, stats) = (number::count(word)?, &mut self.claims.stats);
         match stats.binary_search_by_key(&(depth, stat), |known| (known.depth, known.stat)) {
             Err(place) => stats.insert(place, ExpectedStat { depth, stat, moves }),

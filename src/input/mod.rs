@@ -15,7 +15,5 @@ mod write;
 pub use entries::Entries;
 pub use file::ReadOptions;
 pub use game::PgnPositions;
-#[cfg(test)]
-pub use record::MoveStat;
 pub use record::{ClaimKind, Claims, Entry, ExpectedCount, ExpectedStat, Note, Record, Source};
 pub use write::{write_epd, write_standard_epd};

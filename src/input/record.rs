@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use plyforge_core::backend::Statistic;
+
 use crate::chess::{Move, Position, Square};
 use crate::notation::Diagnostic;
 
@@ -92,31 +94,11 @@ pub struct ExpectedCount {
     pub nodes: u128,
 }
 
-/// A column of the Chess Programming Wiki's perft tables, in their order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum MoveStat {
-    Captures,
-    EnPassant,
-    Castles,
-    Promotions,
-    Checks,
-    DiscoveredChecks,
-    DoubleChecks,
-    Checkmates,
-}
-
-impl MoveStat {
-    /// As `perft --stats` has it.
-    pub fn name(self) -> &'static str {
-        plyforge_core::backend::Stats::NAMES[1 + self as usize]
-    }
-}
-
 /// How many of the moves that lead to the nodes at `depth` a suite expects to be of one kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ExpectedStat {
     pub depth: u8,
-    pub stat: MoveStat,
+    pub stat: Statistic,
     pub moves: u128,
 }
 

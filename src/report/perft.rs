@@ -33,6 +33,14 @@ impl Report for PerftResult {
         "discovered_checks",
         "double_checks",
         "checkmates",
+        "direct_checks",
+        "single_discovered_checks",
+        "direct_discovered_checks",
+        "double_discovered_checks",
+        "direct_mates",
+        "single_discovered_mates",
+        "direct_discovered_mates",
+        "double_discovered_mates",
     ];
 
     fn write_text(&self, _: Option<&Source>, out: &mut dyn Write) -> io::Result<()> {

@@ -24,7 +24,7 @@ fn verify_names_the_column_that_differs() {
 fn the_columns_of_our_own_output_are_claims() {
     let stats = plyforge("perft kiwipete --depth 3 --stats --format json").exits(0).stdout;
     let verified = plyforge_with_input("verify - --format json", stats).exits(0);
-    assert_eq!(verified.summary()["stats_checked"], 8);
+    assert_eq!(verified.summary()["stats_checked"], 16);
     let wrong = verified.stdout.replace(r#""expected":"17102""#, r#""expected":"17103""#);
     assert!(plyforge_with_input("verify -", wrong).exits(1).stdout.contains("captures: expected 17103"));
 }

@@ -51,7 +51,7 @@ impl Audit {
 
     /// The same for the kinds of the moves of `position`.
     pub fn check_stats(&self, position: &Packed, stats: &Stats) -> Result<(), Stop> {
-        let recount = |position: &_| super::stats::reference_stats(&reference::Mailbox::from(position));
+        let recount = |position: &_| Stats::by_reference(&reference::Mailbox::from(position));
         self.compare(position, &"the statistics of the moves", *stats, recount)
     }
 

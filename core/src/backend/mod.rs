@@ -16,7 +16,7 @@ pub use audit::Audit;
 pub use host::HostConfig;
 pub use query::{Counts, Metric, Query, Roots};
 pub use sampler::{Coverage, Sample, Sampler};
-pub use stats::Stats;
+pub use stats::{Statistic, Stats};
 pub use stop::{Disagreement, Stop};
 pub use tree::{Root, Tree, add_weighted};
 pub use watch::Watch;

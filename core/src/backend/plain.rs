@@ -38,7 +38,7 @@ impl Generator for Mailbox {
     }
 
     fn stats_of_moves(&self) -> Stats {
-        super::stats::reference_stats(self)
+        Stats::by_reference(self)
     }
 }
 
@@ -68,7 +68,7 @@ impl Generator for Position {
     }
 
     fn stats_of_moves(&self) -> Stats {
-        super::cpu::stats_of_moves(self)
+        Stats::by_rules(self)
     }
 }
 

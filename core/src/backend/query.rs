@@ -25,7 +25,7 @@ impl Metric {
     pub fn width(self) -> usize {
         match self {
             Metric::Nodes => 1,
-            Metric::Kinds => Stats::NAMES.len(),
+            Metric::Kinds => Stats::COLUMNS,
         }
     }
 

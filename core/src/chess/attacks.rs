@@ -174,13 +174,13 @@ pub fn of(piece: Piece, square: Square, occupied: Bitboard) -> Bitboard {
 
 /// The rank, file or diagonal through both squares, edge to edge; empty if they share none.
 #[inline]
-pub fn line(one: Square, other: Square) -> Bitboard {
+pub const fn line(one: Square, other: Square) -> Bitboard {
     Bitboard(LINE[one.index()][other.index()])
 }
 
 /// The squares strictly between two that share a line.
 #[inline]
-pub fn between(one: Square, other: Square) -> Bitboard {
+pub const fn between(one: Square, other: Square) -> Bitboard {
     let from_lower_to_higher = (!0 << one.index()) ^ (!0 << other.index());
     let with_lower_end = line(one, other).0 & from_lower_to_higher;
     Bitboard(with_lower_end & with_lower_end.wrapping_sub(1))

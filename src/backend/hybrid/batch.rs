@@ -22,7 +22,7 @@ pub struct Batch<'a> {
 impl<'a> Batch<'a> {
     /// For trees of these `depths`.
     pub fn new(metric: Metric, depths: &[u8], watch: &'a Watch) -> Batch<'a> {
-        let columns = |depth: u8| if metric == Metric::Nodes { usize::from(depth) + 1 } else { Stats::NAMES.len() };
+        let columns = |depth: u8| if metric == Metric::Nodes { usize::from(depth) + 1 } else { Stats::COLUMNS };
         Batch { metric, watch, totals: depths.iter().map(|&depth| vec![0; columns(depth)]).collect(), open: Vec::new() }
     }
 

@@ -250,6 +250,6 @@ fn gpu_two_adapters_share_the_work() {
         let mut backend = on_adapters(adapters, &config(BackendChoice::Gpu, merge).0, Instant::now()).unwrap();
         assert_eq!(backend.count(&trees, &watch, &Audit::new(true)).unwrap(), expected);
         assert!(matches!(&backend.shares()[..], [(_, one), (_, other)] if *one > 0.0 && *other > 0.0));
-        assert_eq!(backend.stats(&Tree::of(&Position::start(), 5), &watch, &Audit::new(true)).unwrap().checkmates, 347);
+        assert_eq!(backend.stats(&Tree::of(&Position::start(), 5), &watch, &Audit::new(true)).unwrap().mates[0], 347);
     }
 }

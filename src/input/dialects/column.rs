@@ -1,7 +1,8 @@
 //! What the name of a column, or of a JSON member, says about its value.
 
+use plyforge_core::backend::Statistic;
+
 use crate::input::draft::MoveOpcode;
-use crate::input::record::MoveStat;
 use crate::notation::Word;
 use crate::notation::epd::depth_label;
 
@@ -21,7 +22,7 @@ pub enum Column {
     Numbered(u32),
     /// Counts by depth, or a list of objects with a count in each.
     Results,
-    Stat(MoveStat),
+    Stat(Statistic),
     MoveList(MoveOpcode),
     Variation,
     Mate,
@@ -42,6 +43,10 @@ pub fn plain(name: &str) -> String {
     name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect()
 }
 
+fn is_spelled(snake_case: &str, plain: &str) -> bool {
+    snake_case.bytes().filter(|&byte| byte != b'_').eq(plain.bytes())
+}
+
 impl Column {
     pub fn named(name: &str) -> Column {
         match plain(name).as_str() {
@@ -53,14 +58,18 @@ impl Column {
             "counts" | "perfts" | "results" | "depths" | "nodecounts" | "perftresults" | "perftcounts" => {
                 Column::Results
             }
-            "captures" => Column::Stat(MoveStat::Captures),
-            "ep" | "enpassant" | "enpassants" => Column::Stat(MoveStat::EnPassant),
-            "castles" | "castlings" => Column::Stat(MoveStat::Castles),
-            "promotions" => Column::Stat(MoveStat::Promotions),
-            "checks" => Column::Stat(MoveStat::Checks),
-            "discoverychecks" | "discoveredchecks" => Column::Stat(MoveStat::DiscoveredChecks),
-            "doublechecks" => Column::Stat(MoveStat::DoubleChecks),
-            "checkmates" | "mates" | "totalmates" => Column::Stat(MoveStat::Checkmates),
+            "captures" => Column::Stat(Statistic::Captures),
+            "ep" | "enpassant" | "enpassants" => Column::Stat(Statistic::EnPassant),
+            "castles" | "castlings" => Column::Stat(Statistic::Castles),
+            "promotions" => Column::Stat(Statistic::Promotions),
+            "checks" => Column::Stat(Statistic::Checks),
+            "discoverychecks" | "discoveredchecks" => Column::Stat(Statistic::DiscoveredChecks),
+            "doublechecks" => Column::Stat(Statistic::DoubleChecks),
+            "checkmates" | "mates" | "totalmates" => Column::Stat(Statistic::Checkmates),
+            "totalchecks" => Column::Stat(Statistic::TotalChecks),
+            name if let Some(&stat) = Statistic::WRITTEN.iter().find(|it| is_spelled(it.name(), name)) => {
+                Column::Stat(stat)
+            }
             "bm" | "bestmove" | "bestmoves" => Column::MoveList(MoveOpcode::Best),
             "am" | "avoidmove" | "avoidmoves" => Column::MoveList(MoveOpcode::Avoid),
             "pv" => Column::Variation,

@@ -1,5 +1,7 @@
 //! Seeded properties: records round-trip, and no bytes cause a panic.
 
+use plyforge_core::backend::Statistic;
+
 use super::*;
 use crate::chess::Position;
 use crate::chess::random::{self, Rng};
@@ -27,7 +29,7 @@ fn claims(position: &Position, rng: &mut Rng) -> Claims {
         let nodes = u128::from(rng.next_u64()) << rng.below(64);
         if rng.one_in(60) {
             claims.counts.push(ExpectedCount { depth, nodes });
-            let stat = [MoveStat::EnPassant, MoveStat::DoubleChecks, MoveStat::Checkmates][rng.below(3)];
+            let stat = [Statistic::EnPassant, Statistic::DoubleChecks, Statistic::Checkmates][rng.below(3)];
             claims.stats.extend(rng.one_in(2).then_some(ExpectedStat { depth, stat, moves: nodes / 2 }));
         }
     }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 
 use super::{Count, Ran};
-use crate::backend::{Counter, Disagreement, Stats, Stop, Tree, Watch, add_weighted};
+use crate::backend::{Counter, Disagreement, Statistic, Stats, Stop, Tree, Watch, add_weighted};
 use crate::chess::Position;
 use crate::notation::fen;
 use crate::notation::uci::{self, CastlingStyle};
@@ -51,7 +51,7 @@ pub struct PerftSummary {
 
 /// The kinds of move by name; the node count is reported beside them.
 pub fn named_stats(stats: &Stats) -> impl Iterator<Item = (&'static str, Count)> {
-    Stats::NAMES.into_iter().zip(stats.columns().map(Count)).skip(1)
+    Statistic::WRITTEN.into_iter().map(|statistic| (statistic.name(), Count(statistic.of(stats))))
 }
 
 fn stats_by_name<S: serde::Serializer>(stats: &Option<Stats>, serializer: S) -> Result<S::Ok, S::Error> {

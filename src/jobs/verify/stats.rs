@@ -60,10 +60,7 @@ pub fn check(
         let tree = Tree::of(position, columns[0].depth);
         let stats = if tree.depth == 0 { Stats::default() } else { counter.stats(&tree, watch)? };
         let held_so_far = checked.iter().all(CheckedStat::holds);
-        // The first of the columns is the nodes.
-        checked.extend(
-            columns.iter().map(|expected| CheckedStat::new(expected, stats.columns()[1 + expected.stat as usize])),
-        );
+        checked.extend(columns.iter().map(|expected| CheckedStat::new(expected, expected.stat.of(&stats))));
         let backend = counter.description().backend;
         let can_confirm = (1..=REFERENCE_PATIENCE).contains(&stats.nodes) && backend != REFERENCE;
         if held_so_far && !checked.iter().all(CheckedStat::holds) && can_confirm {
@@ -109,13 +106,4 @@ pub fn refuse_wrong_stats(input: Input, caps: Caps, config: Config, watch: &Watc
             None => Ok(record),
         }
     })
-}
-
-#[cfg(test)]
-#[test]
-fn the_columns_are_in_the_order_of_the_statistics() {
-    use crate::input::MoveStat::*;
-    let names = [Captures, EnPassant, Castles, Promotions, Checks, DiscoveredChecks, DoubleChecks, Checkmates];
-    let expected = "captures en_passant castles promotions checks discovered_checks double_checks checkmates";
-    assert_eq!(names.map(|stat| stat.name()).join(" "), expected);
 }

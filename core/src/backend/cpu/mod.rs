@@ -8,6 +8,7 @@ mod budget;
 mod descent;
 mod host;
 mod kinds;
+mod leaf;
 #[cfg(test)]
 mod level_tests;
 mod merged;
@@ -28,7 +29,6 @@ use super::{Audit, Backend, Counts, Description, HostConfig, Profile, Query, Roo
 use budget::Budget;
 use descent::{Descent, Place, with_totals};
 use host::{Host, Meter};
-pub use kinds::stats_of_moves;
 pub use merged::PLIES as LAST_PLIES;
 pub use parcel::Litter;
 pub use shared::SharedLevel;

@@ -68,7 +68,7 @@ impl Litter {
         let mut below = vec![PlyCounts::default(); self.parents.positions().len()];
         for &(parent, child) in &self.moves {
             let [moves, replies] = self.counts[child as usize];
-            below[parent as usize].add(PlyCounts::through_child(moves.into(), replies.into()));
+            below[parent as usize] += PlyCounts::through_child(moves.into(), replies.into());
         }
         host.pool.first_worker().totals.add_parents(self.parents.iter().map(|(_, paths)| paths).zip(below))
     }

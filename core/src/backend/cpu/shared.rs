@@ -2,7 +2,7 @@
 
 use super::descent::{Bottom, Descent, Place, plies};
 use super::host::{Host, LastPlies, Meter};
-use super::kinds::Kinds;
+use super::kinds::{self, Kinds};
 use super::merged::{self, Merged};
 use super::parcel::Litter;
 use super::walk::{self, Walk};
@@ -14,14 +14,14 @@ use crate::frontier::{Parcel, ParcelQueue};
 const COST_OF_THREE_PLIES: f64 = 2.5;
 /// And what each further ply multiplies that by.
 const COST_OF_A_PLY: f64 = 10.0;
-/// Finding the kinds of a position's moves, over expanding it.
-const COST_OF_STATISTICS: f64 = 0.1;
+/// The same for statistics, from their own last level.
+const COST_OF_STATISTICS: f64 = 1.5;
 
 /// How far from the end the host's own last level is.
 pub fn last_plies(metric: Metric) -> u8 {
     match metric {
         Metric::Nodes => merged::PLIES,
-        Metric::Kinds => 1,
+        Metric::Kinds => kinds::PLIES,
     }
 }
 
@@ -39,7 +39,7 @@ impl Counting<'_> {
     /// For a last level that is `plies` from the end.
     pub fn bottom(&self, plies: u8) -> Bottom {
         let cost = match self.metric {
-            Metric::Nodes if !self.merge => return walk::bottom(self.host.pool.size(), plies),
+            _ if !self.merge => return walk::bottom(self.host.pool.size(), plies),
             Metric::Nodes => COST_OF_THREE_PLIES,
             Metric::Kinds => COST_OF_STATISTICS,
         };
@@ -51,12 +51,11 @@ impl Counting<'_> {
 
     /// Calls `finish` with what suits positions that are `remaining` plies from the end.
     pub fn with_last_plies<T>(&self, remaining: u8, finish: impl FnOnce(&dyn LastPlies) -> T) -> T {
-        if self.metric == Metric::Kinds {
-            finish(&Kinds { audit: self.audit })
-        } else if self.merge && remaining == merged::PLIES {
-            finish(&Merged { audit: self.audit, memory: self.host.budget.last_children() })
-        } else {
-            finish(&Walk { audit: self.audit, watch: self.watch })
+        let (audit, memory) = (self.audit, self.host.budget.last_children());
+        match self.metric {
+            _ if !self.merge || remaining != last_plies(self.metric) => finish(&Walk { audit, watch: self.watch }),
+            Metric::Nodes => finish(&Merged { audit, memory }),
+            Metric::Kinds => finish(&Kinds { audit, memory }),
         }
     }
 }
@@ -88,7 +87,7 @@ impl<'a> SharedLevel<'a> {
         };
         let place =
             Place { parcels: parcels.clone(), fraction: self.fraction_of(parcels.total()), ..self.place.clone() };
-        if !merge && metric == Metric::Nodes || place.remaining <= last_plies(metric) {
+        if !merge || place.remaining <= last_plies(metric) {
             return finish(&place);
         }
         // The shared level stays, though this part of it is done with.

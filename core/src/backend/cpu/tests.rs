@@ -11,6 +11,9 @@ use crate::frontier::Packed;
 use crate::notation::fen;
 
 const BARE_KINGS: &str = "k7/8/8/8/8/8/8/7K w - - 0 1";
+/// En passant uncovers two checks, and in the second that mates.
+const TWICE_UNCOVERED: [&str; 2] =
+    ["8/8/4k3/3pP3/8/1B6/8/K3R3 w - d6 0 1", "8/3p4/4kp2/3pPp2/8/1B4B1/8/K3R3 w - d6 0 1"];
 
 fn configs() -> impl Iterator<Item = HostConfig> {
     let choices = [(true, 1 << 30, 2), (false, 1 << 30, 3), (true, 1, 1), (true, 12 << 20, 3)];
@@ -94,11 +97,16 @@ fn an_interrupted_count_gives_no_total() {
 #[test]
 fn statistics_match_the_reference() {
     let (watch, audit) = (Watch::default(), Audit::new(true));
-    let roots: Vec<Root> = random::assorted(33).take(600).map(|p| Root { position: (&p).into(), weight: 3 }).collect();
+    let roots: Vec<Root> = random::assorted(33)
+        .take(600)
+        .chain(TWICE_UNCOVERED.map(fen::position))
+        .map(|p| Root { position: (&p).into(), weight: 3 })
+        .collect();
     let mut trees = Vec::from_iter((0..=2).map(|depth| Tree { roots: roots.clone(), depth }));
     trees.extend(["position3", "position4"].map(|name| Tree::of(&fen::position(name), 4)));
     let expected = reference().count_trees(&trees, Metric::Kinds, &watch, &audit).unwrap();
-    assert!(Metric::Kinds.at(&expected[2], 2).iter().all(|&count| count > 0), "{expected:?}");
+    let [first, second] = [1, 2].map(|ply| Metric::Kinds.at(&expected[2], ply));
+    assert!(first.iter().zip(second).all(|(first, second)| first + second > 0), "{expected:?}");
     for config in configs() {
         let mut backend = CpuBackend::open(&config).unwrap();
         assert_eq!(backend.count_trees(&trees, Metric::Kinds, &watch, &audit).unwrap(), expected);

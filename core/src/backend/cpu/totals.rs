@@ -12,6 +12,15 @@ impl PlyCounts {
     /// The width of the first field. The second is twice as wide, and the third has the rest.
     const BITS: u32 = MAX_MOVES.ilog2() + 1;
 
+    pub const MOVES_AT: usize = Self::BITS as usize;
+    pub const REPLIES_AT: usize = 3 * Self::MOVES_AT;
+
+    /// What a child adds to its parent, from a word with its moves and replies in their places.
+    #[inline(always)]
+    pub fn of_child(word: u64) -> PlyCounts {
+        PlyCounts(word | 1)
+    }
+
     /// What a child with these `moves` and `replies` adds to its parent.
     #[inline(always)]
     pub fn through_child(moves: u64, replies: u64) -> PlyCounts {
@@ -19,16 +28,18 @@ impl PlyCounts {
         PlyCounts(1 | moves << Self::BITS | replies << (3 * Self::BITS))
     }
 
-    #[inline(always)]
-    pub fn add(&mut self, child: PlyCounts) {
-        self.0 += child.0;
-    }
-
     /// From ply 0, the position itself.
     #[inline(always)]
     pub fn by_ply(self) -> [u64; 4] {
         let low = |word: u64, bits: u32| word & ((1 << bits) - 1);
         [1, low(self.0, Self::BITS), low(self.0 >> Self::BITS, 2 * Self::BITS), self.0 >> (3 * Self::BITS)]
+    }
+}
+
+impl std::ops::AddAssign for PlyCounts {
+    #[inline(always)]
+    fn add_assign(&mut self, child: PlyCounts) {
+        self.0 += child.0;
     }
 }
 

@@ -2,10 +2,10 @@
 
 use super::descent::Bottom;
 use super::host::LastPlies;
-use super::simd::{Block, FILL};
-use super::worker::{Leaf, Worker};
-use crate::backend::{Audit, Stop, Watch};
-use crate::chess::MAX_DEPTH;
+use super::leaf::Leaf;
+use super::simd::{Block, FILL, KindCounts, TwoPlies};
+use super::worker::Worker;
+use crate::backend::{Audit, Metric, Stop, Watch};
 use crate::frontier::WeightedPositions;
 
 /// So many nodes for each thread keep all of them busy to the end.
@@ -32,7 +32,7 @@ impl LastPlies for Walk<'_> {
         let Worker { totals, leaf, generator, .. } = worker;
         let (positions, spare_blocks) = (batch.positions(), &mut generator.spare);
         let mut root = spare_blocks.pop().unwrap_or_default();
-        let (mut first, mut unreported) = (0, 0.0);
+        let (metric, mut counts, mut first, mut unreported) = (totals.metric, Vec::new(), 0, 0.0);
         while first < positions.len() {
             // Positions that add to the same totals share a block, so that shallow subtrees fill the lanes.
             let paths = batch.paths(first);
@@ -40,12 +40,13 @@ impl LastPlies for Walk<'_> {
             root.fill(positions[first..first + peers].iter().copied());
             first += peers;
             // No thread lives to visit 2^64 nodes one by one, so these sums cannot wrap.
-            let mut counts = [0; MAX_DEPTH as usize + 1];
-            let counts = &mut counts[..=usize::from(remaining)];
-            self.walk(&root, counts, leaf, spare_blocks)?;
-            totals.add(paths, remaining, counts)?;
+            counts.clear();
+            counts.resize(metric.columns(remaining), 0);
+            counts[0] = peers as u64;
+            self.walk(&root, (metric, &mut counts[metric.width()..]), leaf, spare_blocks)?;
+            totals.add(paths, remaining, &counts)?;
             if usize::from(remaining) < SLOW_DEPTH {
-                unreported += counts[usize::from(remaining)] as f64;
+                unreported += counts[counts.len() - metric.width()] as f64;
             }
         }
         spare_blocks.push(root);
@@ -54,26 +55,39 @@ impl LastPlies for Walk<'_> {
 }
 
 impl Walk<'_> {
-    /// Adds the nodes of `block` and of each ply below it to `counts`.
-    fn walk(&self, block: &Block, counts: &mut [u64], leaf: &mut Leaf, spare: &mut Vec<Block>) -> Result<(), Stop> {
-        counts[0] += block.len() as u64;
-        let depth = counts.len() - 1;
-        if depth <= 2 {
-            let below = leaf.count(block, self.audit)?;
-            counts[1..]
-                .iter_mut()
-                .zip([&below.moves, &below.replies])
-                .for_each(|(total, nodes)| *total += nodes.iter().sum::<u64>());
+    /// Adds the plies below `block` to `counts`.
+    fn walk(
+        &self,
+        block: &Block,
+        (metric, counts): (Metric, &mut [u64]),
+        leaf: &mut Leaf,
+        spare: &mut Vec<Block>,
+    ) -> Result<(), Stop> {
+        let depth = counts.len() / metric.width();
+        let Some((next_ply, deeper)) = counts.split_at_mut_checked(metric.width()) else { return Ok(()) };
+        if metric == Metric::Kinds {
+            for kinds in leaf.kinds(block, self.audit)?.chunks(KindCounts::MOST_TERMS) {
+                let mut sum = KindCounts::default();
+                kinds.iter().for_each(|&kinds| sum += kinds);
+                next_ply.iter_mut().zip(sum.columns()).for_each(|(total, count)| *total += count);
+            }
+        } else if depth <= 2 {
+            let TwoPlies { moves, replies } = leaf.count(block, self.audit)?;
+            counts.iter_mut().zip([moves, replies]).for_each(|(total, nodes)| *total += nodes.iter().sum::<u64>());
             return Ok(());
         }
+        let Some(last_nodes) = deeper.len().checked_sub(metric.width()) else { return Ok(()) };
         let mut children = spare.pop().unwrap_or_default();
         let mut next = 0;
         while next < block.len() {
-            let before = counts[depth];
+            let before = deeper[last_nodes];
             next = leaf.kernels.expand(block, next, &mut children);
-            self.walk(&children, &mut counts[1..], leaf, spare)?;
+            if metric == Metric::Nodes {
+                next_ply[0] += children.len() as u64;
+            }
+            self.walk(&children, (metric, deeper), leaf, spare)?;
             if depth == SLOW_DEPTH {
-                self.watch.advance(0.0, (counts[depth] - before) as f64);
+                self.watch.advance(0.0, (deeper[last_nodes] - before) as f64);
                 self.watch.check()?;
             }
         }

@@ -3,11 +3,11 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::simd::{Block, FILL, Kernels, TwoPlies};
+use super::leaf::{Leaf, Tallies};
+use super::simd::{Block, FILL, Kernels, KindCounts};
 use super::totals::{PlyCounts, Totals};
-use crate::backend::{Audit, Stop};
-use crate::chess::random::Rng;
-use crate::frontier::{Children, Draft, Generator, Packed, SideSet, WeightedPositions};
+use crate::backend::Stop;
+use crate::frontier::{Children, Draft, Families, Generator, Packed, SideSet, WeightedPositions};
 
 pub struct Worker {
     /// The positions in hand.
@@ -17,15 +17,16 @@ pub struct Worker {
     pub generator: BlockGenerator,
     pub children: Children,
     pub draft: Draft,
-    /// What each of `children` adds to a parent.
-    pub child_counts: Vec<PlyCounts>,
+    pub families: Families,
+    pub counts: Tallies<PlyCounts>,
+    pub kinds: Tallies<KindCounts>,
     pub sides_seen: SideSet,
 }
 
 impl Worker {
     /// Gives the memory of its tables back, for those of another stage.
     pub fn free_tables(&mut self) {
-        (self.children, self.draft, self.child_counts) = Default::default();
+        (self.children, self.draft, self.families, self.counts, self.kinds) = Default::default();
     }
 }
 
@@ -51,25 +52,6 @@ impl Generator for BlockGenerator {
     }
 }
 
-/// Counts the last two plies, and offers the cross-check some of its results.
-pub struct Leaf {
-    pub kernels: Arc<dyn Kernels>,
-    pub rng: Rng,
-    children: Option<Block>,
-    counts: TwoPlies,
-}
-
-impl Leaf {
-    pub fn count(&mut self, parents: &Block, audit: &Audit) -> Result<&TwoPlies, Stop> {
-        self.kernels.two_plies(parents, self.children.get_or_insert_default(), &mut self.counts);
-        if !parents.is_empty() && audit.is_due() {
-            let index = self.rng.below(parents.len());
-            audit.check(&parents.position(index), 2, self.counts.replies[index].into())?;
-        }
-        Ok(&self.counts)
-    }
-}
-
 pub struct WorkerPool {
     threads: rayon::ThreadPool,
     workers: Vec<Mutex<Worker>>,
@@ -85,16 +67,13 @@ impl WorkerPool {
         let worker = |index: usize| Worker {
             batch: WeightedPositions::default(),
             totals: Totals::default(),
-            leaf: Leaf {
-                kernels: kernels.clone(),
-                rng: Rng::new(index as u64),
-                children: None,
-                counts: TwoPlies::default(),
-            },
+            leaf: Leaf::new(kernels.clone(), index as u64),
             generator: BlockGenerator { kernels: kernels.clone(), spare: Vec::new() },
             children: Children::default(),
             draft: Draft::default(),
-            child_counts: Vec::new(),
+            families: Families::default(),
+            counts: Tallies::default(),
+            kinds: Tallies::default(),
             sides_seen: SideSet::default(),
         };
         WorkerPool { workers: (0..threads.current_num_threads()).map(worker).map(Mutex::new).collect(), threads }

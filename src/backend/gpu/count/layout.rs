@@ -62,7 +62,7 @@ pub struct Label {
 pub struct Sample {
     /// All zeros where nothing was written.
     pub position: Packed,
-    pub counts: [u32; 12],
+    pub counts: [u32; 16],
 }
 
 #[repr(C)]

@@ -30,7 +30,7 @@ pub struct Totals {
 
 /// How many trees of `depth` may share a piece, for its totals to take a small part of `memory`.
 pub fn most_trees(depth: u8, memory: u64, merges_trees: bool) -> usize {
-    let row_bytes = (2 * usize::from(depth) + Stats::NAMES.len() + SPARE_COLUMNS) * size_of::<Total>();
+    let row_bytes = (2 * usize::from(depth) + Stats::COLUMNS + SPARE_COLUMNS) * size_of::<Total>();
     (memory as usize / 16 / row_bytes).clamp(1, if merges_trees { SHALLOW_TREES_AT_ONCE } else { MOST_ROWS })
 }
 
@@ -42,7 +42,7 @@ impl Totals {
         let (columns, nodes) = match piece.metric {
             Metric::Nodes if piece.merges_trees => (moves + 1 + usize::from(GATHERED_PLIES), moves + 1),
             Metric::Nodes => (moves + 2, moves + usize::from(piece.depth > 1)),
-            Metric::Kinds => (moves + Stats::NAMES.len(), moves),
+            Metric::Kinds => (moves + Stats::COLUMNS, moves),
         };
         let buffer = device.buffer::<Total>(rows * (columns + SPARE_COLUMNS))?;
         let (last_ply_apart, merges_trees) = (piece.last_ply_apart(), piece.merges_trees);

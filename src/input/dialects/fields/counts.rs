@@ -81,7 +81,7 @@ impl Fields<'_> {
             Column::Other
                 if has_one_depth && number::is_count(field.value) && is_like_stat(&column::plain(field.name)) =>
             {
-                Some("it is not one of the Chess Programming Wiki's columns")
+                Some("it is not one of the columns of 'perft --stats'")
             }
             Column::Other if has_counts && moves::split(field.value).next().is_some_and(moves::is_move) => {
                 Some("moves that lead to a count are named 'moves'")

@@ -66,6 +66,16 @@ impl Block {
         }
     }
 
+    /// Adds a position to fewer than [`FILL`].
+    #[inline]
+    pub fn push(&mut self, position: Packed, parent: u32) {
+        let (Planes { ours, diagonal, straight, special, parent: parents }, index) = (&mut *self.planes, self.len);
+        Packed { ours: ours[index], diagonal: diagonal[index], straight: straight[index], special: special[index] } =
+            position;
+        parents[index] = parent.into();
+        self.len += 1;
+    }
+
     #[inline]
     pub fn position(&self, index: usize) -> Packed {
         let Planes { ours, diagonal, straight, special, .. } = &*self.planes;

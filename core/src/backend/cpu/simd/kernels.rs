@@ -4,12 +4,15 @@ use super::block::{Block, FILL};
 use super::boards::Boards;
 use super::count::count_legal_moves;
 use super::generate::for_each_move_set;
+use super::kinds::{CASTLED, KindCounts, count_kinds};
 use super::lanes::{Lanes, MAX_LANES};
 use super::leaf::Leaf;
 use super::legality::Legality;
 use super::make::MoveMaker;
 use super::pick::make_one;
-use crate::frontier::Children;
+use super::sliced::{SlicedLeaf, Widths};
+use crate::backend::stats::{CheckKind, Column};
+use crate::frontier::{Children, Packed};
 
 const LANE_NUMBERS: [u64; MAX_LANES] = [0, 1, 2, 3, 4, 5, 6, 7];
 
@@ -30,6 +33,12 @@ pub trait Kernels: Send + Sync {
     /// Counts the last two plies below each parent. `children` is scratch space.
     fn two_plies(&self, parents: &Block, children: &mut Block, counts: &mut TwoPlies);
 
+    /// Counts the kinds of the moves of each parent. `children` is scratch space.
+    fn kinds(&self, parents: &Block, children: &mut Block, kinds: &mut Vec<KindCounts>);
+
+    /// The same two for large families, with scratch space of its own.
+    fn sliced_leaf(&self) -> Box<dyn SlicedLeaf>;
+
     /// Fills `children` with one child of each of at most [`FILL`] parents, unless it has none. Each of
     /// `choices` says how far through its parent's moves that one lies, as a share of 2^64, and is replaced
     /// by their number. Every instruction set chooses the same move.
@@ -39,10 +48,7 @@ pub trait Kernels: Send + Sync {
 /// The kernels compiled for one kind of vector.
 pub struct LaneKernels<L: Lanes>(pub L::Token);
 
-impl<L: Lanes> Kernels for LaneKernels<L>
-where
-    L::Token: Send + Sync,
-{
+impl<L: Lanes> Kernels for LaneKernels<L> {
     fn expand(&self, parents: &Block, mut next: usize, children: &mut Block) -> usize {
         let token = self.0;
         children.clear();
@@ -86,6 +92,19 @@ where
         counts.replies.truncate(parents.len());
     }
 
+    fn kinds(&self, parents: &Block, children: &mut Block, kinds: &mut Vec<KindCounts>) {
+        kinds.clear();
+        while kinds.len() < parents.len() {
+            self.count_sets(parents, children, kinds);
+            self.add_checks(parents, children, kinds);
+        }
+        kinds.truncate(parents.len());
+    }
+
+    fn sliced_leaf(&self) -> Box<dyn SlicedLeaf> {
+        Box::new(Widths::<L>::new(self.0))
+    }
+
     fn play_one(&self, parents: &Block, choices: &mut [u64; FILL], children: &mut Block) {
         let token = self.0;
         children.clear();
@@ -125,6 +144,63 @@ impl<L: Lanes> LaneKernels<L> {
                 next
             },
         )
+    }
+
+    /// Adds the next parents to `kinds`, until `children` is full of the moves that may give check.
+    fn count_sets(&self, parents: &Block, children: &mut Block, kinds: &mut Vec<KindCounts>) {
+        let token = self.0;
+        children.clear();
+        L::enter(
+            token,
+            #[inline(always)]
+            || {
+                let mut words = Aligned([[0; MAX_LANES]; 2]);
+                while kinds.len() < parents.len() && children.len() < FILL {
+                    let (boards, index) = load_parents::<L>(token, parents, kinds.len());
+                    let (first, second) = count_kinds(&boards, index, &mut MoveMaker::new(&boards, index, children));
+                    first.store(&mut words.0[0][..L::LEN]);
+                    second.store(&mut words.0[1][..L::LEN]);
+                    kinds.extend((0..L::LEN).map(|lane| KindCounts::from_words(words.0[0][lane], words.0[1][lane])));
+                }
+            },
+        );
+    }
+
+    /// Adds each child that is in check to its parent's kinds.
+    fn add_checks(&self, parents: &Block, children: &Block, kinds: &mut [KindCounts]) {
+        let token = self.0;
+        L::enter(
+            token,
+            #[inline(always)]
+            || {
+                let Aligned([checkers, moves]) = &mut Aligned([[0; MAX_LANES]; 2]);
+                for (first, numbers) in (0..).step_by(L::LEN).zip(children.parents().chunks(L::LEN)) {
+                    let boards = children.load::<L>(token, first);
+                    let legality = Legality::of(&boards);
+                    if !legality.checkers.any() {
+                        continue;
+                    }
+                    legality.checkers.store(&mut checkers[..L::LEN]);
+                    count_legal_moves(&boards, &legality).store(&mut moves[..L::LEN]);
+                    for (lane, &number) in numbers.iter().enumerate() {
+                        let parent = number as u32 as usize;
+                        let Packed { ours, diagonal, straight, .. } = parents.position(parent);
+                        // Castling uncovers nothing, though in Chess960 the rook may end where one of the two stood.
+                        let stayed = if number >= CASTLED { 0 } else { ours & (diagonal | straight) };
+                        let discovered = checkers[lane] & stayed.swap_bytes();
+                        if let Some(kind) =
+                            CheckKind::of(checkers[lane] != discovered, discovered.count_ones() as usize)
+                        {
+                            kinds[parent].add_one(if moves[lane] == 0 {
+                                Column::mates(kind)
+                            } else {
+                                Column::checks(kind)
+                            });
+                        }
+                    }
+                }
+            },
+        );
     }
 
     /// Adds the moves of each child to its parent's replies.

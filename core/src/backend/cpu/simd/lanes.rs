@@ -12,6 +12,8 @@ pub const MAX_LANES: usize = 8;
 /// What the kernels need from a vector. Every operation works lane by lane.
 pub trait Lanes:
     Copy
+    + Send
+    + 'static
     + Add<Output = Self>
     + Sub<Output = Self>
     + Not<Output = Self>
@@ -21,7 +23,7 @@ pub trait Lanes:
     + BitAnd<u64, Output = Self>
 {
     /// The proof that the processor has the instructions.
-    type Token: Copy;
+    type Token: Copy + Send + Sync;
     const LEN: usize;
 
     /// Runs `work` compiled for these instructions; all that it calls must be inlined into it.

@@ -12,6 +12,7 @@ use crate::chess::Bitboard;
 
 pub struct Legality<L> {
     pub king: L,
+    pub checkers: L,
     /// What the opponent attacks near our king, once that is lifted off the board.
     pub attacked: L,
     /// Where the other pieces may go: anywhere not ours, or what answers the one check.
@@ -41,6 +42,7 @@ impl<L: Lanes> Legality<L> {
         let pawns = boards.pawns() & them;
         let mut legality = Legality {
             king,
+            checkers: none,
             attacked: around(boards.kings() & them) | sideways(pawns).shift(-NORTH),
             allowed: none,
             unpinned: none,
@@ -80,6 +82,7 @@ impl<L: Lanes> Legality<L> {
         let [rank, file, falling, rising] = legality.king_lines;
         let king_lines = rank | file | falling | rising;
         let answers = (checkers | king_lines & empty).unless(checkers & checkers.minus_one());
+        legality.checkers = checkers;
         legality.allowed = checkers.choose(answers, !us);
         legality.unpinned = us & !king_lines;
         legality

@@ -26,6 +26,12 @@ impl<'a, L: Lanes> MoveMaker<'a, L> {
         MoveMaker { passed: parents.passed(), index, children, promotion: None }
     }
 
+    /// For the children that are made from now on.
+    #[inline(always)]
+    pub fn number_parents(&mut self, index: L) {
+        self.index = index;
+    }
+
     /// `number` is from 0 to 3.
     #[inline(always)]
     pub fn promote_only_to(&mut self, number: L) {

@@ -5,6 +5,7 @@ mod boards;
 mod count;
 mod generate;
 mod kernels;
+mod kinds;
 mod lanes;
 mod leaf;
 mod legality;
@@ -12,6 +13,7 @@ mod make;
 mod masks;
 mod pick;
 mod rays;
+mod sliced;
 #[cfg(test)]
 mod tests;
 
@@ -21,6 +23,8 @@ use crate::backend::Stop;
 pub use block::{Block, FILL};
 use kernels::LaneKernels;
 pub use kernels::{Kernels, TwoPlies};
+pub use kinds::KindCounts;
+pub use sliced::SlicedLeaf;
 
 /// Names an instruction set to use in place of the fastest.
 pub const SIMD_VARIABLE: &str = "PLYFORGE_SIMD";
