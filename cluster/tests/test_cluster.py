@@ -43,6 +43,13 @@ def test_a_killed_worker_a_failed_unit_and_a_damaged_result_leave_the_total_righ
     assert len(listeners) >= 3, "the address guard must see the driver and both workers"
 
 
+def test_statistics_come_back_from_the_workers(run) -> None:
+    shutil.rmtree(run.folder)
+    run.tool("split", "--depth=5", "--units=3", "--stats", "--dir", run.folder)
+    stdout, _ = run.finish("--workers=1")
+    assert TOTAL + "Captures: 82719\n" in stdout and "Direct mates: 347\n" in stdout
+
+
 @pytest.mark.parametrize(("ending", "status"), [(signal.SIGKILL, -signal.SIGKILL), (signal.SIGTERM, 130)])
 def test_a_driver_that_died_resumes_and_leaves_no_process(run, ending, status):
     run.plant("hang-3")

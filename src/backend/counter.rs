@@ -1,5 +1,9 @@
 //! What jobs count with: the chosen backend, under the cross-check.
 
+use std::ops::RangeInclusive;
+
+use plyforge_core::backend::{Identity, Sample, distinct};
+
 use super::config::{BackendChoice, Config, CrossCheck};
 use super::cpu::CpuBackend;
 use super::dispute::narrow_sample;
@@ -21,6 +25,8 @@ pub struct Counter {
     config: Config,
     backend: Box<dyn Backend>,
     audit: Audit,
+    /// What has counted distinct positions, beside the backend.
+    census_by: Option<Description>,
 }
 
 impl Counter {
@@ -34,7 +40,12 @@ impl Counter {
     }
 
     pub(super) fn around(backend: Box<dyn Backend>, config: &Config) -> Counter {
-        Counter { config: config.clone(), backend, audit: Audit::new(config.cross_check == CrossCheck::Sample) }
+        Counter {
+            config: config.clone(),
+            backend,
+            audit: Audit::new(config.cross_check == CrossCheck::Sample),
+            census_by: None,
+        }
     }
 
     /// The counts of each tree.
@@ -114,9 +125,31 @@ impl Counter {
         Err(self.comparison(&mut *second, name, watch).narrow(&tree, [nodes, recounted]))
     }
 
-    /// The number of distinct positions at the last ply of `tree`. The host always counts these.
-    pub fn unique(&self, tree: &Tree, watch: &Watch) -> Result<u128, Stop> {
-        CpuBackend::open(&self.config.host())?.unique(tree, watch)
+    /// The number of distinct positions at each of `plies`. No device counts these.
+    pub fn distinct(
+        &mut self,
+        root: &Position,
+        plies: RangeInclusive<u8>,
+        identity: Identity,
+        watch: &Watch,
+    ) -> Result<Vec<u128>, Stop> {
+        let host = self.config.host();
+        let by_reference =
+            |ply| distinct::by_reference(root, ply, identity, host.memory, &watch.part(f64::from(ply == *plies.end())));
+        if self.config.backend == BackendChoice::Reference {
+            return plies.clone().map(by_reference).collect();
+        }
+        let (mut cpu, is_full) = (CpuBackend::open(&host)?, self.config.cross_check == CrossCheck::Full);
+        self.census_by = Some(cpu.description());
+        let own_watch = if is_full { watch.muted() } else { watch.clone() };
+        let counts = cpu.distinct(root, plies.clone(), identity, &own_watch, &self.audit);
+        let counts = counts.map_err(|stop| narrow_sample(stop, &mut cpu, &self.audit, &self.config, watch))?;
+        for (ply, &counted) in plies.clone().zip(&counts).filter(|_| is_full) {
+            let what = &format_args!("the {} at ply {ply}", identity.name());
+            let sample = Sample { position: root, what, backend: &cpu.description().backend, checker: REFERENCE };
+            self.config.sampler().compare(sample, counted, || by_reference(ply), |count| count.to_string())?;
+        }
+        Ok(counts)
     }
 
     /// Whether transpositions are merged, in which case a rate is not raw speed.
@@ -126,7 +159,16 @@ impl Counter {
 
     /// What has counted so far; several are joined by ` + `.
     pub fn description(&self) -> Description {
-        self.backend.description()
+        let own = self.backend.description();
+        let has_not_counted = |cpu: &&Description| self.shares().iter().all(|(other, _)| other.backend != cpu.backend);
+        match self.census_by.as_ref().filter(has_not_counted) {
+            Some(Description { backend, device, .. }) => Description {
+                backend: format!("{backend} + {}", own.backend),
+                device: format!("{device} + {}", own.device),
+                ..own
+            },
+            None => own,
+        }
     }
 
     /// Each of those alone, with its share of the nodes.

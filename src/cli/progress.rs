@@ -48,15 +48,20 @@ impl Progress {
         SHOWN.lock().into_iter().for_each(|mut shown| *shown = Some(bar.downgrade()));
         let (stop, stopped) = mpsc::channel();
         let (ticking, watch, started) = (bar.clone(), watch.clone(), Instant::now());
+        // What was done before says nothing of the pace.
+        let (share_before, items_before) = watch.progress();
         let tick = move || {
             let mut stage = Stage::default();
             while stopped.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
                 let ((share, items), seconds) = (watch.progress(), started.elapsed().as_secs_f64());
-                let (name, now) = (watch.stage(), Moment { seconds, share });
+                let (name, now) = (
+                    watch.stage(),
+                    Moment { seconds, share: (share - share_before) / (1.0 - share_before).max(f64::EPSILON) },
+                );
                 if name != stage.name {
                     stage = Stage { name, began: now };
                 }
-                ticking.set_message(message(&stage, now, items, unit));
+                ticking.set_message(message(&stage, now, items - items_before, unit));
                 ticking.set_position((share.min(1.0) * STEPS) as u64);
             }
         };

@@ -10,15 +10,23 @@ use crate::notation::{diagram, fen};
 const NAME: &str = concat!("plyforge ", env!("CARGO_PKG_VERSION"));
 const LONGEST_COMMAND: u64 = 1 << 20;
 
+/// What the options `Threads` and `Hash` set.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Resources {
+    pub threads: u64,
+    pub mebibytes: u64,
+}
+
 /// Answers commands until `quit` or the end of `input`, and returns how many it had to refuse.
-/// `count` gives the nodes at a depth below each of some positions.
+/// `count` gives the nodes at a depth below each of some positions. The options start at `resources`, and go up to `most`.
 pub fn serve(
     mut input: impl BufRead,
     output: impl Write,
-    count: impl FnMut(&[Position], u8) -> Result<Vec<u128>, Stop>,
+    (resources, most): (Resources, Resources),
+    count: impl FnMut(&[Position], u8, Resources) -> Result<Vec<u128>, Stop>,
 ) -> io::Result<Result<u64, Stop>> {
     let game = Some((Position::start(), CastlingStyle::Standard));
-    let mut server = Server { output, count, game, chess960: false, refused: 0 };
+    let mut server = Server { output, count, resources, most, game, chess960: false, refused: 0 };
     // Stockfish greets with one line, and its clients skip one.
     writeln!(server.output, "{NAME}")?;
     loop {
@@ -65,26 +73,47 @@ fn tame(text: &str) -> String {
     text.chars().take(300).map(|c| if c.is_control() { '?' } else { c }).collect()
 }
 
+/// The number in `value N`.
+fn spin(name: &str, words: &[&str], most: u64) -> Result<u64, Failure> {
+    let value = if let ["value", value] = words { value.parse().ok() } else { None };
+    let refused = || Failure::Refused(format!("{name} is a whole number from 1 to {most}"));
+    value.filter(|value| (1..=most).contains(value)).ok_or_else(refused)
+}
+
 struct Server<W, C> {
     output: W,
     count: C,
+    resources: Resources,
+    most: Resources,
     /// None after a `position` that was refused, so that the one before is not counted in its place.
     game: Option<(Position, CastlingStyle)>,
     chess960: bool,
     refused: u64,
 }
 
-impl<W: Write, C: FnMut(&[Position], u8) -> Result<Vec<u128>, Stop>> Server<W, C> {
+impl<W: Write, C: FnMut(&[Position], u8, Resources) -> Result<Vec<u128>, Stop>> Server<W, C> {
     fn obey(&mut self, words: &[&str]) -> Result<(), Failure> {
         match words {
             [] | ["ucinewgame" | "stop" | "ponderhit" | "debug", ..] => {}
             ["uci"] => {
                 writeln!(self.output, "id name {NAME}\nid author the plyforge project\n")?;
+                let (now, most) = (self.resources, self.most);
+                for (name, default, max) in
+                    [("Threads", now.threads, most.threads), ("Hash", now.mebibytes, most.mebibytes)]
+                {
+                    writeln!(self.output, "option name {name} type spin default {default} min 1 max {max}")?;
+                }
                 writeln!(self.output, "option name UCI_Chess960 type check default false\nuciok")?;
             }
             ["isready"] => writeln!(self.output, "readyok")?,
             ["setoption", "name", name, "value", value] if name.eq_ignore_ascii_case("UCI_Chess960") => {
                 self.chess960 = value.eq_ignore_ascii_case("true");
+            }
+            ["setoption", "name", name, rest @ ..] if name.eq_ignore_ascii_case("Threads") => {
+                self.resources.threads = spin("Threads", rest, self.most.threads)?;
+            }
+            ["setoption", "name", name, rest @ ..] if name.eq_ignore_ascii_case("Hash") => {
+                self.resources.mebibytes = spin("Hash", rest, self.most.mebibytes)?;
             }
             ["setoption", rest @ ..] => {
                 let name: Vec<&str> = rest.iter().skip(1).copied().take_while(|&word| word != "value").collect();
@@ -136,7 +165,8 @@ impl<W: Write, C: FnMut(&[Position], u8) -> Result<Vec<u128>, Stop>> Server<W, C
             let moves = position.legal_moves();
             let children: Vec<Position> = moves.iter().map(|&played| position.after(played)).collect();
             let names = moves.iter().map(|&played| uci::write(played, style));
-            let mut divide: Vec<(String, u128)> = names.zip((self.count)(&children, depth - 1)?).collect();
+            let mut divide: Vec<(String, u128)> =
+                names.zip((self.count)(&children, depth - 1, self.resources)?).collect();
             divide.sort();
             for (played, nodes) in divide {
                 add_weighted(&mut total, 1, nodes)?;
@@ -152,11 +182,14 @@ mod tests {
     use super::*;
     use crate::reference;
 
+    const RESOURCES: (Resources, Resources) =
+        (Resources { threads: 2, mebibytes: 64 }, Resources { threads: 8, mebibytes: 512 });
+
     fn converse(commands: &str) -> (String, u64) {
         let mut output = Vec::new();
         let count =
-            |positions: &[Position], depth| Ok(positions.iter().map(|at| reference::perft(at, depth)).collect());
-        let refused = serve(commands.as_bytes(), &mut output, count).unwrap().unwrap();
+            |positions: &[Position], depth, _| Ok(positions.iter().map(|at| reference::perft(at, depth)).collect());
+        let refused = serve(commands.as_bytes(), &mut output, RESOURCES, count).unwrap().unwrap();
         (String::from_utf8(output).unwrap(), refused)
     }
 
@@ -164,6 +197,20 @@ mod tests {
     fn a_divide_is_laid_out_as_stockfish_does() {
         let (output, _) = converse("position fen 7k/8/6K1/8/8/8/8/8 b - - 0 1\ngo perft 2\nquit\ngo perft 1\n");
         assert_eq!(output, format!("{NAME}\nh8g8: 5\n\nNodes searched: 5\n\n"));
+    }
+
+    #[test]
+    fn threads_and_hash_reach_the_count_unless_they_are_out_of_range() {
+        let commands = "uci\nsetoption name threads value 3\ngo perft 1\nsetoption name Hash value 16\n\
+            setoption name Threads value 9\nsetoption name Hash\ngo perft 1\n";
+        let (mut output, mut seen) = (Vec::new(), Vec::new());
+        let count = |positions: &[Position], _, resources: Resources| {
+            seen.push((resources.threads, resources.mebibytes));
+            Ok(vec![1; positions.len()])
+        };
+        assert_eq!(serve(commands.as_bytes(), &mut output, RESOURCES, count).unwrap().unwrap(), 2);
+        assert_eq!(seen, [(3, 64), (3, 16)]);
+        assert!(String::from_utf8(output).unwrap().contains("option name Hash type spin default 64 min 1 max 512\n"));
     }
 
     #[test]

@@ -2,11 +2,9 @@
 
 use std::sync::Arc;
 
-use plyforge_core::backend::Statistic;
-
 use super::bytes::clean;
 use super::game::Game;
-use super::record::{Claims, Entry, ExpectedCount, ExpectedStat, Note, Record, Source};
+use super::record::{Claims, Entry, ExpectedCount, ExpectedStat, Note, Quantity, Record, Source};
 use crate::chess::{CastlingMode, Move, Position};
 use crate::notation::{Diagnostic, Word, epd, fen, moves, number};
 
@@ -191,14 +189,14 @@ impl Draft {
         Ok(())
     }
 
-    /// One of the Wiki's columns, for the count at `depth`.
-    pub fn stat(&mut self, depth: u8, stat: Statistic, word: Word) -> Outcome {
-        let (moves, stats) = (number::count(word)?, &mut self.claims.stats);
+    /// A further column, for the count at `depth`.
+    pub fn stat(&mut self, depth: u8, stat: Quantity, word: Word) -> Outcome {
+        let (count, stats) = (number::count(word)?, &mut self.claims.stats);
         match stats.binary_search_by_key(&(depth, stat), |known| (known.depth, known.stat)) {
-            Err(place) => stats.insert(place, ExpectedStat { depth, stat, moves }),
-            Ok(place) if stats[place].moves == moves => {}
+            Err(place) => stats.insert(place, ExpectedStat { depth, stat, count }),
+            Ok(place) if stats[place].count == count => {}
             Ok(place) => {
-                let message = format!("depth {depth} has both {} and {moves} {}", stats[place].moves, stat.name());
+                let message = format!("depth {depth} has both {} and {count} {}", stats[place].count, stat.name());
                 return Err(word.fault("count", message));
             }
         }

@@ -15,5 +15,5 @@ mod write;
 pub use entries::Entries;
 pub use file::ReadOptions;
 pub use game::PgnPositions;
-pub use record::{ClaimKind, Claims, Entry, ExpectedCount, ExpectedStat, Note, Record, Source};
+pub use record::{ClaimKind, Claims, Entry, ExpectedCount, ExpectedStat, Note, Quantity, Record, Source};
 pub use write::{write_epd, write_standard_epd};

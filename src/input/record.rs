@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use plyforge_core::backend::Statistic;
+use plyforge_core::backend::{Identity, Statistic};
 
 use crate::chess::{Move, Position, Square};
 use crate::notation::Diagnostic;
@@ -94,12 +94,31 @@ pub struct ExpectedCount {
     pub nodes: u128,
 }
 
-/// How many of the moves that lead to the nodes at `depth` a suite expects to be of one kind.
+/// A column of a perft table, other than the nodes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Quantity {
+    /// The moves of one kind, among those that lead to the nodes.
+    Moves(Statistic),
+    Distinct(Identity),
+}
+
+impl Quantity {
+    /// As `perft` has it in JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Quantity::Moves(statistic) => statistic.name(),
+            Quantity::Distinct(Identity::Positions) => "unique",
+            Quantity::Distinct(Identity::Diagrams) => "diagrams",
+        }
+    }
+}
+
+/// What a suite expects in one column at `depth`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ExpectedStat {
     pub depth: u8,
-    pub stat: Statistic,
-    pub moves: u128,
+    pub stat: Quantity,
+    pub count: u128,
 }
 
 /// Everything that can be checked or scored about a position. All moves are legal.

@@ -34,7 +34,7 @@ fn operations(position: &Position, id: Option<&str>, claims: &Claims) -> Vec<Str
     for count in &claims.counts {
         operations.push(format!("D{} {}", count.depth, count.nodes));
         let stats = claims.stats.iter().filter(|expected| expected.depth == count.depth);
-        operations.extend(stats.map(|expected| format!("{} {}", expected.stat.name(), expected.moves)));
+        operations.extend(stats.map(|expected| format!("{} {}", expected.stat.name(), expected.count)));
     }
     operations.extend(play(position, claims));
     operations.extend(id.map(|id| format!("id {}", epd::quote(id))));

@@ -9,7 +9,7 @@ use crate::{Job, PERFT_5, units};
 
 fn start(job: &Job, arguments: &str) -> Child {
     let mut command = Command::new(BINARY);
-    command.args(arguments.split(' ')).arg(job.path("")).stdout(Stdio::piped()).stderr(Stdio::null());
+    command.args(arguments.split(' ')).arg(job.path("")).stdout(Stdio::piped()).stderr(Stdio::piped());
     command.spawn().unwrap()
 }
 
@@ -106,6 +106,8 @@ fn an_interrupt_gives_no_total_and_keeps_the_results() {
     kill_process(Pid::from_child(&running), Signal::INT).unwrap();
     let output = running.wait_with_output().unwrap();
     assert_eq!((output.status.code(), output.stdout.len(), job.files("results").len()), (Some(130), 0, 3));
+    let told = String::from_utf8_lossy(&output.stderr);
+    assert!(told.contains("run the same command again") && !told.contains("plyforge work"), "{told}");
 }
 
 #[cfg(unix)]

@@ -145,7 +145,7 @@ fn a_plan_that_is_absent_edited_or_too_new_is_refused() {
     assert!(Job::empty().run("merge").exits(2).stderr.contains("has no plan.json"));
     let job = Job::finished();
     let (plan, result) = (job.path("plan.json"), &job.files("results")[0]);
-    reseal(result, result, |result| result["version"] = 2.into());
+    reseal(result, result, |result| result["version"] = 3.into());
     assert!(job.run("work").exits(2).stderr.contains("needs a later plyforge"));
     assert!(result.exists());
 

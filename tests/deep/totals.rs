@@ -120,10 +120,10 @@ fn a_count_past_128_bits_is_an_error() {
     assert!(run.stderr.contains("2^128") && run.stdout.is_empty(), "{run:?}");
 }
 
-/// A plan for Kiwipete at depth 4, in three units of which the first two are done.
-#[test]
-fn a_folder_in_format_1_is_finished_and_restored() {
-    let (fixture, job) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/deep/v1"), Job::empty());
+/// A copy of a plan in three units, of which the first two are done.
+fn stored_job(version: &str) -> Job {
+    let (fixture, job) =
+        (Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/deep").join(version), Job::empty());
     fs::copy(fixture.join("plan.json"), job.path("plan.json")).unwrap();
     for folder in ["units", "results"] {
         fs::create_dir(job.path(folder)).unwrap();
@@ -131,9 +131,48 @@ fn a_folder_in_format_1_is_finished_and_restored() {
             fs::copy(&file, job.path(folder).join(name(&file))).unwrap();
         }
     }
+    job
+}
+
+#[test]
+fn a_folder_in_format_1_is_finished_and_restored() {
+    let job = stored_job("v1");
+    assert!(job.run("perft kiwipete -d 4 --stats --checkpoint").exits(2).stderr.contains("without statistics"));
     assert_eq!(units(&job.run("work --format json").exits(0)), [2]);
     assert_eq!(job.run("merge --format json").exits(0).records()[0]["nodes"], "4085603");
     job.run("split kiwipete -d 4 --dir").exits(0);
+}
+
+#[test]
+fn a_folder_in_format_2_is_finished_and_restored() {
+    let job = stored_job("v2");
+    assert_eq!(units(&job.run("work --format json").exits(0)), [2]);
+    let direct = plyforge("perft position4 -d 4 --stats --divide --format json").exits(0).records();
+    assert_eq!(job.run("merge --format json").exits(0).records(), direct);
+    job.run("split position4 -d 4 --stats --dir").exits(0);
+}
+
+#[test]
+fn statistics_in_units_are_those_of_a_direct_count() {
+    for depth in ["0", "1", "2", "3", "5", "1-4"] {
+        for options in ["--stats", "--stats --divide"] {
+            let command = format!("perft position4 -d {depth} {options} --format json");
+            let kept = Job::empty().run(&format!("{command} --checkpoint")).exits(0).records();
+            assert_eq!(kept, plyforge(&command).exits(0).records(), "{command}");
+        }
+    }
+    Job::empty().run("split -d 3 --ply 3 --stats --dir").exits(2);
+}
+
+#[test]
+fn results_that_differ_only_in_a_statistic_or_lack_them_give_no_total() {
+    let job = Job::split("position4 --depth 3 --stats --no-divide --units 2");
+    job.run("work").exits(0);
+    let (result, other) = (&job.files("results")[0], job.path("results/other.json"));
+    reseal(result, &other, |result| result["stats"][0][11] = "1".into());
+    job.run("merge").exits(3);
+    reseal(result, &other, |result| result["stats"] = serde_json::Value::Null);
+    assert!(job.run("merge").exits(2).stderr.contains("statistics are not the plan's"));
 }
 
 #[test]

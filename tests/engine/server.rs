@@ -5,9 +5,10 @@ use crate::common::{BINARY, KIWIPETE, plyforge, plyforge_with_input};
 #[test]
 fn it_counts_from_a_fen_and_moves() {
     let commands = format!(
-        "uci\r\nisready\r\nposition fen {KIWIPETE}\r\ngo perft 4\r\nposition startpos moves e2e4\r\ngo perft 2"
+        "uci\r\nisready\r\nsetoption name Threads value 3\r\nsetoption name Hash value 64\r\nposition fen {KIWIPETE}\r\ngo perft 4\r\nposition startpos moves e2e4\r\ngo perft 2"
     );
     let run = plyforge_with_input("uci", commands).exits(0);
+    assert!(run.stderr.contains("3 threads"), "{run:?}");
     for expected in ["uciok\nreadyok\n", "\n\nNodes searched: 4085603\n\n", "e7e5: 29\n", "Nodes searched: 600\n"] {
         assert!(run.stdout.contains(expected), "{expected}\n{}", run.stdout);
     }

@@ -1,13 +1,14 @@
 //! The sampled cross-check of a count: the reference generator recounts parts of a backend's real work.
 
+use std::collections::HashSet;
 use std::fmt::{Debug, Display};
 use std::sync::Mutex;
 
 use super::sampler::{Coverage, Sample, Sampler};
-use super::{Stats, Stop, Tree};
+use super::{Identity, Stats, Stop, Tree};
 use crate::chess::Position;
 use crate::frontier::Packed;
-use crate::reference;
+use crate::reference::{self, Mailbox};
 
 #[derive(Debug)]
 pub struct Audit {
@@ -51,8 +52,37 @@ impl Audit {
 
     /// The same for the kinds of the moves of `position`.
     pub fn check_stats(&self, position: &Packed, stats: &Stats) -> Result<(), Stop> {
-        let recount = |position: &_| Stats::by_reference(&reference::Mailbox::from(position));
+        let recount = |position: &_| Stats::by_reference(&Mailbox::from(position));
         self.compare(position, &"the statistics of the moves", *stats, recount)
+    }
+
+    /// The same for the `children` that were made of `parent`, with black to move: all of them, or those by captures.
+    pub fn check_children(&self, parent: &Packed, children: &[Position], captures_only: bool) -> Result<(), Stop> {
+        let made = HashSet::<Mailbox>::from_iter(children.iter().map(Mailbox::from));
+        let differing = |parent: &Position| {
+            let expected = Identity::Positions.children(parent, |captures| captures || !captures_only).collect();
+            made.symmetric_difference(&expected).count()
+        };
+        self.compare(parent, &"the number of children that are wrong or missing", 0, differing)
+    }
+
+    /// The same for the distinct ones among `arrivals` and the children of `parents` by moves that capture nothing.
+    pub fn check_distinct(
+        &self,
+        parents: &[Packed],
+        arrivals: &[Position],
+        identity: Identity,
+        counted: u64,
+    ) -> Result<(), Stop> {
+        let Some(named) = parents.first().copied().or(arrivals.first().map(Packed::from)) else { return Ok(()) };
+        let recount = |_: &Position| {
+            let children = parents
+                .iter()
+                .flat_map(|parent| identity.children(&parent.unpack(), |captures| !captures).collect::<Vec<_>>());
+            HashSet::<Mailbox>::from_iter(children.chain(arrivals.iter().map(|it| identity.of(&it.into())))).len()
+                as u64
+        };
+        self.compare(&named, &format_args!("the {} below it and its neighbours", identity.name()), counted, recount)
     }
 
     pub fn seconds(&self) -> f64 {

@@ -2,6 +2,7 @@
 
 mod audit;
 pub mod cpu;
+pub mod distinct;
 mod host;
 pub mod narrow;
 pub mod plain;
@@ -13,6 +14,7 @@ mod tree;
 mod watch;
 
 pub use audit::Audit;
+pub use distinct::Identity;
 pub use host::HostConfig;
 pub use query::{Counts, Metric, Query, Roots};
 pub use sampler::{Coverage, Sample, Sampler};

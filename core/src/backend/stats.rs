@@ -1,5 +1,6 @@
 //! The kinds of move at a ply, as the Chess Programming Wiki and the Grand Chess Tree define them.
 
+use super::distinct::captures;
 use super::{Stop, add_weighted};
 use crate::chess::{Move, MoveKind, Position, Square};
 use crate::reference::Mailbox;
@@ -97,9 +98,7 @@ impl Stats {
     pub fn by_reference(board: &Mailbox) -> Stats {
         let mut stats = Stats::default();
         board.for_each_successor(&mut |played, child| {
-            let takes =
-                played.kind == MoveKind::EnPassant || played.kind != MoveKind::Castle && board.is_occupied(played.to);
-            stats.add_move(played, takes, &child.checkers(), || child.successors().is_empty());
+            stats.add_move(played, captures(board, played), &child.checkers(), || child.successors().is_empty());
         });
         stats
     }
@@ -107,12 +106,21 @@ impl Stats {
     /// The same by the rules' own generator.
     pub fn by_rules(position: &Position) -> Stats {
         let mut stats = Stats::default();
-        for played in position.legal_moves() {
-            let child = position.after(played);
-            let checkers = Vec::from_iter(child.checkers());
-            stats.add_move(played, position.captured_by(played).is_some(), &checkers, || !child.has_legal_move());
-        }
+        position.legal_moves().into_iter().for_each(|played| stats.add_by_rules(position, played));
         stats
+    }
+
+    /// The kinds of one move.
+    pub fn of_move(position: &Position, played: Move) -> Stats {
+        let mut stats = Stats::default();
+        stats.add_by_rules(position, played);
+        stats
+    }
+
+    fn add_by_rules(&mut self, position: &Position, played: Move) {
+        let child = position.after(played);
+        let checkers = Vec::from_iter(child.checkers());
+        self.add_move(played, position.captured_by(played).is_some(), &checkers, || !child.has_legal_move());
     }
 }
 

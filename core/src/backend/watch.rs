@@ -12,11 +12,13 @@ pub struct Watch {
     progress: Arc<Mutex<Progress>>,
     /// The fraction of the present step that the holder's work is.
     scale: f64,
+    /// How many items each that the holder reports stands for.
+    weight: f64,
 }
 
 impl Default for Watch {
     fn default() -> Watch {
-        Watch { interrupted: Arc::default(), progress: Arc::default(), scale: 1.0 }
+        Watch { interrupted: Arc::default(), progress: Arc::default(), scale: 1.0, weight: 1.0 }
     }
 }
 
@@ -68,6 +70,11 @@ impl Watch {
         Watch { scale: self.scale * fraction, ..self.clone() }
     }
 
+    /// A watch for work each of whose items stands for `weight` of this one's.
+    pub fn weighted(&self, weight: f64) -> Watch {
+        Watch { weight: self.weight * weight, ..self.clone() }
+    }
+
     /// Says in a few words what is being done.
     pub fn set_stage(&self, stage: impl Into<String>) {
         self.lock().stage = stage.into();
@@ -88,7 +95,7 @@ impl Watch {
     pub fn advance(&self, fraction: f64, items: f64) {
         let mut progress = self.lock();
         progress.fraction += fraction * self.scale * progress.step.unwrap_or(1.0);
-        progress.items += items;
+        progress.items += items * self.weight;
     }
 
     /// The fraction of the job and the items that are done.

@@ -23,7 +23,7 @@ impl Position {
     }
 
     /// A start with these back ranks, white's first. Each has its king between its two rooks.
-    pub(super) fn start_with(back_ranks: [[Role; 8]; 2]) -> Position {
+    pub fn start_with(back_ranks: [[Role; 8]; 2]) -> Position {
         let mut board = Board::default();
         for (color, roles) in Color::ALL.into_iter().zip(back_ranks) {
             board.toggle(Bitboard::rank(color.rank(1)), Piece { color, role: Role::Pawn });

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::disk::{Disk, Extent, ScratchFile};
-use super::distinct::{Distinct, Key};
+use super::distinct::Distinct;
 use super::level::{Level, LevelKind, SideTable};
 use super::run::{Run, RunMerge, Runs};
 use super::side::{Side, ranks};
@@ -47,7 +47,6 @@ pub struct LevelBuilder {
     room: Room,
     disk: Option<Arc<dyn Disk>>,
     group_bytes: usize,
-    class: Range<u64>,
     is_full: AtomicBool,
     contents: Mutex<Contents>,
 }
@@ -68,22 +67,14 @@ struct Contents {
 }
 
 impl LevelBuilder {
-    /// Positions fall in this many classes, by hash.
-    pub const CLASSES: u64 = 1 << 32;
-
     pub fn new(kind: LevelKind, room: Room, disk: Option<Arc<dyn Disk>>) -> LevelBuilder {
         let (is_full, contents) = Default::default();
-        LevelBuilder { kind, room, disk, group_bytes: usize::MAX, class: 0..Self::CLASSES, is_full, contents }
+        LevelBuilder { kind, room, disk, group_bytes: usize::MAX, is_full, contents }
     }
 
     /// Makes it full too when one group would take more than `bytes` to read whole.
     pub fn with_groups_within(self, bytes: usize) -> LevelBuilder {
         LevelBuilder { group_bytes: bytes, ..self }
-    }
-
-    /// Makes it drop the positions that are in none of these classes.
-    pub fn keeping(self, class: Range<u64>) -> LevelBuilder {
-        LevelBuilder { class, ..self }
     }
 
     pub fn room(&self) -> Room {
@@ -105,12 +96,6 @@ impl LevelBuilder {
 
     pub(super) fn kind(&self) -> LevelKind {
         self.kind
-    }
-
-    /// The side to move decides first, so that fewer classes also mean smaller groups.
-    #[inline(always)]
-    pub(super) fn keeps(&self, waiting: &Side, moving: &Side) -> bool {
-        self.class == (0..Self::CLASSES) || self.class.contains(&(moving.digest() >> 48 << 16 | waiting.digest() >> 48))
     }
 
     /// The level's numbers for some waiting sides and some sides to move.

@@ -81,13 +81,10 @@ impl Draft {
         for first in (0..count).step_by(STEP) {
             kept.clear();
             for index in first..count.min(first + STEP) {
-                let (waiting, moving) = Side::both(&position(index).canonical());
-                if level.keeps(&waiting, &moving) {
-                    let start = self.paths.len();
-                    put_paths(index, &mut self.paths)?;
-                    self.entries.push(Entry { waiting: 0, moving: 0, paths_len: (self.paths.len() - start) as u32 });
-                    kept.push((waiting, moving));
-                }
+                let start = self.paths.len();
+                put_paths(index, &mut self.paths)?;
+                self.entries.push(Entry { waiting: 0, moving: 0, paths_len: (self.paths.len() - start) as u32 });
+                kept.push(Side::both(&position(index).canonical()));
             }
             let first_entry = self.entries.len() - kept.len();
             let entries = &mut self.entries[first_entry..];

@@ -71,6 +71,18 @@ impl StoredPaths<'_> {
         self.copies.iter().try_for_each(add)
     }
 
+    /// The bits that the count of any copy has, where counts are flags.
+    #[inline(always)]
+    pub fn union(self) -> Result<u128, LevelError> {
+        let mut union = 0;
+        let mut add = |paths: Paths| {
+            union |= paths.count;
+            Ok(())
+        };
+        self.copies.iter().try_for_each(|&key| Paths::take(&mut self.stored(key), self.trees, &mut add))?;
+        Ok(union)
+    }
+
     /// The stored bytes themselves, if they are few. Within a level, equal bytes are equal paths.
     #[inline(always)]
     pub fn as_number(self) -> Option<u128> {

@@ -60,6 +60,12 @@ impl Packed {
         if self.ours & !self.occupied() == 0 { self } else { Packed::from(&self.unpack()) }
     }
 
+    /// The same placement with the other side to move, which may be no valid position.
+    #[inline]
+    pub fn passed(self) -> Packed {
+        Packed { ours: self.occupied() & !self.ours, ..self }.oriented(Color::Black)
+    }
+
     /// A hash of the pieces of the side that waits. A quiet move leaves those alone, so positions
     /// that share a child by quiet moves share this too.
     #[inline]

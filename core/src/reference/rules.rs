@@ -55,6 +55,20 @@ impl Mailbox {
         checkers
     }
 
+    /// Without an en passant square on which no capture is legal.
+    pub fn without_idle_en_passant(&self) -> Mailbox {
+        let mut board = self.clone();
+        board.en_passant.take_if(|_| self.successors().iter().all(|(played, _)| played.kind != MoveKind::EnPassant));
+        board
+    }
+
+    /// Without any right to castle or to take en passant.
+    pub fn diagram(&self) -> Mailbox {
+        let mut board = self.clone();
+        (board.may_castle, board.en_passant) = ([[false; 8]; 2], None);
+        board
+    }
+
     /// Whether a piece stands on `square`.
     pub fn is_occupied(&self, square: Square) -> bool {
         self[Cell { file: square.file() as i8, rank: square.rank() as i8 }].is_some()

@@ -76,7 +76,8 @@ impl PositionArgs {
         let mut words = text.split_whitespace();
         let (board, has_turn) = (words.next()?, matches!(words.next(), Some("w" | "b")));
         let is_fen = board.contains('/') && (has_turn || board.chars().all(|c| "/12345678pnbrqkPNBRQK".contains(c)));
-        (!first.exists() && (is_fen || named::fen_of(&text).is_some())).then_some(text)
+        (!first.exists() && (is_fen || named::fen_of(&text).is_some() || named::chess960(&text).is_some()))
+            .then_some(text)
     }
 }
 

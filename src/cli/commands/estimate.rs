@@ -47,7 +47,7 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     let started = Instant::now();
     let estimator = Estimator::open(&args.backend.config())?;
     let mut console = Console::open("estimate", &args.output, &[])?;
-    let game = args.tree.game(&args.input, &console)?;
+    let game = args.tree.root.game(&args.input, &console)?;
     let effort = args.samples.map_or(Effort::Time(args.seconds), Effort::Samples);
     let request = Request { position: game.position, depth: args.tree.depth, effort, seed: args.seed };
 

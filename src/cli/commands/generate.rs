@@ -7,6 +7,7 @@ use super::engine_args::parse_plies;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use crate::backend::{Counter, Watch};
+use crate::chess::Position;
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;
 use crate::cli::options::{CountingArgs, FileArgs, OutputArgs};
@@ -17,14 +18,15 @@ use crate::jobs::pipeline::Input;
 
 const EXAMPLES: &str = "Examples:
   plyforge generate openings.epd --depth 5 --output suite.epd
-  plyforge generate --random 1000 --seed 7 --rare --variant chess960 --depth 4";
+  plyforge generate --random 1000 --seed 7 --rare --variant chess960 --depth 4
+  plyforge generate --all --variant chess960 --depth 5";
 
 /// Write a perft suite, for given positions or random ones
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     /// Positions in any dialect; `-` is standard input
-    #[arg(value_name = "FILE", required_unless_present = "random", conflicts_with_all = ["random", "seed", "variant", "rare", "plies"])]
+    #[arg(value_name = "FILE", required_unless_present_any = ["random", "all"], conflicts_with_all = ["random", "all", "seed", "variant", "rare", "plies"])]
     files: Vec<PathBuf>,
     /// Give the counts for depths 1 to N
     #[arg(long, short, value_name = "N", value_parser = parse_plies)]
@@ -32,10 +34,13 @@ pub struct Args {
     /// Make N positions, from random games
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     random: Option<u64>,
+    /// Take every start position of the variant: all 960, with `--variant chess960`
+    #[arg(long, conflicts_with_all = ["random", "seed", "rare", "plies"])]
+    all: bool,
     /// The same seed gives the same positions
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
-    /// The game that random positions are from
+    /// The game that the positions are from
     #[arg(long, value_parser = variants(), default_value = "standard")]
     variant: Variant,
     /// Build sparse positions round en passant, castling, promotion, pins and discovered checks
@@ -84,6 +89,13 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
 }
 
 fn input(args: &Args) -> Input {
+    if args.all {
+        let (starts, count) = generate::start_positions(args.variant);
+        let entry = |(line, (id, position)): (u64, (String, Position))| {
+            generate::entry("all", line, Some(&id), position.into())
+        };
+        return Input::of_list((1..).zip(starts).map(entry), count);
+    }
     let Some(wanted) = args.random else { return Entries::from_paths(&args.files, args.input.read_options()).into() };
     let positions: Box<dyn Iterator<Item = _> + Send> = match args.rare {
         true => {

@@ -9,7 +9,9 @@ use crate::cli::exit::Exit;
 use crate::cli::options::OutputArgs;
 use crate::jobs::deep::merge::{self, Merged};
 use crate::jobs::deep::{Folder, Share};
+use crate::jobs::perft::PerftResult;
 use crate::report::deep::{provenance_note, unit_list};
+use crate::report::perft::Table;
 
 const EXAMPLES: &str = "Examples:
   plyforge merge perft12
@@ -33,11 +35,15 @@ pub fn run(args: &Args, _: &Watch) -> anyhow::Result<Exit> {
     let folder = Folder(args.dir.clone());
     let plan = folder.plan()?;
     let console = Console::open("merge", &args.output, &[folder.plan_file()])?;
-    report(merge::run(&folder, &plan, args.confirm, started)?, console)
+    report(merge::run(&folder, &plan, args.confirm, started)?, Vec::new(), console)
 }
 
-/// Gives the total, or every objection to one.
-pub fn report(Merged { total, summary }: Merged, mut console: Console) -> anyhow::Result<Exit> {
+/// Gives the total, or every objection to one. `results` are those of earlier plies, for a table.
+pub fn report(
+    Merged { total, summary }: Merged,
+    mut results: Vec<PerftResult>,
+    mut console: Console,
+) -> anyhow::Result<Exit> {
     console.begin();
     for rejected in &summary.rejected {
         console.error(Exit::BadInput, format_args!("{rejected}; `plyforge work` sets it aside"));
@@ -52,10 +58,13 @@ pub fn report(Merged { total, summary }: Merged, mut console: Console) -> anyhow
             format_args!("{what} units: {}; `plyforge {command}` counts them", unit_list(units)),
         );
     }
-    match &total {
-        Some(total) => console.record(total)?,
+    match total {
+        Some(total) => {
+            results.push(total);
+            super::perft::record_all(&results, &mut console)?;
+        }
         None => console.stopped(&Stop::Usage("there is no total yet".to_owned())),
     }
     console.note(provenance_note(&summary));
-    console.finish(&summary)
+    console.finish(&Table { results: &results, summary })
 }

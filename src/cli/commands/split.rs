@@ -33,6 +33,9 @@ pub struct Args {
     /// The ply of the units' positions [default: the deepest that pays and fits in memory and on disk]
     #[arg(long, value_name = "N", value_parser = parse_depth)]
     ply: Option<u8>,
+    /// Count captures, checks, mates and the like too
+    #[arg(long)]
+    stats: bool,
     /// Keep no total for each first move, so that positions merge across them
     #[arg(long)]
     no_divide: bool,
@@ -55,9 +58,10 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     let started = Instant::now();
     let folder = Folder(args.dir.clone());
     let mut console = Console::open("split", &args.output, &[folder.plan_file()])?;
-    let game = args.tree.game(&args.input, &console)?;
-    let Args { tree: TreeArgs { depth, .. }, units, ply, .. } = *args;
-    let request = Request { position: game.position, depth, style: game.style, divide: !args.no_divide, units, ply };
+    let game = args.tree.root.game(&args.input, &console)?;
+    let Args { tree: TreeArgs { depth, .. }, units, ply, stats, .. } = *args;
+    let request =
+        Request { position: game.position, depth, style: game.style, divide: !args.no_divide, stats, units, ply };
     let config = Config { scratch: args.scratch.scratch(), ..args.backend.config() };
     console.follow(watch, "nodes");
     match split::run(&request, &folder, &config, watch, 1.0) {

@@ -45,6 +45,7 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     let request = Request { selection: Selection { range: args.range, shard: args.shard }, confirm: args.confirm };
     let mut worker = Worker::new(&folder, &plan, request, &args.counting.config())?;
 
+    watch.begin_step(worker.fraction_done(), 0.0);
     console.follow(watch, "nodes");
     drive(&mut worker, &mut console, watch, Console::record)?;
     let summary = worker.summary(started);

@@ -6,7 +6,7 @@ use crate::backend::{BackendChoice, Config, CrossCheck, Kernel, Warn};
 use crate::cli::progress;
 use crate::report::output::Diagnostics;
 
-const MAX_THREADS: usize = 4096;
+pub const MAX_THREADS: usize = 4096;
 
 #[derive(clap::Args, Clone, Debug)]
 #[command(next_help_heading = "Backend")]

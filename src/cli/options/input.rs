@@ -68,8 +68,10 @@ impl InputArgs {
 
     /// The same, for a caller that shows the warnings itself.
     pub fn quiet_game(&self, position: &str, moves: Option<&str>) -> anyhow::Result<Game> {
+        let is_number = !position.is_empty() && position.bytes().all(|byte| byte.is_ascii_digit());
+        let name = if is_number { format!("chess960:{position}") } else { position.to_owned() };
         let (start, warnings) =
-            fen::parse(position, self.castling).with_context(|| format!("cannot read '{position}'"))?;
+            fen::parse(&name, self.castling).with_context(|| format!("cannot read '{position}'"))?;
         if let Some(warning) = warnings.first().filter(|_| self.strict) {
             bail!("{warning} (an error under --strict)");
         }

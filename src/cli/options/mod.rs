@@ -8,11 +8,11 @@ mod tree;
 use std::path::Path;
 
 use anyhow::Context;
-pub use backend::{BackendArgs, CountingArgs};
+pub use backend::{BackendArgs, CountingArgs, MAX_THREADS};
 use clap::ValueEnum;
 pub use input::{FileArgs, InputArgs};
 pub use scratch::ScratchArgs;
-pub use tree::TreeArgs;
+pub use tree::{PositionArgs, TreeArgs};
 
 pub use super::claims::ClaimArgs;
 use super::console::Console;

@@ -1,8 +1,9 @@
 //! What the name of a column, or of a JSON member, says about its value.
 
-use plyforge_core::backend::Statistic;
+use plyforge_core::backend::{Identity, Statistic};
 
 use crate::input::draft::MoveOpcode;
+use crate::input::record::Quantity;
 use crate::notation::Word;
 use crate::notation::epd::depth_label;
 
@@ -22,7 +23,7 @@ pub enum Column {
     Numbered(u32),
     /// Counts by depth, or a list of objects with a count in each.
     Results,
-    Stat(Statistic),
+    Stat(Quantity),
     MoveList(MoveOpcode),
     Variation,
     Mate,
@@ -43,8 +44,19 @@ pub fn plain(name: &str) -> String {
     name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect()
 }
 
-fn is_spelled(snake_case: &str, plain: &str) -> bool {
-    snake_case.bytes().filter(|&byte| byte != b'_').eq(plain.bytes())
+/// The column that has the plain `name`: our own, or another that tables use.
+fn quantity(name: &str) -> Option<Quantity> {
+    let is_spelled = |statistic: &Statistic| statistic.name().bytes().filter(|&byte| byte != b'_').eq(name.bytes());
+    Some(Quantity::Moves(match name {
+        "unique" | "distinctpositions" => return Some(Quantity::Distinct(Identity::Positions)),
+        "diagrams" => return Some(Quantity::Distinct(Identity::Diagrams)),
+        "ep" | "enpassants" => Statistic::EnPassant,
+        "castlings" => Statistic::Castles,
+        "discoverychecks" => Statistic::DiscoveredChecks,
+        "mates" | "totalmates" => Statistic::Checkmates,
+        "totalchecks" => Statistic::TotalChecks,
+        _ => Statistic::WRITTEN.into_iter().find(is_spelled)?,
+    }))
 }
 
 impl Column {
@@ -58,18 +70,7 @@ impl Column {
             "counts" | "perfts" | "results" | "depths" | "nodecounts" | "perftresults" | "perftcounts" => {
                 Column::Results
             }
-            "captures" => Column::Stat(Statistic::Captures),
-            "ep" | "enpassant" | "enpassants" => Column::Stat(Statistic::EnPassant),
-            "castles" | "castlings" => Column::Stat(Statistic::Castles),
-            "promotions" => Column::Stat(Statistic::Promotions),
-            "checks" => Column::Stat(Statistic::Checks),
-            "discoverychecks" | "discoveredchecks" => Column::Stat(Statistic::DiscoveredChecks),
-            "doublechecks" => Column::Stat(Statistic::DoubleChecks),
-            "checkmates" | "mates" | "totalmates" => Column::Stat(Statistic::Checkmates),
-            "totalchecks" => Column::Stat(Statistic::TotalChecks),
-            name if let Some(&stat) = Statistic::WRITTEN.iter().find(|it| is_spelled(it.name(), name)) => {
-                Column::Stat(stat)
-            }
+            name if let Some(quantity) = quantity(name) => Column::Stat(quantity),
             "bm" | "bestmove" | "bestmoves" => Column::MoveList(MoveOpcode::Best),
             "am" | "avoidmove" | "avoidmoves" => Column::MoveList(MoveOpcode::Avoid),
             "pv" => Column::Variation,

@@ -30,7 +30,11 @@ fn claims(position: &Position, rng: &mut Rng) -> Claims {
         if rng.one_in(60) {
             claims.counts.push(ExpectedCount { depth, nodes });
             let stat = [Statistic::EnPassant, Statistic::DoubleChecks, Statistic::Checkmates][rng.below(3)];
-            claims.stats.extend(rng.one_in(2).then_some(ExpectedStat { depth, stat, moves: nodes / 2 }));
+            claims.stats.extend(rng.one_in(2).then_some(ExpectedStat {
+                depth,
+                stat: crate::input::Quantity::Moves(stat),
+                count: nodes / 2,
+            }));
         }
     }
     let mut position = *position;

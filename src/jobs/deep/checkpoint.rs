@@ -12,7 +12,7 @@ pub fn prepare(request: &split::Request, folder: &Folder, config: &Config, watch
         if (0..plan.units.len()).all(|unit| ledger.is_done(unit) || folder.unit_bytes(&plan, unit).is_ok()) {
             return Ok(plan);
         }
-        request.divide = plan.moves.is_some();
+        (request.divide, request.stats) = (plan.moves.is_some(), plan.stats);
     }
     // The counting that follows takes far longer, so no time left can be told from this.
     split::write(&request, folder, config, watch, 0.0)?;

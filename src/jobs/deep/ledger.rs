@@ -65,6 +65,9 @@ impl Ledger {
             Ok(result) if result.unit >= plan.units.len() || result.nodes.len() != plan.branches() => {
                 (Flaw::Damaged, "its unit or its moves are not the plan's".to_owned())
             }
+            Ok(result) if result.stats.as_ref().map(Vec::len) != plan.stats.then_some(plan.branches()) => {
+                (Flaw::Damaged, "its statistics are not the plan's".to_owned())
+            }
             Ok(result) => {
                 self.by_unit[result.unit].push((path, result));
                 return Ok(());
@@ -83,7 +86,7 @@ impl Ledger {
     }
 
     pub fn is_in_conflict(&self, unit: usize) -> bool {
-        self.by_unit[unit].windows(2).any(|pair| pair[0].1.nodes != pair[1].1.nodes)
+        self.by_unit[unit].windows(2).any(|pair| !pair[0].1.agrees_with(&pair[1].1))
     }
 
     pub fn is_confirmed(&self, unit: usize) -> bool {

@@ -7,9 +7,11 @@ use serde::Serialize;
 
 use super::ledger::Ledger;
 use super::{Folder, Plan, Rejected, Share, UnitResult};
-use crate::backend::{Description, Stop, add_weighted};
-use crate::jobs::perft::PerftResult;
+use crate::backend::{Description, Stats, Stop};
+use crate::chess::CastlingMode;
+use crate::jobs::perft::{self, PerftResult};
 use crate::jobs::{Count, Ran};
+use crate::notation::{fen, uci};
 
 pub struct Merged {
     /// None if the summary has any objection.
@@ -77,17 +79,23 @@ pub fn run(folder: &Folder, plan: &Plan, confirm: Option<Share>, started: Instan
 }
 
 fn total(plan: &Plan, ledger: &Ledger) -> Result<PerftResult, Stop> {
-    let (mut nodes, mut by_branch) = (0, vec![0; plan.branches()]);
-    for result in (0..plan.units.len()).filter_map(|unit| ledger.results(unit).next()) {
-        for (sum, count) in by_branch.iter_mut().zip(&result.nodes) {
-            add_weighted(sum, 1, count.0)?;
-            add_weighted(&mut nodes, 1, count.0)?;
-        }
+    if plan.depth == 0 {
+        return perft::at_the_root(plan.fen.clone(), true, plan.metric());
     }
-    // At depth 0 no move is played, so the divide is empty, as `perft` gives it.
-    let moves = plan.moves.clone().or((plan.depth == 0).then(Vec::new));
-    let divide = moves.map(|moves| moves.into_iter().zip(by_branch.into_iter().map(Count)).collect());
-    Ok(PerftResult { fen: plan.fen.clone(), depth: plan.depth, nodes: Count(nodes), divide, ..PerftResult::default() })
+    let mut branches = vec![Stats::default(); plan.branches()];
+    for result in (0..plan.units.len()).filter_map(|unit| ledger.results(unit).next()) {
+        branches.iter_mut().zip(result.branches()).try_for_each(|(sum, branch)| sum.add_weighted(1, &branch))?;
+    }
+    // Units that stand at the first ply do not know the moves that led there.
+    if plan.stats && plan.ply == plan.depth {
+        let (root, _) = fen::parse(&plan.fen, CastlingMode::Chess960).map_err(|error| Stop::Usage(error.message))?;
+        let of_move = |name: &String| uci::find(&root, name).map(|played| Stats::of_move(&root, played));
+        branches = plan
+            .moves
+            .as_ref()
+            .map_or(vec![Stats::by_rules(&root)], |names| names.iter().filter_map(of_move).collect());
+    }
+    PerftResult::of_branches((plan.fen.clone(), plan.depth), plan.moves.as_deref(), &branches, plan.metric())
 }
 
 fn conflict(ledger: &Ledger, unit: usize) -> Conflict {

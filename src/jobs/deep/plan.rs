@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::sealed::{self, Unreadable, damaged};
+use crate::backend::Metric;
 use crate::chess::{CastlingMode, MAX_DEPTH};
 use crate::jobs::Count;
 use crate::notation::{fen, uci};
@@ -18,6 +19,9 @@ pub struct Plan {
     pub ply: u8,
     /// The first moves, each a branch with its own total; without them the tree is one branch.
     pub moves: Option<Vec<String>>,
+    /// Whether the kinds of move are counted too.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub stats: bool,
     /// The distinct positions at `ply`.
     pub positions: u64,
     /// The sum of their weights, which is perft(`ply`).
@@ -29,11 +33,16 @@ pub struct Plan {
     pub hash: String,
 }
 
+/// The deepest that units may have. The kinds of a move cannot be told from where it leads, except at the first ply.
+pub fn last_ply(depth: u8, stats: bool) -> u8 {
+    depth - u8::from(stats && depth > 1)
+}
+
 impl Plan {
     pub fn parse(bytes: &[u8]) -> Result<Plan, Unreadable> {
         let (plan, hash): (Plan, _) = sealed::open(FORMAT, bytes)?;
         let (root, _) = fen::parse(&plan.fen, CastlingMode::Chess960).map_err(damaged)?;
-        if plan.depth > MAX_DEPTH || plan.ply > plan.depth {
+        if plan.depth > MAX_DEPTH || plan.ply > last_ply(plan.depth, plan.stats) {
             return Err(damaged("its ply or its depth is out of range"));
         }
         if let Some(moves) = &plan.moves {
@@ -50,9 +59,13 @@ impl Plan {
 
     /// Sets the hash, and gives the file's text.
     pub fn seal(&mut self) -> String {
-        let (text, hash) = sealed::seal(FORMAT, self);
+        let (text, hash) = sealed::seal(FORMAT, self.stats, self);
         self.hash = hash;
         text
+    }
+
+    pub fn metric(&self) -> Metric {
+        if self.stats { Metric::Kinds } else { Metric::Nodes }
     }
 
     pub fn branches(&self) -> usize {

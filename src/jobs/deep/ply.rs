@@ -41,6 +41,7 @@ impl Branches {
 /// What bears on the choice.
 pub struct Wishes {
     pub depth: u8,
+    pub last_ply: u8,
     pub ply: Option<u8>,
     pub units: Option<NonZeroUsize>,
     /// What the units' files may take.
@@ -69,8 +70,8 @@ impl MergedPly {
         fraction: f64,
     ) -> Result<MergedPly, Stop> {
         let mut ply = branches.ply;
-        if wishes.ply.is_some_and(|wanted| !(ply..=wishes.depth).contains(&wanted)) {
-            return Err(Stop::Usage(format!("--ply must be from {ply} to the depth")));
+        if wishes.ply.is_some_and(|wanted| !(ply..=wishes.last_ply).contains(&wanted)) {
+            return Err(Stop::Usage(format!("--ply must be from {ply} to {}", wishes.last_ply)));
         }
         let (cpu, audit) = (CpuBackend::open(&config.host())?, Audit::new(config.cross_check != CrossCheck::Off));
         let levels = cpu.whole_levels(watch);
@@ -132,6 +133,6 @@ impl MergedPly {
         let is_too_small = self.survey.positions() < wishes.units.map_or(0, NonZeroUsize::get) as u64;
         // The backends merge the ply below that within groups, which units keep whole. So a later ply gains nothing.
         let paying = wishes.depth.saturating_sub(self.ply + LAST_PLIES);
-        (1..=paying.max((is_too_small && self.ply < wishes.depth).into())).take_while(fitting).count() as u8
+        (1..=paying.max((is_too_small && self.ply < wishes.last_ply).into())).take_while(fitting).count() as u8
     }
 }

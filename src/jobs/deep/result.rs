@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::sealed::{self, Unreadable};
-use crate::backend::Description;
+use crate::backend::{Description, Stats};
 use crate::jobs::Count;
 
 const FORMAT: &str = "plyforge-result";
@@ -15,6 +15,9 @@ pub struct UnitResult {
     pub unit: usize,
     /// Nodes at the plan's depth, by branch.
     pub nodes: Vec<Count>,
+    /// For a plan with statistics: by branch, the other columns of [`Stats`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stats: Option<Vec<[Count; Stats::COLUMNS - 1]>>,
     #[serde(flatten)]
     pub by: Witness,
     /// The version of the program.
@@ -27,9 +30,23 @@ impl UnitResult {
         sealed::open(FORMAT, bytes).map(|(result, _)| result)
     }
 
+    /// What was counted, by branch.
+    pub fn branches(&self) -> impl Iterator<Item = Stats> {
+        self.nodes.iter().enumerate().map(|(branch, nodes)| {
+            let mut columns = [nodes.0; Stats::COLUMNS];
+            let others = self.stats.as_ref().and_then(|stats| stats.get(branch));
+            columns[1..].copy_from_slice(&others.copied().unwrap_or_default().map(|count| count.0));
+            Stats::from_columns(columns)
+        })
+    }
+
+    pub fn agrees_with(&self, other: &UnitResult) -> bool {
+        self.nodes == other.nodes && self.stats == other.stats
+    }
+
     /// The file's name and text. Different results never share a name, so folders can be poured together.
     pub fn seal(&self) -> (String, String) {
-        let (text, checksum) = sealed::seal(FORMAT, self);
+        let (text, checksum) = sealed::seal(FORMAT, self.stats.is_some(), self);
         (format!("{:06}-{}.json", self.unit, &checksum[..12]), text)
     }
 }

@@ -4,7 +4,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-const VERSION: u64 = 1;
+/// A file with statistics has version 2, so that a release which would drop them refuses it. Others have version 1.
+const LATEST_VERSION: u64 = 2;
 
 /// Why a plan or a result cannot be read.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -20,8 +21,9 @@ pub fn damaged(reason: impl ToString) -> Unreadable {
 }
 
 /// The file's text and its checksum.
-pub fn seal(format: &str, content: &impl Serialize) -> (String, String) {
-    let mut fields = Map::from_iter([("format".into(), format.into()), ("version".into(), VERSION.into())]);
+pub fn seal(format: &str, has_stats: bool, content: &impl Serialize) -> (String, String) {
+    let version = if has_stats { LATEST_VERSION } else { 1 };
+    let mut fields = Map::from_iter([("format".into(), format.into()), ("version".into(), version.into())]);
     if let Ok(Value::Object(content)) = serde_json::to_value(content) {
         fields.extend(content);
     }
@@ -46,8 +48,8 @@ pub fn open<T: DeserializeOwned>(format: &str, bytes: &[u8]) -> Result<(T, Strin
         return Err(damaged("its checksum is wrong"));
     }
     match object["version"].as_u64() {
-        Some(VERSION) => Ok((serde_json::from_value(object).map_err(damaged)?, checksum)),
-        Some(later) if later > VERSION => Err(Unreadable::TooNew(later)),
+        Some(1..=LATEST_VERSION) => Ok((serde_json::from_value(object).map_err(damaged)?, checksum)),
+        Some(later) if later > LATEST_VERSION => Err(Unreadable::TooNew(later)),
         _ => Err(damaged("it has no version")),
     }
 }
@@ -65,7 +67,7 @@ mod tests {
 
     #[test]
     fn only_white_space_may_change() {
-        let (text, checksum) = seal("sample", &json!({"nodes": "12"}));
+        let (text, checksum) = seal("sample", false, &json!({"nodes": "12"}));
         let opened = |text: &str| open::<Value>("sample", text.as_bytes()).map(|(_, checksum)| checksum);
         assert_eq!(opened(&text.replace('\n', "\r\n")), Ok(checksum));
         assert_eq!(opened(&text.replace("\"12\"", "\"13\"")), Err(damaged("its checksum is wrong")));
@@ -75,7 +77,7 @@ mod tests {
 
     #[test]
     fn a_later_version_is_told_from_damage() {
-        let (text, _) = seal("sample", &json!({"version": 2}));
-        assert_eq!(open::<Value>("sample", text.as_bytes()), Err(Unreadable::TooNew(2)));
+        let (text, _) = seal("sample", false, &json!({"version": 3}));
+        assert_eq!(open::<Value>("sample", text.as_bytes()), Err(Unreadable::TooNew(3)));
     }
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::cut::{self, Cut};
 use super::ply::{Branches, MergedPly, Wishes};
-use super::{Folder, Plan, sealed};
+use super::{Folder, Plan, plan, sealed};
 use crate::backend::{Config, Counter, CrossCheck, Disagreement, HostConfig, Stop, Watch, add_weighted, free_space};
 use crate::chess::Position;
 use crate::jobs::Count;
@@ -27,6 +27,7 @@ pub struct Request {
     pub depth: u8,
     pub style: CastlingStyle,
     pub divide: bool,
+    pub stats: bool,
     pub units: Option<NonZeroUsize>,
     pub ply: Option<u8>,
 }
@@ -52,10 +53,12 @@ pub struct SplitSummary {
 }
 
 impl Request {
-    /// The folder's plan, which must be for this position and depth.
+    /// The folder's plan, which must be for this position and depth, and have the statistics that are wanted.
     pub fn existing_plan(&self, folder: &Folder) -> Result<Option<Plan>, Stop> {
         match folder.plan_if_any()? {
-            Some(plan) if plan.fen != fen::write(&self.position) || plan.depth != self.depth => {
+            Some(plan)
+                if plan.fen != fen::write(&self.position) || plan.depth != self.depth || self.stats && !plan.stats =>
+            {
                 Err(occupied(folder, &plan))
             }
             plan => Ok(plan),
@@ -92,6 +95,7 @@ pub(super) fn write(
     let existing = request.existing_plan(folder)?;
     let wishes = Wishes {
         depth: request.depth,
+        last_ply: plan::last_ply(request.depth, request.stats),
         ply: request.ply.or(existing.as_ref().map(|plan| plan.ply)),
         units: request.units.or(existing.as_ref().and_then(|plan| NonZeroUsize::new(plan.units.len()))),
         // The scratch file may take half of the same disk.
@@ -117,7 +121,17 @@ pub(super) fn write(
         (units.iter().map(|(_, bytes)| bytes).sum(), units.into_iter().map(|(hash, _)| hash).collect());
     let (fen, depth, ply, positions) =
         (fen::write(&request.position), request.depth, merged.ply, merged.survey.positions());
-    let mut plan = Plan { fen, depth, ply, moves, positions, paths: Count(paths), units, hash: String::new() };
+    let mut plan = Plan {
+        fen,
+        depth,
+        ply,
+        moves,
+        stats: request.stats,
+        positions,
+        paths: Count(paths),
+        units,
+        hash: String::new(),
+    };
     let text = plan.seal();
     // Looked at again, for file systems whose locks do not reach other machines.
     match folder.plan_if_any()? {
@@ -161,7 +175,14 @@ fn write_units(
 }
 
 fn occupied(folder: &Folder, plan: &Plan) -> Stop {
-    let what = format!("depth {} of {} in {} units at ply {}", plan.depth, plan.fen, plan.units.len(), plan.ply);
+    let stats = if plan.stats { "with" } else { "without" };
+    let what = format!(
+        "depth {} of {} in {} units at ply {}, {stats} statistics",
+        plan.depth,
+        plan.fen,
+        plan.units.len(),
+        plan.ply
+    );
     Stop::Usage(format!("{} holds another plan ({what}); choose another folder", folder.0.display()))
 }
 

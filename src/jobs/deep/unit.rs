@@ -39,6 +39,10 @@ pub struct Batch {
 pub struct Factors(Vec<Box<[Paths]>>);
 
 impl Factors {
+    pub fn are_all_one(&self) -> bool {
+        self.0.iter().all(|factors| matches!(**factors, [Paths { count: 1, .. }]))
+    }
+
     /// Adds the `nodes` of each tree to the totals by branch.
     pub fn add_to(&self, totals: &mut [u128], nodes: impl Iterator<Item = u128>) -> Result<(), Stop> {
         self.0.iter().zip(nodes).try_for_each(|(factors, nodes)| {

@@ -11,7 +11,7 @@ use super::result::Witness;
 use super::unit::Batch;
 use super::{Folder, Plan, Rejected, Selection, Share, Unit, UnitResult};
 use crate::backend::cpu::LAST_PLIES;
-use crate::backend::{Config, Counter, Metric, Query, Roots, Stop, Watch, add_weighted};
+use crate::backend::{Config, Counter, Query, Roots, Stop, Watch, add_weighted};
 use crate::jobs::{Count, Ran};
 
 /// Where no two groups merge, larger batches would gain nothing and only miss the cache.
@@ -152,6 +152,11 @@ impl<'a> Worker<'a> {
         !self.queue.is_empty()
     }
 
+    /// Of the chosen units, those that this worker need not look at again.
+    pub fn fraction_done(&self) -> f64 {
+        1.0 - (self.queue.len() + self.held_by_others.len()) as f64 / self.tally.units.max(1) as f64
+    }
+
     pub fn summary(&self, started: Instant) -> WorkSummary {
         let tally = Tally { busy: self.held_by_others.len(), ..self.tally };
         WorkSummary { tally, ran: Ran::counting(started, &self.counter) }
@@ -176,23 +181,25 @@ impl<'a> Worker<'a> {
     fn settle(&mut self, unit: usize, watch: &Watch) -> Result<Event, Stop> {
         let started = Instant::now();
         let is_invalid = || Stop::Usage(format!("unit {unit} is not a list of valid positions in format 1"));
-        let nodes = match self.folder.unit_bytes(self.plan, unit) {
+        let columns = match self.folder.unit_bytes(self.plan, unit) {
             Ok(file) => self.count(file, watch)?.ok_or_else(is_invalid),
             Err(error) => Err(error),
         };
-        let nodes = match nodes {
-            Ok(nodes) => nodes,
+        let columns = match columns {
+            Ok(columns) => columns,
             Err(error) => {
                 self.tally.errors += 1;
                 return Ok(Event::BadUnit(error));
             }
         };
         let mut total = 0;
-        nodes.iter().try_for_each(|&branch| add_weighted(&mut total, 1, branch))?;
+        columns[0].iter().try_for_each(|&branch| add_weighted(&mut total, 1, branch))?;
+        let stats_of = |branch: usize| std::array::from_fn(|column| Count(columns[1 + column][branch]));
         let result = UnitResult {
             plan: self.plan.hash.clone(),
             unit,
-            nodes: nodes.into_iter().map(Count).collect(),
+            nodes: columns[0].iter().copied().map(Count).collect(),
+            stats: self.plan.stats.then(|| (0..self.plan.branches()).map(stats_of).collect()),
             by: Witness::here(self.counter.description()),
             plyforge: env!("CARGO_PKG_VERSION").to_owned(),
             milliseconds: started.elapsed().as_millis() as u64,
@@ -204,18 +211,18 @@ impl<'a> Worker<'a> {
             nodes: Count(total),
             seconds: started.elapsed().as_secs_f64(),
             result: file.display().to_string(),
-            conflict: self.ledger.results(unit).any(|earlier| earlier.nodes != result.nodes),
+            conflict: self.ledger.results(unit).any(|earlier| !earlier.agrees_with(&result)),
         }))
     }
 
-    /// The nodes by branch. None if `file` is no unit.
-    fn count(&mut self, file: Vec<u8>, watch: &Watch) -> Result<Option<Vec<u128>>, Stop> {
+    /// Each column of the last ply, by branch. None if `file` is no unit.
+    fn count(&mut self, file: Vec<u8>, watch: &Watch) -> Result<Option<Vec<Vec<u128>>>, Stop> {
         let Some(unit) = Unit::parse(file, self.plan.branches()) else { return Ok(None) };
         let depth = self.plan.depth - self.plan.ply;
-        let mut nodes = vec![0; self.plan.branches()];
-        // The bar shows this run's work, so that the time left is right after a restart too.
-        let units = (self.tally.counted + 1 + self.queue.len()) as f64;
-        let mut done = self.tally.counted as f64 / units;
+        let metric = self.plan.metric();
+        let mut columns = vec![vec![0; self.plan.branches()]; metric.width()];
+        let units = self.tally.units as f64;
+        let mut done = self.fraction_done() - 1.0 / units;
         let batches = unit.batches(depth, self.memory);
         // The next batch is unpacked while one is counted, so that no core waits for that.
         std::thread::scope(|scope| {
@@ -227,11 +234,20 @@ impl<'a> Worker<'a> {
                 let Some(Batch { roots, factors, fraction }) = batch else { return Ok(None) };
                 watch.begin_step(done, fraction / units);
                 done += fraction / units;
-                let query = Query { roots: Roots::Stored(&roots.into()), depth, metric: Metric::Nodes };
-                let counts = self.counter.answer(query, watch)?;
-                factors.add_to(&mut nodes, counts.iter().map(|by_ply| by_ply[usize::from(depth)]))?;
+                let query = Query { roots: Roots::Stored(&roots.into()), depth, metric };
+                // Where the backend does not see the weights, their mean stands for them until the batch is done.
+                let weight =
+                    if factors.are_all_one() { 1.0 } else { self.plan.paths.0 as f64 / self.plan.positions as f64 };
+                let unshown =
+                    |nodes: &[u128]| nodes.iter().map(|&nodes| nodes as f64).sum::<f64>() - watch.progress().1;
+                let before = unshown(&columns[0]);
+                let counts = self.counter.answer(query, &watch.weighted(weight))?;
+                for (column, totals) in columns.iter_mut().enumerate() {
+                    factors.add_to(totals, counts.iter().map(|counts| metric.at(counts, depth)[column]))?;
+                }
+                watch.advance(0.0, unshown(&columns[0]) - before);
             }
-            Ok(Some(nodes))
+            Ok(Some(columns))
         })
     }
 }

@@ -11,6 +11,7 @@ use crate::chess::random::{self, Rng};
 use crate::chess::{Position, Square};
 use crate::diagnosis::StatedPosition;
 use crate::input::{Claims, Entry, Record, Source};
+use crate::notation::named;
 
 /// Random games are cut off after a number of plies below this.
 const GAME_LENGTH: usize = 160;
@@ -27,6 +28,21 @@ pub fn game_positions(seed: u64, variant: Variant, plies: Option<u16>) -> impl I
         let plies = plies.map_or_else(|| 1 + rng.below(GAME_LENGTH), usize::from);
         random::game(start, &mut rng).take(plies + 1).filter(Position::has_legal_move).last().unwrap_or(start)
     })
+}
+
+/// Every position that a game of `variant` can start from, with its name, and how many there are.
+pub fn start_positions(variant: Variant) -> (impl Iterator<Item = (String, Position)>, u64) {
+    let (all, is_double) = (u32::from(named::CHESS960_STARTS), variant == Variant::DoubleChess960);
+    let start = move |index: u32| match variant {
+        Variant::Standard => ("startpos".to_owned(), Position::start()),
+        Variant::Chess960 => (format!("chess960:{index}"), named::chess960_start(index as u16, index as u16)),
+        Variant::DoubleChess960 => {
+            let (white, black) = ((index / all) as u16, (index % all) as u16);
+            (format!("chess960:{white},{black}"), named::chess960_start(white, black))
+        }
+    };
+    let count = if variant == Variant::Standard { 1 } else { all.pow(1 + u32::from(is_double)) };
+    ((0..count).map(start), count.into())
 }
 
 /// A position of our own making as the record at `line` of `origin`.

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::pipeline::{self, Batching, Done, Emit, Halt, Input};
 use super::resume::Earlier;
 use super::{Account, Count, Ran};
-use crate::backend::{Counter, Counts, Stop, Tree, Watch};
+use crate::backend::{Counter, Counts, Metric, Stop, Tree, Watch};
 use crate::chess::Position;
 use crate::input::{Claims, Entry, ExpectedStat};
 use crate::notation::Diagnostic;
@@ -96,6 +96,14 @@ impl Task {
     fn deepest(&self) -> Option<&CheckedCount> {
         self.pass.counts.last().filter(|_| !self.is_resumed)
     }
+
+    /// The tree to count with `metric`. That of the kinds of move gives the nodes too, as far as it goes.
+    fn tree(&self, metric: Metric) -> Option<Tree> {
+        let (deepest, of_kinds) = (self.deepest()?.depth, stats::kinds_depth(&self.stats));
+        let depth =
+            if metric == Metric::Kinds { of_kinds? } else { Some(deepest).filter(|&it| of_kinds != Some(it))? };
+        Some(Tree::of(&self.position, depth))
+    }
 }
 
 pub fn run(
@@ -114,7 +122,7 @@ pub fn run(
         let pass = Checked {
             status: Status::Pass,
             counts: wanted.map(|count| CheckedCount::new(count, count.nodes)).collect(),
-            stats: stats.iter().map(|expected| CheckedStat::new(expected, expected.moves)).collect(),
+            stats: stats.iter().map(|expected| CheckedStat::new(expected, expected.count)).collect(),
             subject: subject.clone(),
         };
         let left_out = [counts.len() - pass.counts.len(), all_stats.len() - stats.len()];
@@ -127,20 +135,27 @@ pub fn run(
 }
 
 fn check(counter: &mut Counter, tasks: Vec<Task>, watch: &Watch, done: Done<Verified>) -> Result<(), Halt> {
-    let trees = Vec::from_iter(tasks.iter().filter_map(|task| Some(Tree::of(&task.position, task.deepest()?.depth))));
-    let mut counted = count(counter, &trees, watch)?.into_iter();
+    let trees = |metric| Vec::from_iter(tasks.iter().filter_map(|task| task.tree(metric)));
+    let (for_nodes, for_kinds) = (trees(Metric::Nodes), trees(Metric::Kinds));
+    let of_nodes = for_nodes.len() as f64 / (for_nodes.len() + for_kinds.len()).max(1) as f64;
+    let mut all_nodes = count(counter, &for_nodes, Metric::Nodes, &watch.part(of_nodes))?.into_iter();
+    let mut all_kinds = count(counter, &for_kinds, Metric::Kinds, &watch.part(1.0 - of_nodes))?.into_iter();
     for task in tasks {
-        let by_ply = task.deepest().and_then(|_| counted.next());
-        if by_ply == Some(None) {
+        let nodes = task.tree(Metric::Nodes).and_then(|_| all_nodes.next());
+        let kinds = task.tree(Metric::Kinds).and_then(|_| all_kinds.next());
+        if nodes == Some(None) || kinds == Some(None) {
             done(Err(Diagnostic::new("overflow", Stop::Overflow)))?;
             continue;
         }
         let Task { position, stats, pass: mut checked, left_out, is_resumed } = task;
-        let mut stats_confirmed_by = None;
-        if let Some(by_ply) = by_ply.flatten() {
-            checked.counts.iter_mut().for_each(|count| count.nodes = Count(by_ply[usize::from(count.depth)]));
+        let (nodes, kinds, mut stats_confirmed_by) = (nodes.flatten(), kinds.flatten(), None);
+        if let Some((metric, by_ply)) =
+            nodes.as_ref().map(|it| (Metric::Nodes, it)).or(kinds.as_ref().map(|it| (Metric::Kinds, it)))
+        {
+            checked.counts.iter_mut().for_each(|count| count.nodes = Count(metric.nodes(by_ply, count.depth)));
             if !stats.is_empty() {
-                (checked.stats, stats_confirmed_by) = stats::check(counter, &position, &stats, &watch.muted())?;
+                let kinds = kinds.as_deref().unwrap_or_default();
+                (checked.stats, stats_confirmed_by) = stats::check(counter, &position, &stats, kinds, &watch.muted())?;
             }
         }
         let (status, confirmed_by) = match checked.counts.iter().find(|count| !count.holds()) {
@@ -160,13 +175,13 @@ fn check(counter: &mut Counter, tasks: Vec<Task>, watch: &Watch, done: Done<Veri
 }
 
 /// One answer for each tree. None stands for a count that passes 2^128, which must not stop the other records.
-fn count(counter: &mut Counter, trees: &[Tree], watch: &Watch) -> Result<Vec<Option<Counts>>, Stop> {
-    match if trees.is_empty() { Ok(Vec::new()) } else { counter.count(trees, watch) } {
+fn count(counter: &mut Counter, trees: &[Tree], metric: Metric, watch: &Watch) -> Result<Vec<Option<Counts>>, Stop> {
+    match if trees.is_empty() { Ok(Vec::new()) } else { counter.count_trees(trees, metric, watch) } {
         Ok(counts) if counts.len() == trees.len() => Ok(counts.into_iter().map(Some).collect()),
         Ok(_) => Err(Stop::Device("the backend left a tree uncounted".to_owned())),
         Err(Stop::Overflow) if trees.len() == 1 => Ok(vec![None]),
         Err(Stop::Overflow) => {
-            Ok(trees.chunks(1).map(|tree| count(counter, tree, watch)).collect::<Result<Vec<_>, _>>()?.concat())
+            Ok(trees.chunks(1).map(|tree| count(counter, tree, metric, watch)).collect::<Result<Vec<_>, _>>()?.concat())
         }
         Err(stop) => Err(stop),
     }

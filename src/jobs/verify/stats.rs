@@ -1,11 +1,14 @@
-//! Checking the columns of the Chess Programming Wiki's tables: captures, checks, mates and the rest.
+//! Checking the further columns of a perft table: captures, checks, mates, distinct positions and the rest.
 
+use std::collections::BTreeMap;
+
+use plyforge_core::backend::Identity;
 use serde::{Deserialize, Serialize};
 
 use super::results::Caps;
-use crate::backend::{BackendChoice, Config, Counter, Disagreement, Stats, Stop, Tree, Watch};
+use crate::backend::{BackendChoice, Config, Counter, Disagreement, Metric, Stats, Stop, Tree, Watch};
 use crate::chess::Position;
-use crate::input::{Claims, ExpectedStat};
+use crate::input::{Claims, ExpectedStat, Quantity};
 use crate::jobs::Count;
 use crate::jobs::pipeline::Input;
 use crate::notation::{Diagnostic, fen};
@@ -25,7 +28,7 @@ pub struct CheckedStat {
 impl CheckedStat {
     pub fn new(expected: &ExpectedStat, counted: u128) -> CheckedStat {
         let column = expected.stat.name().to_owned();
-        CheckedStat { depth: expected.depth, column, expected: Count(expected.moves), counted: Count(counted) }
+        CheckedStat { depth: expected.depth, column, expected: Count(expected.count), counted: Count(counted) }
     }
 
     pub fn holds(&self) -> bool {
@@ -47,39 +50,70 @@ pub fn wanted(claims: &Claims, caps: &Caps) -> Vec<ExpectedStat> {
     claims.stats.iter().copied().filter(|expected| is_admitted(expected.depth)).collect()
 }
 
-/// Counts each column, with a traversal for each depth. Before the suite is blamed for the first that does not hold,
-/// the reference must get what we got; its name is given if it did.
+/// How deep the one traversal goes that gives all the kinds of move among `wanted`.
+pub fn kinds_depth(wanted: &[ExpectedStat]) -> Option<u8> {
+    wanted.iter().rfind(|expected| matches!(expected.stat, Quantity::Moves(_))).map(|expected| expected.depth)
+}
+
+/// Compares each column with `kinds`, which that traversal gave, or with the distinct positions. Before the suite is
+/// blamed for the first that does not hold, the reference must get what we got; its name is given if it did.
 pub fn check(
     counter: &mut Counter,
     position: &Position,
     wanted: &[ExpectedStat],
+    kinds: &[u128],
     watch: &Watch,
 ) -> Result<(Vec<CheckedStat>, Option<&'static str>), Stop> {
-    let (mut checked, mut confirmed_by) = (Vec::new(), None);
-    for columns in wanted.chunk_by(|one, other| one.depth == other.depth) {
-        let tree = Tree::of(position, columns[0].depth);
-        let stats = if tree.depth == 0 { Stats::default() } else { counter.stats(&tree, watch)? };
-        let held_so_far = checked.iter().all(CheckedStat::holds);
-        checked.extend(columns.iter().map(|expected| CheckedStat::new(expected, expected.stat.of(&stats))));
-        let backend = counter.description().backend;
-        let can_confirm = (1..=REFERENCE_PATIENCE).contains(&stats.nodes) && backend != REFERENCE;
-        if held_so_far && !checked.iter().all(CheckedStat::holds) && can_confirm {
-            let mut reference = Counter::open(&Config { backend: BackendChoice::Reference, ..Config::default() })?;
-            let recounted = reference.stats(&tree, watch)?;
-            if recounted != stats {
-                return Err(Stop::Disagreement(Box::new(Disagreement {
-                    fen: fen::write(position),
-                    what: format!("the kinds of move at depth {}", tree.depth),
-                    backend,
-                    answer: format!("{stats:?}"),
-                    checker: REFERENCE,
-                    checked_answer: format!("{recounted:?}"),
-                })));
-            }
-            confirmed_by = Some(REFERENCE);
+    let counts = count_columns(counter, position, wanted, kinds, watch)?;
+    let checked = Vec::from_iter(wanted.iter().zip(counts).map(|(expected, count)| CheckedStat::new(expected, count)));
+    let Some((&expected, wrong)) = wanted.iter().zip(&checked).find(|(_, column)| !column.holds()) else {
+        return Ok((checked, None));
+    };
+    let (tree, backend) = ([Tree::of(position, expected.depth)], counter.description().backend);
+    let nodes = match expected.stat {
+        Quantity::Moves(_) => Metric::Kinds.nodes(kinds, expected.depth),
+        Quantity::Distinct(_) => counter.count(&tree, watch)?[0][usize::from(expected.depth)],
+    };
+    if nodes > REFERENCE_PATIENCE || backend == REFERENCE {
+        return Ok((checked, None));
+    }
+    let mut reference = Counter::open(&Config { backend: BackendChoice::Reference, ..Config::default() })?;
+    let trees = &tree[..kinds_depth(&[expected]).iter().len()];
+    let kinds = reference.count_trees(trees, Metric::Kinds, watch)?.concat();
+    let recounted = count_columns(&mut reference, position, &[expected], &kinds, watch)?[0];
+    if recounted == wrong.counted.0 {
+        return Ok((checked, Some(REFERENCE)));
+    }
+    Err(Stop::Disagreement(Box::new(Disagreement {
+        fen: fen::write(position),
+        what: format!("{} at depth {}", wrong.column, wrong.depth),
+        backend,
+        answer: wrong.counted.to_string(),
+        checker: REFERENCE,
+        checked_answer: recounted.to_string(),
+    })))
+}
+
+fn count_columns(
+    counter: &mut Counter,
+    position: &Position,
+    wanted: &[ExpectedStat],
+    kinds: &[u128],
+    watch: &Watch,
+) -> Result<Vec<u128>, Stop> {
+    let mut distinct = BTreeMap::new();
+    for identity in [Identity::Positions, Identity::Diagrams] {
+        let depths = || wanted.iter().filter(|it| it.stat == Quantity::Distinct(identity)).map(|it| it.depth);
+        if let Some((first, last)) = depths().min().zip(depths().max()) {
+            let counts = counter.distinct(position, first..=last, identity, watch)?;
+            distinct.extend((first..=last).map(|depth| (identity, depth)).zip(counts));
         }
     }
-    Ok((checked, confirmed_by))
+    let count = |&ExpectedStat { depth, stat, .. }: &ExpectedStat| match stat {
+        Quantity::Moves(statistic) => statistic.of(&Stats::at(kinds, depth)),
+        Quantity::Distinct(identity) => distinct[&(identity, depth)],
+    };
+    Ok(wanted.iter().map(count).collect())
 }
 
 /// For a command that judges a player, who can be asked for nodes alone. The host checks the columns, and
@@ -97,7 +131,9 @@ pub fn refuse_wrong_stats(input: Input, caps: Caps, config: Config, watch: &Watc
                 Some(counter) => counter,
                 unopened => unopened.insert(Counter::open(&config)?),
             };
-            check(counter, &record.position, &wanted, &watch)
+            let trees = Vec::from_iter(kinds_depth(&wanted).map(|depth| Tree::of(&record.position, depth)));
+            let kinds = counter.count_trees(&trees, Metric::Kinds, &watch)?.concat();
+            check(counter, &record.position, &wanted, &kinds, &watch)
         };
         let (checked, _) =
             check_all().map_err(|stop| Diagnostic::new("stats", format!("its columns are not checked: {stop}")))?;

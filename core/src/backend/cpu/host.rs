@@ -84,23 +84,34 @@ impl Host {
         meter: Meter,
         visit: &(dyn Fn(&mut Worker, &WeightedPositions) -> Result<(), Stop> + Sync),
     ) -> Result<(), Stop> {
+        let (table, draft) = (self.budget.children(), self.budget.draft(level.room().memory));
+        self.fill(parents, level, meter, &|worker, batch| {
+            let mut first = 0;
+            while first < batch.positions().len() {
+                let made = worker.children.make(&mut worker.generator, &batch.positions()[first..], table);
+                worker.draft.add_children(level, &worker.children, (batch, first..first + made), draft)?;
+                first += made;
+            }
+            visit(worker, batch)
+        })
+    }
+
+    /// The same, with `add` to put what comes of some parents into the worker's draft.
+    pub fn fill(
+        &self,
+        parents: &ParcelQueue,
+        level: &LevelBuilder,
+        meter: Meter,
+        add: &(dyn Fn(&mut Worker, &WeightedPositions) -> Result<(), Stop> + Sync),
+    ) -> Result<(), Stop> {
         // A parcel is expanded whole, so it must be small beside the level's room.
         let fitting = (level.room().memory / self.pool.size() / BYTES_PER_PARENT).max(8);
         let most = (self.per_thread(parents) / 2).max(PARCEL_SIZES.0).min(fitting);
-        let (table, draft) = (self.budget.children(), self.budget.draft(level.room().memory));
         self.drafting(parents.left() <= FEW_PARENTS, level, |worker| {
             if level.is_full() {
                 return Ok(false);
             }
-            self.work_on_a_parcel(worker, parents, most, meter, |worker, batch| {
-                let mut first = 0;
-                while first < batch.positions().len() {
-                    let made = worker.children.make(&mut worker.generator, &batch.positions()[first..], table);
-                    worker.draft.add_children(level, &worker.children, (batch, first..first + made), draft)?;
-                    first += made;
-                }
-                visit(worker, batch).map(|()| 0.0)
-            })
+            self.work_on_a_parcel(worker, parents, most, meter, |worker, batch| add(worker, batch).map(|()| 0.0))
         })
     }
 

@@ -75,7 +75,18 @@ fn fifth_ply(backend: &CpuBackend, mut before: impl FnMut()) -> Result<(u128, us
 fn a_level_beyond_memory_stays_whole_on_disk() {
     let (mut backend, disk) = backend_with(ample());
     assert_eq!(fifth_ply(&backend, || ()).unwrap(), (START[5], 1));
-    assert_eq!(backend.unique(&Tree::of(&Position::start(), 5), &Watch::default()).unwrap(), 822_518);
+    assert_eq!(
+        backend
+            .distinct(
+                &Position::start(),
+                6..=6,
+                crate::backend::Identity::Positions,
+                &Watch::default(),
+                &Audit::new(false)
+            )
+            .unwrap(),
+        [9_417_681]
+    );
     assert!(disk.files.lock().unwrap().len() >= 2);
     assert!(disk.shortfalls.lock().unwrap().is_empty());
 }

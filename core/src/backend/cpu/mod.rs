@@ -23,9 +23,11 @@ mod walk;
 mod whole;
 mod worker;
 
+use std::ops::RangeInclusive;
 use std::time::Instant;
 
-use super::{Audit, Backend, Counts, Description, HostConfig, Profile, Query, Root, Roots, Stop, Tree, Watch};
+use super::{Audit, Backend, Counts, Description, HostConfig, Identity, Profile, Query, Root, Roots, Stop, Watch};
+use crate::chess::Position;
 use budget::Budget;
 use descent::{Descent, Place, with_totals};
 use host::{Host, Meter};
@@ -74,9 +76,16 @@ impl CpuBackend {
         })
     }
 
-    /// The number of distinct positions at the last ply of `tree`.
-    pub fn unique(&mut self, tree: &Tree, watch: &Watch) -> Result<u128, Stop> {
-        unique::count(&self.host, tree, watch)
+    /// The number of distinct positions at each of `plies` below `root`.
+    pub fn distinct(
+        &mut self,
+        root: &Position,
+        plies: RangeInclusive<u8>,
+        identity: Identity,
+        watch: &Watch,
+        audit: &Audit,
+    ) -> Result<Vec<u128>, Stop> {
+        unique::Census { host: &self.host, identity, watch, audit }.count(root, plies)
     }
 
     pub fn whole_levels<'a>(&'a self, watch: &'a Watch) -> WholeLevels<'a> {

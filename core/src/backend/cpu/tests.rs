@@ -1,11 +1,9 @@
 //! The whole CPU backend against the reference, with every instruction set and with no memory.
 
-use std::collections::HashSet;
-
 use super::CpuBackend;
 use super::simd::InstructionSet;
 use crate::backend::plain::ReferenceBackend;
-use crate::backend::{Audit, Backend, HostConfig, Metric, Root, Stop, Tree, Watch};
+use crate::backend::{Audit, Backend, HostConfig, Identity, Metric, Root, Stop, Tree, Watch, distinct};
 use crate::chess::{Position, random};
 use crate::frontier::Packed;
 use crate::notation::fen;
@@ -13,7 +11,7 @@ use crate::notation::fen;
 const BARE_KINGS: &str = "k7/8/8/8/8/8/8/7K w - - 0 1";
 /// En passant uncovers two checks, and in the second that mates.
 const TWICE_UNCOVERED: [&str; 2] =
-    ["8/8/4k3/3pP3/8/1B6/8/K3R3 w - d6 0 1", "8/3p4/4kp2/3pPp2/8/1B4B1/8/K3R3 w - d6 0 1"];
+    ["8/8/4k3/3pP3/8/1B6/8/K3R3 w - d6 0 1", "8/8/4kp2/3pPp2/B7/1B4B1/8/K3R3 w - d6 0 1"];
 
 fn configs() -> impl Iterator<Item = HostConfig> {
     let choices = [(true, 1 << 30, 2), (false, 1 << 30, 3), (true, 1, 1), (true, 12 << 20, 3)];
@@ -113,23 +111,41 @@ fn statistics_match_the_reference() {
     }
 }
 
-#[test]
-fn distinct_positions_match_the_published_series() {
-    for memory in [1 << 30, 1] {
-        let mut backend = CpuBackend::open(&HostConfig { memory, ..HostConfig::default() }).unwrap();
-        for (depth, expected) in (0..).zip([1, 20, 400, 5362, 72_078, 822_518]) {
-            assert_eq!(backend.unique(&Tree::of(&Position::start(), depth), &Watch::default()).unwrap(), expected);
-        }
-    }
+fn distinct(config: &HostConfig, root: &Position, last: u8, identity: Identity) -> Vec<u128> {
+    let watch = Watch::default();
+    let counts = CpuBackend::open(config).unwrap().distinct(root, 0..=last, identity, &watch, &Audit::new(true));
+    assert!((watch.progress().0 - 1.0).abs() < 0.1, "{:?}", watch.progress());
+    counts.unwrap()
 }
 
 #[test]
-fn an_en_passant_square_that_no_pawn_may_use_makes_no_new_position() {
-    let start = fen::position("position3");
-    let mut level = HashSet::from([start.with_clocks(0, 1)]);
-    for _ in 0..5 {
-        level = level.iter().flat_map(|p| p.legal_moves().into_iter().map(|m| p.after(m).with_clocks(0, 1))).collect();
+fn distinct_positions_and_diagrams_match_the_published_series() {
+    for memory in [1 << 30, 1] {
+        let (config, start) = (HostConfig { memory, ..HostConfig::default() }, Position::start());
+        assert_eq!(distinct(&config, &start, 5, Identity::Positions), [1, 20, 400, 5362, 72_078, 822_518]);
+        assert_eq!(distinct(&config, &start, 5, Identity::Diagrams), [1, 20, 400, 5362, 71_852, 815_677]);
     }
-    let unique = CpuBackend::open(&HostConfig::default()).unwrap().unique(&Tree::of(&start, 5), &Watch::default());
-    assert_eq!(unique.unwrap(), level.len() as u128);
+}
+
+/// The first has en passant squares that no pawn may use, and the second groups too large for the least memory.
+#[test]
+fn distinct_positions_and_diagrams_match_the_reference() {
+    let named = [("position3", 4), ("k7/pp6/8/8/8/1Q3Q2/3Q4/2Q4K w - - 0 1", 3), ("kiwipete", 3), ("position4", 3)];
+    let roots = named.map(|(name, ply)| (fen::position(name), ply));
+    for (index, (root, ply)) in
+        roots.into_iter().chain(random::assorted(34).step_by(19).take(20).map(|it| (it, 3))).enumerate()
+    {
+        for identity in [Identity::Positions, Identity::Diagrams] {
+            let expected =
+                distinct::by_reference(&root, ply, identity, if index == 2 { 0 } else { u64::MAX }, &Watch::default())
+                    .unwrap();
+            let config = HostConfig { memory: if index % 2 == 0 { 1 << 30 } else { 1 }, ..HostConfig::default() };
+            assert_eq!(
+                distinct(&config, &root, ply, identity).pop(),
+                Some(expected),
+                "{identity:?}: {}",
+                fen::write(&root)
+            );
+        }
+    }
 }

@@ -44,7 +44,17 @@ impl WholeLevels<'_> {
 
     /// The ply below `level`, or none if it does not fit. It is `fraction` of the watch's step.
     pub fn next(&self, level: &Arc<Level>, audit: &Audit, fraction: f64) -> Result<Option<Arc<Level>>, Stop> {
-        let next = self.builder(level.kind().one_ply_down(), self.room_beside(level));
+        self.next_within(level, self.room_beside(level), audit, fraction)
+    }
+
+    pub(super) fn next_within(
+        &self,
+        level: &Arc<Level>,
+        room: Room,
+        audit: &Audit,
+        fraction: f64,
+    ) -> Result<Option<Arc<Level>>, Stop> {
+        let next = self.builder(level.kind().one_ply_down(), room);
         let parents = self.host.queue(level.clone());
         self.host.expand(&parents, &next, Meter { watch: self.watch, fraction }, &|worker, batch| {
             if audit.is_due() { check_children(worker, batch.positions(), audit) } else { Ok(()) }
@@ -73,7 +83,7 @@ impl WholeLevels<'_> {
     }
 
     /// For a level that [`WholeLevels::survey`] can read within the memory.
-    pub(super) fn builder(&self, kind: LevelKind, room: Room) -> LevelBuilder {
+    fn builder(&self, kind: LevelKind, room: Room) -> LevelBuilder {
         self.host.builder(kind, room).with_groups_within(self.host.budget.whole_group())
     }
 }

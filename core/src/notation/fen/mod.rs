@@ -17,6 +17,9 @@ use crate::chess::{CastlingMode, Position};
 pub fn parse(text: &str, mode: CastlingMode) -> Result<(Position, Vec<Diagnostic>), Diagnostic> {
     let whole = Word::whole(text).unquoted();
     let whole = whole.after_keyword("position").unwrap_or(whole);
+    if let Some(start) = named::chess960(&whole) {
+        return Ok((start.map_err(|reason| whole.fault("fen", reason))?, Vec::new()));
+    }
     let whole = named::fen_of(&whole).map_or(whole.after_keyword("fen").unwrap_or(whole), Word::whole);
     let mut warnings = Vec::new();
     let Parsed { position, rest, .. } = read(whole, mode, &mut warnings)?;

@@ -3,7 +3,7 @@
 use super::block::{Block, FILL};
 use super::boards::Boards;
 use super::count::count_legal_moves;
-use super::generate::for_each_move_set;
+use super::generate::{SetKind, for_each_move_set};
 use super::kinds::{CASTLED, KindCounts, count_kinds};
 use super::lanes::{Lanes, MAX_LANES};
 use super::leaf::Leaf;
@@ -27,6 +27,9 @@ pub trait Kernels: Send + Sync {
     /// Fills `children` with those of the parents from `next` on, and returns where to go on.
     fn expand(&self, parents: &Block, next: usize, children: &mut Block) -> usize;
 
+    /// The same for the captures alone.
+    fn capture(&self, parents: &Block, next: usize, children: &mut Block) -> usize;
+
     /// Has `children` take those of `made`, whose parents count from `first`.
     fn merge(&self, made: &Block, first: usize, children: &mut Children);
 
@@ -49,27 +52,12 @@ pub trait Kernels: Send + Sync {
 pub struct LaneKernels<L: Lanes>(pub L::Token);
 
 impl<L: Lanes> Kernels for LaneKernels<L> {
-    fn expand(&self, parents: &Block, mut next: usize, children: &mut Block) -> usize {
-        let token = self.0;
-        children.clear();
-        L::enter(
-            token,
-            #[inline(always)]
-            || {
-                while next < parents.len() && children.len() < FILL {
-                    let (boards, index) = load_parents::<L>(token, parents, next);
-                    let mut maker = MoveMaker::new(&boards, index, children);
-                    for_each_move_set(
-                        &boards,
-                        &Legality::of(&boards),
-                        #[inline(always)]
-                        |kind, from, targets| maker.make(kind, from, targets),
-                    );
-                    next += L::LEN;
-                }
-                next
-            },
-        )
+    fn expand(&self, parents: &Block, next: usize, children: &mut Block) -> usize {
+        self.make_moves::<false>(parents, next, children)
+    }
+
+    fn capture(&self, parents: &Block, next: usize, children: &mut Block) -> usize {
+        self.make_moves::<true>(parents, next, children)
     }
 
     fn merge(&self, made: &Block, first: usize, children: &mut Children) {
@@ -123,6 +111,32 @@ impl<L: Lanes> Kernels for LaneKernels<L> {
 }
 
 impl<L: Lanes> LaneKernels<L> {
+    fn make_moves<const CAPTURES_ONLY: bool>(&self, parents: &Block, mut next: usize, children: &mut Block) -> usize {
+        let token = self.0;
+        children.clear();
+        L::enter(
+            token,
+            #[inline(always)]
+            || {
+                while next < parents.len() && children.len() < FILL {
+                    let (boards, index) = load_parents::<L>(token, parents, next);
+                    let mut maker = MoveMaker::new(&boards, index, children);
+                    for_each_move_set(
+                        &boards,
+                        &Legality::of(&boards),
+                        #[inline(always)]
+                        |kind, from, targets| {
+                            let is_narrowed = CAPTURES_ONLY && !matches!(kind, SetKind::EnPassant);
+                            maker.make(kind, from, if is_narrowed { targets & boards.them() } else { targets })
+                        },
+                    );
+                    next += L::LEN;
+                }
+                next
+            },
+        )
+    }
+
     /// Like [`Kernels::expand`], for the few moves that must be made. The replies to the others go
     /// into `counts`.
     fn sum_replies(&self, parents: &Block, mut next: usize, children: &mut Block, counts: &mut TwoPlies) -> usize {

@@ -17,7 +17,7 @@ const EXTREMES: [&str; 6] = [
     "6k1/5ppp/2N1N3/1NBRBN2/2R1R3/1NBRBN2/2N1N3/7K b - - 0 1",
     "kBQQQQQQ/BR5Q/Q6Q/Q6Q/Q6Q/Q6Q/Q6Q/KQQQQQQQ w - - 0 1",
     "8/3p4/4k3/4P3/8/1B6/8/K3R3 b - - 0 1",
-    "8/3p4/2p1kp2/4Pp2/8/1B4B1/8/K3R3 b - - 0 1",
+    "8/3p4/4kp2/4Pp2/B7/1B4B1/8/K3R3 b - - 0 1",
     "8/pp6/8/8/8/8/8/k3KR2 b F - 0 1",
     "r3k2r/1P4P1/8/8/8/8/1p4p1/R3K2R b KQkq - 0 1",
 ];
