@@ -19,10 +19,12 @@ use crate::report::output::{
 };
 use crate::report::{Report, Summary, Verdict};
 
+const WITH_MARKDOWN: [&str; 7] = ["perft", "merge", "verify", "score", "compare", "conform", "bench"];
+
 #[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Output")]
 pub struct OutputArgs {
-    /// The form of the results; markdown is for perft, merge, verify, score and compare
+    /// The form of the results; not every command has markdown
     #[arg(long, value_enum, default_value_t)]
     pub format: Format,
     /// Write the results to FILE instead of standard output
@@ -62,8 +64,8 @@ impl Console {
         args: &OutputArgs,
         inputs: &[PathBuf],
     ) -> anyhow::Result<Console> {
-        if args.format == Format::Markdown && !["perft", "merge", "verify", "score", "compare"].contains(&command) {
-            bail!("--format markdown is for perft, merge, verify, score and compare");
+        if args.format == Format::Markdown && !WITH_MARKDOWN.contains(&command) {
+            bail!("--format markdown is for these commands: {}", WITH_MARKDOWN.join(", "));
         }
         let (output, is_json) = (args.output.as_deref(), args.format == Format::Json);
         let runs = earlier.iter().flat_map(|earlier| earlier.runs).filter_map(|&(run, role)| Some((run?, role)));

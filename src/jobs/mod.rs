@@ -5,6 +5,7 @@ pub mod analyze;
 pub mod bench;
 pub mod bisect;
 pub mod compare;
+pub mod conform;
 mod count;
 pub mod deep;
 pub mod devices;

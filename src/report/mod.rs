@@ -4,6 +4,7 @@ pub mod analyze;
 pub mod bench;
 pub mod bisect;
 pub mod compare;
+pub mod conform;
 pub mod deep;
 pub mod device_page;
 pub mod devices;
@@ -43,6 +44,11 @@ pub enum Verdict {
 pub trait Report: Serialize {
     /// The CSV columns after those of the source.
     const COLUMNS: &'static [&'static str];
+
+    /// What a result that comes from no file is called in JUnit.
+    fn name(&self) -> Option<&str> {
+        None
+    }
 
     fn verdict(&self) -> Verdict {
         Verdict::Holds

@@ -9,7 +9,7 @@ use crate::diagnosis::field;
 use crate::input::Source;
 use crate::jobs::Account;
 use crate::jobs::verify::Status;
-use crate::jobs::verify_engine::{CheckSummary, EngineCheck};
+use crate::jobs::verify_engine::{CheckSummary, Coverage, EngineCheck};
 
 impl Report for EngineCheck {
     const COLUMNS: &'static [&'static str] =
@@ -83,6 +83,11 @@ impl Summary for CheckSummary {
         }
         for (reason, &count) in &totals.skipped_because {
             writeln!(out, "{} skipped: {reason}", records(count))?;
+        }
+        if let Some(Coverage { covered, not_tested, .. }) = &totals.coverage {
+            let areas = Vec::from_iter(covered.iter().map(|(area, passes)| format!("{} ({passes})", area.name())));
+            writeln!(out, "Passed: {}", if areas.is_empty() { "nothing".to_owned() } else { areas.join(", ") })?;
+            not_tested.iter().try_for_each(|(area, why)| writeln!(out, "Not tested: {}, since {why}", area.name()))?;
         }
         if totals.resumed > 0 {
             writeln!(out, "{} passed in the earlier run", records(totals.resumed))?;

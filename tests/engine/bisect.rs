@@ -73,7 +73,7 @@ fn moves_are_sent_as_the_engine_spells_them() {
 
 #[test]
 fn state_that_unmake_loses_is_told_from_generation() {
-    let record = differs("kiwipete -d 3", "--fault unmake-rights");
+    let record = differs("kiwipete -d 3", "--dialect divide --fault unmake-rights");
     assert_eq!((&record["cause"], &record["kind"]), (&json!("unmake"), &json!("castling")));
     assert!(
         record["minimal"]["last_right"].is_string() && record["minimal"]["miscounted"][0].is_string(),

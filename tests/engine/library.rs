@@ -39,6 +39,8 @@ fn each_fault_is_named_in_a_small_position() {
         ("castle-through-check", "generation: extra castling through check", 4),
         ("underpromotion", "generation: missing underpromotion", 3),
         ("pinned-knight", "generation: extra move of a pinned piece", 4),
+        ("list-128", "capacity", 12),
+        ("fifty-moves", "clocks", 2),
         ("right-after-capture", "make or unmake: castling state", 4),
         ("unmake-promotion", "make or unmake: state around a promotion", 4),
     ] {
@@ -75,4 +77,13 @@ fn a_panic_is_a_finding_and_hides_no_wrong_count() {
     let found = check(short).unwrap_err();
     assert!(found.title().starts_with("generation") && found.to_string().contains("too deep"), "{found}");
     assert!(check(|_, _| -1).unwrap_err().title().starts_with("nonsense"));
+}
+
+#[test]
+fn chess960_is_checked_on_request() {
+    let perft = |faults| move |fen: &str, depth: u8| Board::from_fen(fen, faults, true).perft(depth.into());
+    let mut faults = Faults::default();
+    plyforge_core::check_chess960(perft(faults)).unwrap();
+    faults.add("king-must-move");
+    assert!(plyforge_core::check_chess960(perft(faults)).unwrap_err().title().contains("missing castling"));
 }

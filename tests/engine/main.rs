@@ -3,6 +3,7 @@
 mod bisect;
 #[path = "../common/mod.rs"]
 mod common;
+mod conform;
 mod generate;
 mod library;
 mod manners;

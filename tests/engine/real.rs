@@ -14,8 +14,9 @@ fn installed(name: &str) -> String {
 #[ignore = "needs Debian's chess engines"]
 fn real_engine_counts_are_cleared_by_the_built_in_suite() {
     for name in ["stockfish", "ethereal-chess", "fairy-stockfish"] {
-        let summary = plyforge(&format!("verify --format json --engine {}", installed(name))).exits(0).summary();
-        assert_eq!((&summary["passed"], &summary["records"]), (&424.into(), &424.into()), "{name}");
+        let summary =
+            plyforge(&format!("verify --max-nodes 1e5 --format json --engine {}", installed(name))).exits(0).summary();
+        assert!(summary["passed"] == summary["records"] && summary["covered"]["chess960"].is_u64(), "{name}");
     }
 }
 
@@ -53,7 +54,13 @@ fn real_engine_of_the_xboard_protocol_counts_and_plays() {
         Run::of(command.env("HOME", home.path()).write_stdin(input)).exits(0)
     };
     let summary = run("verify --max-nodes 3000", "").summary();
-    assert_eq!((&summary["passed"], &summary["protocol"]), (&364.into(), &"xboard".into()));
+    assert_eq!((&summary["passed"], &summary["protocol"]), (&summary["records"], &"xboard".into()));
     let fork = run("score - --depth 4", "r3k3/7p/8/3N4/8/8/7P/4K3 w - - bm Nc7+;");
     assert_eq!(fork.records()[0]["status"], "solved", "{fork:#?}");
+}
+
+#[test]
+#[ignore = "needs Debian's chess engines"]
+fn real_engine_conforms() {
+    plyforge(&format!("conform --engine {}", installed("stockfish"))).exits(0);
 }

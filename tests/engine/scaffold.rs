@@ -35,12 +35,14 @@ fn tests_folder(name: &str) -> String {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(name).to_str().unwrap().to_owned()
 }
 
-fn is_cleared(runner: &str, program: &Path) {
+fn is_cleared(runner: &str, program: &Path) -> serde_json::Value {
     let engine = shell_words::quote(&format!("{runner} {}", word(program))).into_owned();
     let summary = plyforge(&format!("verify --max-nodes 300 -j 1 --format json --engine {engine}")).exits(0).summary();
-    assert_eq!((&summary["passed"], &summary["protocol"]), (&json!(364), &json!("go-perft")));
+    assert_eq!((&summary["engine"], &summary["protocol"]), (&json!("perft scaffold"), &json!("go-perft")));
+    assert!(summary["covered"]["games"].as_u64() > Some(50), "{summary}");
     let run = plyforge(&format!("bisect '{KIWIPETE}' --moves 'O-O O-O-O a4' -d 2 --engine {engine}")).exits(0);
     assert!(!run.stderr.contains("cannot be given moves"), "{run:#?}");
+    summary
 }
 
 #[test]
@@ -50,17 +52,21 @@ fn language_rust() {
     let lines = [
         &modules.concat()[..],
         "boards: Vec<board::Board>,",
-        "Game { boards: vec![board::Board::from_fen(fen, Default::default(), false)] }",
-        "let board = self.boards.last_mut().unwrap(); board.legal_moves().iter().map(|played| played.text(false)).collect()",
+        "Game { boards: vec![board::Board::from_fen(fen, Default::default(), chess960)] }",
+        "let board = self.boards.last_mut().unwrap(); board.legal_moves().iter().map(|played| played.text(board.chess960)).collect()",
         "let mut board = *self.boards.last().unwrap();
-         let played = board.legal_moves().into_iter().find(|played| played.text(false) == text);
+         let played = board.legal_moves().into_iter().find(|played| played.text(board.chess960) == text);
          board.make(played.unwrap());
          self.boards.push(board);",
         "self.boards.pop();",
     ];
     let folder = filled("rust", "perft.rs", &lines);
+    let source = folder.path().join("perft.rs");
+    let describe = r#"self.boards.last().map(|board| format!("{} key {:x}", board.fen(), board.key())).unwrap()"#;
+    let text = std::fs::read_to_string(&source).unwrap().replace("bool = false", "bool = true");
+    std::fs::write(source, text.replace("String::new()", describe)).unwrap();
     build(&folder, "rustc --edition 2024 perft.rs");
-    is_cleared("", &folder.path().join("perft"));
+    assert_eq!(is_cleared("", &folder.path().join("perft"))["not_tested"], json!({}));
 }
 
 #[test]

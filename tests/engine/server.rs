@@ -26,5 +26,6 @@ fn a_refused_command_shows_in_the_exit_status() {
 fn it_passes_our_own_test_of_engines() {
     let engine = shell_words::join([BINARY, "uci", "--backend", "reference"]);
     let run = plyforge(&format!("verify --max-nodes 2000 --format json --engine {}", shell_words::quote(&engine)));
-    assert_eq!(run.exits(0).summary()["passed"], 424);
+    let summary = run.exits(0).summary();
+    assert!(summary["passed"] == summary["records"] && summary["covered"]["clocks"] == summary["passed"], "{summary}");
 }

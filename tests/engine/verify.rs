@@ -154,3 +154,34 @@ fn a_rebuilt_engine_is_checked_again() {
     std::fs::write(&copy, [std::fs::read(&copy).unwrap(), vec![0]].concat()).unwrap();
     assert_eq!(resumed(), 0);
 }
+
+#[test]
+fn a_failed_game_can_be_run_again_and_is_tried_first_after_a_rebuild() {
+    let folder = Folder::new();
+    let line = |engine: &str| format!("verify --max-nodes 100 -j 1 --fail-fast --format json {}", faulty(engine));
+    folder.run(&format!("{} --failed failed.epd --output run.json", line("--fault always-queens"))).exits(1);
+    folder.run(&format!("{} failed.epd", line("--fault always-queens"))).exits(1);
+    folder.run(&format!("{} failed.epd", line(""))).exits(0);
+    let again =
+        folder.run(&format!("{} --resume run.json", line("--fault always-queens --fault omits-zeros"))).exits(1);
+    assert_eq!(again.records().len(), 1);
+}
+
+#[test]
+fn time_is_a_cap_or_else_is_used_up() {
+    let run = |time: &str| plyforge(&format!("verify --max-nodes 50 --format json {time} {}", faulty("")));
+    let whole = run("").exits(0).summary();
+    let none = run("--time 0.000001").summary();
+    assert!(none["claims"]["capped"].as_u64() > Some(500) && none["records"] == whole["records"], "{none}");
+    let longer =
+        |seconds| run(&format!("--time {seconds}")).exits(0).summary()["passed"].as_u64() > whole["passed"].as_u64();
+    assert!([2, 10, 60].into_iter().any(longer));
+}
+
+#[test]
+fn bisect_sends_its_moves() {
+    let line = "bisect --moves 'e4 a6 e5 d5 exd6' --depth 1";
+    let run = plyforge(&format!("{line} {}", faulty("--fault en-passant-read-as-plain"))).exits(1);
+    assert!(run.stdout.starts_with("moves: "), "{run:#?}");
+    plyforge(&format!("{line} {}", faulty("--dialect fen-last"))).exits(4);
+}

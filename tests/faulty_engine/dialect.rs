@@ -2,7 +2,8 @@
 
 use std::io::IsTerminal;
 
-use crate::board::{Board, Move, Special};
+use crate::board::{Board, Move, Special, Table};
+use crate::faults::Fault;
 
 /// Unless its comment says otherwise, each takes `perft N` and prints a divide as Stockfish does.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -121,9 +122,12 @@ impl Dialect {
     pub fn count(self, board: &mut Board, depth: u32) -> String {
         board.is_garbled = false;
         board.faults.misbehave_at(depth);
-        let (mut total, mut divide) = (0, String::new());
+        let (mut total, mut divide, mut table) = (0, String::new(), Table::new());
         for played in board.legal_moves() {
-            let nodes = if depth > 1 { board.perft_below(played, depth - 1) } else { 1 };
+            let nodes = if depth > 1 { board.count_below(played, depth - 1, &mut table) } else { 1 };
+            if nodes == 0 && board.faults.has(Fault::OmitsZeros) {
+                continue;
+            }
             let (text, colon) = (self.spell(board, played), if self == Stockfish { ":" } else { "" });
             divide +=
                 &format!("{}{colon} {}\n", if self == OddSpelling { &text[..4] } else { &text }, self.write(nodes));

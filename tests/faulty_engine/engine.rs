@@ -8,6 +8,7 @@ mod board;
 mod dialect;
 mod faults;
 mod moves;
+mod search;
 mod session;
 
 use std::io::Write;

@@ -1,69 +1,55 @@
 //! The faults that can be switched on.
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Fault {
-    EnPassantRank,
-    EnPassantInCheck,
-    EnPassantKept,
-    FenEnPassant,
-    CastleThroughCheck,
-    CastleOutOfCheck,
-    CastleRookPath,
-    RightAfterCapture,
-    RightAfterKingMove,
-    Underpromotion,
-    DuplicatePromotion,
-    PinnedKnight,
-    KingRetreat,
-    PawnJump,
-    UnmakeRights,
-    UnmakePromotion,
-    StaleRights,
-    NoDoublePush,
-    KingTwice,
-    CrashAtDepth3,
-    Hang,
-    Crash,
-    Flood,
-    Nonsense,
+macro_rules! faults {
+    ($($name:ident)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Fault { $($name),* }
+
+        const ALL: &[Fault] = &[$(Fault::$name),*];
+    };
 }
 
-const NAMES: [(&str, Fault); 24] = [
-    ("en-passant-rank", Fault::EnPassantRank),
-    ("en-passant-in-check", Fault::EnPassantInCheck),
-    ("en-passant-kept", Fault::EnPassantKept),
-    ("fen-en-passant", Fault::FenEnPassant),
-    ("castle-through-check", Fault::CastleThroughCheck),
-    ("castle-out-of-check", Fault::CastleOutOfCheck),
-    ("castle-rook-path", Fault::CastleRookPath),
-    ("right-after-capture", Fault::RightAfterCapture),
-    ("right-after-king-move", Fault::RightAfterKingMove),
-    ("underpromotion", Fault::Underpromotion),
-    ("duplicate-promotion", Fault::DuplicatePromotion),
-    ("pinned-knight", Fault::PinnedKnight),
-    ("king-retreat", Fault::KingRetreat),
-    ("pawn-jump", Fault::PawnJump),
-    ("unmake-rights", Fault::UnmakeRights),
-    ("unmake-promotion", Fault::UnmakePromotion),
-    ("stale-rights", Fault::StaleRights),
-    ("no-double-push", Fault::NoDoublePush),
-    ("king-twice", Fault::KingTwice),
-    ("crash-at-depth-3", Fault::CrashAtDepth3),
+// `tests/engine/planted.txt` has a position for each that a count or `d` can show.
+faults! {
+    // Generation.
+    EnPassantRank EnPassantInCheck EnPassantBothPinned EnPassantAcrossPin EnPassantAlongPin EnPassantWraps
+    EnPassantOneCapturer CastleThroughCheck CastleOutOfCheck CastleIntoCheck CastleRookPath CastlePastKnight
+    CastleBesideKing CastlePastPawn NoBlackLongCastle Underpromotion DuplicatePromotion CapturesPromoteToQueens
+    PinnedPromotion PinnedKnight PinnedSlider KingRetreat KingTwice PawnJump PawnWraps NoDoublePush NoDoublePushBlock
+    RookShieldsKing KingMustMove
+    // Room, and reading a FEN.
+    List64 List128 List200 EightOfAKind LongFen FenEnPassant FenEnPassantOnH FenRightsInOrder FenClockDigit
+    FenMoveNumberByte FiftyMoves
+    // Making and unmaking.
+    EnPassantKept EnPassantVictimStays EnPassantAfterAnyPiece RightAfterCapture RightAfterKingMove RightAfterRookMove
+    RightAfterPromotion RightAfterRookTakesRook FarCorner CastleRookStays ClockAfterCapture ClockAfterCastling
+    ClockAfterPromotion MoveNumberEachPly UnmakeRights UnmakePromotion UnmakeEnPassantVictim UnmakeClock StaleRights
+    // A table of counts, and the key that `d` shows.
+    TableLacksRights TableLacksEnPassant TableLacksDepth TableLacksPromotion TableLacksColour KeyLacksSide
+    KeyLacksRights KeyKeepsEnPassant KeyForgetsRook
+    // `position ... moves`.
+    IgnoresMoves IgnoresMovesAfterFen AlwaysQueens EnPassantReadAsPlain CastlingLookalike ShortLine History256
     // These four strike wherever a pawn can capture en passant.
-    ("hang", Fault::Hang),
-    ("crash", Fault::Crash),
-    ("flood", Fault::Flood),
-    ("nonsense", Fault::Nonsense),
-];
+    Hang Crash Flood Nonsense CrashAtDepth3
+    // Harmless: a move with a count of 0 is left out of the divide.
+    OmitsZeros
+    // Searching.
+    IgnoresNodes NodesMeanDepth1 IgnoresDepth IgnoresMovetime IgnoresStop DeafInSearch AlwaysWhiteClock SpendsIncrement
+    ScoreInPawns SaysNothing PromotesWithoutLetter IgnoresQuit
+}
 
 #[derive(Clone, Copy, Default)]
-pub struct Faults(u32);
+pub struct Faults(u128);
 
 impl Faults {
+    /// Such as `en-passant-rank`.
     pub fn add(&mut self, name: &str) {
-        let known = NAMES.iter().find(|(known, _)| *known == name);
-        let (_, fault) = known.unwrap_or_else(|| panic!("the faults are {:?}", NAMES.map(|(name, _)| name)));
-        self.0 |= 1 << *fault as u32;
+        let is_named = |fault: &&Fault| format!("{fault:?}").eq_ignore_ascii_case(&name.replace('-', ""));
+        self.0 |= 1 << *ALL.iter().find(is_named).unwrap_or_else(|| panic!("the faults are {ALL:?}")) as u32;
+    }
+
+    pub fn has_table(self) -> bool {
+        self.0 >> Fault::TableLacksRights as u32 & 0b11111 != 0
     }
 
     pub fn has(self, fault: Fault) -> bool {

@@ -21,7 +21,10 @@ fn span(one: usize, other: usize) -> std::ops::RangeInclusive<usize> {
 impl Board {
     pub fn legal_moves(&mut self) -> Vec<Move> {
         let mut moves = Vec::with_capacity(64);
-        for from in (0..64).filter(|&square| self.is_own(square)) {
+        let has = |fault| self.faults.has(fault);
+        let is_listed =
+            |square: usize| self.squares[..square].iter().filter(|&&it| it == self.squares[square]).count() < 8;
+        for from in (0..64).filter(|&square| self.is_own(square) && (!has(Fault::EightOfAKind) || is_listed(square))) {
             match self.squares[from].to_ascii_uppercase() {
                 b'P' => self.pawn_moves(from, &mut moves),
                 b'N' => self.piece_moves(from, &KNIGHT, false, &mut moves),
@@ -33,11 +36,21 @@ impl Board {
         // A fault may have let the king be captured.
         let Some(king) = self.king(self.white) else { return moves };
         let in_check = self.is_attacked(king, !self.white);
-        moves.retain(|&played| self.is_safe(played, king, in_check));
+        let passing = moves.iter().filter(|played| played.special == Special::EnPassant);
+        let is_one_unsafe =
+            has(Fault::EnPassantBothPinned) && passing.clone().any(|&played| !self.is_safe(played, king, in_check));
+        let first_passing = passing.copied().next().filter(|_| has(Fault::EnPassantOneCapturer));
+        let is_lost = |played: Move| {
+            played.special == Special::EnPassant && (is_one_unsafe || first_passing.is_some_and(|it| it != played))
+        };
+        moves.retain(|&played| !is_lost(played) && self.is_safe(played, king, in_check));
         moves.extend(moves.iter().copied().find(|played| played.from == king && self.faults.has(Fault::KingTwice)));
         let rooks = self.rights[if self.white { 0..2 } else { 2..4 }].iter().flatten();
         let castles = rooks.map(|&to| Move { from: king, to, special: Special::Castle });
         moves.extend(castles.filter(|&castle| self.can_castle(castle, in_check)));
+        let rooms = [(Fault::List64, 64), (Fault::List128, 128), (Fault::List200, 200)];
+        let room = rooms.into_iter().find(|&(fault, _)| has(fault)).map_or(usize::MAX, |(_, room)| room);
+        moves.truncate(if has(Fault::FiftyMoves) && self.halfmove_clock >= 100 { 0 } else { room });
         if moves.iter().any(|played| played.special == Special::EnPassant) {
             self.is_garbled |= self.faults.misbehave();
         }
@@ -66,18 +79,26 @@ impl Board {
         let double = step(from, (0, 2 * forward))
             .filter(|to| may_double && is_empty(to) && !self.faults.has(Fault::NoDoublePush));
         let diagonals = [step(from, (-1, forward)), step(from, (1, forward))].into_iter().flatten();
-        let captures = diagonals.clone().filter(|to| !is_empty(to) && !self.is_own(*to));
+        let wrapped =
+            |fault| (from % 8 == 7 && self.faults.has(fault)).then(|| (from as i32 + 8 * forward + 1) as usize % 64);
+        let captures = diagonals
+            .clone()
+            .chain(wrapped(Fault::PawnWraps).filter(|&to| !self.squares[to].eq_ignore_ascii_case(&b'K')))
+            .filter(|to| !is_empty(to) && !self.is_own(*to));
         for to in single.into_iter().chain(double).chain(captures) {
             let letters: &[u8] = match (8..56).contains(&to) {
                 true => &[0],
                 false if self.faults.has(Fault::Underpromotion) => b"QRN",
                 false if self.faults.has(Fault::DuplicatePromotion) => b"QQRBN",
+                false if self.faults.has(Fault::CapturesPromoteToQueens) && !is_empty(&to) => b"Q",
                 false => b"QRBN",
             };
             let special = |letter| if letter == 0 { Special::None } else { Special::Promotion(letter) };
             moves.extend(letters.iter().map(|&letter| Move { from, to, special: special(letter) }));
         }
-        let passing = diagonals.filter(|to| Some(*to) == self.en_passant && to / 8 == passing_rank && is_empty(to));
+        let passing = diagonals
+            .chain(wrapped(Fault::EnPassantWraps))
+            .filter(|to| Some(*to) == self.en_passant && to / 8 == passing_rank && is_empty(to));
         moves.extend(passing.map(|to| Move { from, to, special: Special::EnPassant }));
     }
 
@@ -87,13 +108,32 @@ impl Board {
         if is_en_passant && in_check && has(Fault::EnPassantInCheck) {
             return false;
         }
+        let role = self.squares[played.from].to_ascii_uppercase();
+        let is_pinned = || {
+            let mut without = *self;
+            without.squares[played.from] = EMPTY;
+            !in_check && without.is_attacked(king, !self.white)
+        };
+        let is_frozen = match played.special {
+            Special::EnPassant => has(Fault::EnPassantAlongPin),
+            Special::Promotion(_) => has(Fault::PinnedPromotion),
+            _ => has(Fault::PinnedSlider) && role == b'B',
+        };
+        if is_frozen && is_pinned()
+            || has(Fault::NoDoublePushBlock) && in_check && role == b'P' && played.from.abs_diff(played.to) == 16
+        {
+            return false;
+        }
+        if is_en_passant && has(Fault::EnPassantAcrossPin) && is_pinned() {
+            return true;
+        }
         if has(Fault::PinnedKnight) && !in_check && self.squares[played.from].eq_ignore_ascii_case(&b'N') {
             return true;
         }
         if has(Fault::KingRetreat) && played.from == king {
             return !self.is_attacked(played.to, !self.white);
         }
-        let mut after = *self;
+        let mut after = Board { faults: Default::default(), ..*self };
         after.make(played);
         if is_en_passant && has(Fault::EnPassantRank) && king / 8 == played.from / 8 {
             // As if only the capturing pawn left the rank.
@@ -110,10 +150,31 @@ impl Board {
             return false;
         }
         let (king_to, rook_to) = castle.castled_squares();
+        if has(Fault::NoBlackLongCastle) && rook == 56 || has(Fault::KingMustMove) && king == king_to {
+            return false;
+        }
         let mut cleared = *self;
         (cleared.squares[king], cleared.squares[rook]) = (EMPTY, EMPTY);
-        let is_open = span(king, king_to).chain(span(rook, rook_to)).all(|square| cleared.squares[square] == EMPTY);
-        let is_watched = |&square: &usize| square == king_to || square != king && !has(Fault::CastleThroughCheck);
+        let is_free = |square: usize| {
+            cleared.squares[square] == EMPTY || has(Fault::CastlePastKnight) && square % 8 == 1 && !self.chess960
+        };
+        let is_open = span(king, king_to).chain(span(rook, rook_to)).all(is_free);
+        // An `x` stands in the way, and attacks nothing.
+        for (_, letter) in
+            [(Fault::CastleBesideKing, b'K'), (Fault::CastlePastPawn, b'P')].into_iter().filter(|it| has(it.0))
+        {
+            cleared.squares = cleared.squares.map(|it| if it == coloured(letter, !self.white) { b'x' } else { it });
+        }
+        if has(Fault::RookShieldsKing) {
+            cleared.squares[rook] = b'x';
+        }
+        let is_watched = |&square: &usize| {
+            if square == king_to {
+                !has(Fault::CastleIntoCheck)
+            } else {
+                square != king && !has(Fault::CastleThroughCheck)
+            }
+        };
         let rook_path = span(king, rook).filter(|&square| has(Fault::CastleRookPath) && square != rook);
         let mut watched = span(king, king_to).filter(is_watched).chain(rook_path);
         is_open && (!in_check || has(Fault::CastleOutOfCheck)) && {

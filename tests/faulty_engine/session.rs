@@ -5,9 +5,10 @@ use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-use crate::board::{self, Board};
+use crate::board::{self, Board, Move, Special};
 use crate::dialect::Dialect::{self, *};
 use crate::faults::{Fault, Faults};
+use crate::search::Search;
 
 pub struct Session {
     dialect: Dialect,
@@ -19,6 +20,7 @@ pub struct Session {
     is_prepared: bool,
     unflushed: Arc<Mutex<String>>,
     counting: Option<JoinHandle<()>>,
+    search: Option<Search>,
 }
 
 impl Session {
@@ -35,12 +37,15 @@ impl Session {
             is_prepared: false,
             unflushed,
             counting: None,
+            search: None,
         };
         if dialect == Console {
             println!("Opening book\nNodes: 1234");
         }
         let (mut input, mut line, mut last) = (BufReader::new(std::io::stdin()), String::new(), String::new());
-        while input.read_line(&mut line).is_ok_and(|length| length > 0) && line.trim() != "quit" {
+        while input.read_line(&mut line).is_ok_and(|length| length > 0)
+            && (line.trim() != "quit" || faults.has(Fault::IgnoresQuit))
+        {
             note(line.trim());
             if dialect == Info && line.starts_with("perft") {
                 input.consume(input.buffer().len());
@@ -87,6 +92,12 @@ impl Session {
                     println!("{}  {}", rank + 1, String::from_utf8_lossy(squares).replace("", " "));
                 }
             }
+            (Stockfish, ["d"]) => println!("Fen: {}\nKey: {:016X}", self.board.fen(), self.board.key()),
+            (Stockfish, ["go", limits @ ..]) => {
+                self.search = Some(Search::start(self.board, limits));
+                self.search.take_if(|_| self.faults.has(Fault::DeafInSearch)).into_iter().for_each(Search::wait);
+            }
+            (Stockfish, ["stop"]) => self.search.iter().for_each(Search::stop),
             (_, ["go", ..]) => println!("info depth 1 score cp 0 nodes 20 pv e2e4"),
             (Bare | NoPerft, _) => {}
             _ => println!("Unknown command: {line}"),
@@ -130,14 +141,32 @@ impl Session {
             board.rights = std::array::from_fn(|index| board.rights[index].or(self.old_rights[index]));
             self.old_rights = board.rights;
         }
-        parts.flatten().for_each(|text| play(board, text, self.dialect));
+        let has = |fault| self.faults.has(fault);
+        let room = match () {
+            _ if has(Fault::IgnoresMoves) || has(Fault::IgnoresMovesAfterFen) && words.first() != Some(&"moves") => 0,
+            _ if has(Fault::ShortLine) => 400,
+            _ => usize::MAX,
+        };
+        for (ply, text) in parts.flatten().take(room).enumerate() {
+            assert!(ply < 256 || !has(Fault::History256), "the history is full");
+            play(board, text, self.dialect);
+        }
     }
 }
 
 /// A move that is not in the list, spelled as this dialect spells it, is passed over.
 pub fn play(board: &mut Board, text: &str, dialect: Dialect) {
     let found = board.legal_moves().into_iter().find(|&played| dialect.spell(board, played) == text);
-    match found {
+    let has = |fault| board.faults.has(fault);
+    let misread = |played: Move| match played.special {
+        Special::Promotion(_) if has(Fault::AlwaysQueens) => Move { special: Special::Promotion(b'Q'), ..played },
+        Special::EnPassant if has(Fault::EnPassantReadAsPlain) => Move { special: Special::None, ..played },
+        Special::None if has(Fault::CastlingLookalike) && text == "e1g1" => {
+            Move { to: 7, special: Special::Castle, ..played }
+        }
+        _ => played,
+    };
+    match found.map(misread) {
         Some(played) => drop(board.make(played)),
         None if dialect == BareStrict => std::process::exit(1),
         None => {}

@@ -133,8 +133,8 @@ fn real_engine_stockfish_solves_moves_mates_and_counts() {
         "{FORK} bm Nc7 +;\n{TWO_ROOKS} dm 2;\n{OPENING} ;D1 20 ;D3 8902\n{OPENING} ;D2 401\n\
          2rkr3/2p1p3/8/8/8/8/8/RK6 w A - bm O-O-O;\n"
     );
-    let run = score(&format!("--engine {} --depth 12 --timeout 120", crate::real_suites::stockfish()), &suite).exits(0);
-    assert_eq!(column(&run, "/status"), json!(["solved", "solved", "solved", "failed", "solved"]));
+    let run = score(&format!("--engine {} --depth 12 --timeout 120", crate::real_suites::stockfish()), &suite).exits(2);
+    assert_eq!(column(&run, "/status"), json!(["solved", "solved", "solved", "error", "solved"]));
 }
 
 #[test]

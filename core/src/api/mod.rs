@@ -5,7 +5,7 @@ mod count;
 mod error;
 mod position;
 
-pub use check::{Diagnosis, check};
+pub use check::{Diagnosis, check, check_chess960};
 pub use count::{checked_depth, perft};
 pub use error::{Error, ErrorKind};
 pub use position::Position;

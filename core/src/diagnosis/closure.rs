@@ -29,8 +29,8 @@ impl<F: FnMut(&str, u8) -> Option<u128>> Generator for Closure<F> {
 
     fn restart(&mut self) {}
 
-    fn style(&self, _: &Question) -> CastlingStyle {
-        CastlingStyle::Standard
+    fn style(&self, question: &Question) -> CastlingStyle {
+        CastlingStyle::of(&question.start.position, Default::default())
     }
 
     fn by_hand(&self, question: &Question) -> Vec<String> {

@@ -2,9 +2,15 @@
 
 use super::examiner::{Examiner, Mismatch};
 use super::findings::Cause;
-use super::question::{Question, StatedPosition};
+use super::question::Question;
+use super::state::Flaw;
 use crate::backend::Stop;
-use crate::chess::{CastlingMode, Move, MoveKind, Piece, Role, Setup, Square};
+use crate::chess::Move;
+
+/// Two orders of moves first meet three plies down, so a table is first used for a count of this depth.
+const FIRST_TRANSPOSITION: u8 = 4;
+/// So many moves are tried one by one, and longer lines by halving.
+const FEW_MOVES: usize = 6;
 
 /// A wrong answer, and where it lies.
 #[derive(Clone, Debug)]
@@ -25,8 +31,16 @@ impl Located {
     /// only if the FEN is right, and depth only if every position below is right by itself.
     pub fn cause(&self, plays_moves: bool) -> Cause {
         let question = &self.mismatch.question;
+        match self.mismatch.state.as_ref().map(|wrong| wrong.flaw) {
+            Some(Flaw::Field(_)) if question.moves.is_empty() => return Cause::Fen,
+            Some(Flaw::Field(_)) => return Cause::Make,
+            Some(Flaw::TwoKeys | Flaw::KeyLacks(_)) => return Cause::Hash,
+            Some(Flaw::NotRestored(_)) => return Cause::Unmake,
+            None => {}
+        }
         match self.mismatch.fault_kind() {
             Some(kind) => Cause::of_fault(kind),
+            None if question.depth >= FIRST_TRANSPOSITION && plays_moves => Cause::Hash,
             None if question.depth > 1 && plays_moves => Cause::Unmake,
             None if question.depth > 1 => Cause::MakeOrUnmake,
             None if question.moves.is_empty() => Cause::Generation,
@@ -39,15 +53,21 @@ impl Located {
 pub fn locate(examiner: &mut Examiner, first: Located) -> Result<(Located, Option<Located>), Stop> {
     let mut descent = Descent { examiner, at: first, passed: None };
     loop {
-        let question = descent.at.mismatch.question.clone();
-        descent.go_to_first_wrong((1..question.depth).map(|depth| (None, question.at_depth(depth))))?;
-
-        let Question { start, moves, depth } = descent.at.mismatch.question.clone();
-        let from_later =
-            |skipped| Question { start: start.after_all(&moves[..skipped]), moves: moves[skipped..].to_vec(), depth };
-        descent.go_to_first_wrong((1..=moves.len()).rev().map(|skipped| (None, from_later(skipped))))?;
+        loop {
+            let question = descent.at.mismatch.question.clone();
+            descent.go_to_first_wrong((1..question.depth).map(|depth| (None, question.at_depth(depth))))?;
+            descent.keep_fewest_moves(Question::last)?;
+            let moves = descent.at.mismatch.question.moves.len();
+            descent.keep_fewest_moves(Question::first)?;
+            let dropped = moves - descent.at.mismatch.question.moves.len();
+            if dropped == 0 {
+                break;
+            }
+            descent.at.path.truncate(descent.at.path.len().saturating_sub(dropped));
+        }
 
         let Mismatch { question, suspects, .. } = descent.at.mismatch.clone();
+        let depth = question.depth;
         let (end, plays_moves) = (question.end(), descent.examiner.generator.plays_moves());
         let as_fens = suspects.iter().map(|&played| (Some(played), Question::of(end.after(played), depth - 1)));
         let as_paths =
@@ -65,6 +85,24 @@ struct Descent<'a, 'b> {
 }
 
 impl Descent<'_, '_> {
+    /// Goes to the shortest part of the game that is still wrong, or to one that is right with a move less.
+    fn keep_fewest_moves(&mut self, part: fn(&Question, usize) -> Question) -> Result<(), Stop> {
+        let whole = self.at.mismatch.question.clone();
+        let (mut fewest, mut wrong) = (whole.moves.len().min(FEW_MOVES), whole.moves.len());
+        if self.go_to_first_wrong((0..fewest).map(|moves| (None, part(&whole, moves))))? {
+            return Ok(());
+        }
+        while fewest < wrong {
+            let middle = fewest.midpoint(wrong);
+            if self.go_to_first_wrong(std::iter::once((None, part(&whole, middle))))? {
+                wrong = middle;
+            } else {
+                fewest = middle + 1;
+            }
+        }
+        Ok(())
+    }
+
     /// Each question comes with the move that it adds to the path. The trail of a hang or a crash is
     /// not given up for that of some other fault.
     fn go_to_first_wrong(&mut self, questions: impl Iterator<Item = (Option<Move>, Question)>) -> Result<bool, Stop> {
@@ -82,27 +120,4 @@ impl Descent<'_, '_> {
         }
         Ok(false)
     }
-}
-
-/// Whether a position that is wrong as a FEN is right when a move leads to it.
-pub fn is_right_as_path(examiner: &mut Examiner, root: StatedPosition, located: &Located) -> Result<bool, Stop> {
-    let last_step = match located.path.split_last() {
-        Some((&last, earlier)) => Some((root.after_all(earlier), last)),
-        None => take_back_double_push(&root),
-    };
-    let Some((before, last)) = last_step else { return Ok(false) };
-    let question = Question::of(before, 2);
-    let question = if examiner.generator.plays_moves() { question.then(last, 1) } else { question };
-    Ok(examiner.examine(&question)?.is_none())
-}
-
-fn take_back_double_push(stated: &StatedPosition) -> Option<(StatedPosition, Move)> {
-    let (file, color) = (stated.passed?.file(), !stated.position.turn());
-    let (from, to) = (Square::at(file, color.rank(1)), Square::at(file, color.rank(3)));
-    let mut setup = Setup { turn: color, en_passant: None, ..Setup::from(&stated.position) };
-    setup.board.clear(to);
-    setup.board.put(from, Piece { color, role: Role::Pawn });
-    let (before, _) = setup.validate(CastlingMode::Chess960).ok()?;
-    let push = Move { from, to, role: Role::Pawn, kind: MoveKind::Plain };
-    before.legal_moves().contains(&push).then_some((before.into(), push))
 }

@@ -9,7 +9,7 @@ use super::findings::{self, Cause, Diagnosis, FailingPosition};
 use super::generator::Wait;
 use super::question::{Question, StatedPosition};
 use super::shrink::{self, ShrinkBudget};
-use super::{suite, title, totals};
+use super::{cause, suite, title, totals};
 use crate::backend::Stop;
 
 /// A wrong engine is asked one deeper count, to see whether it also hangs or crashes, if that is no larger.
@@ -25,13 +25,15 @@ pub fn diagnose(
     budget: &ShrinkBudget,
 ) -> Result<Diagnosis, Stop> {
     let (examiner, question) = (&mut examiner, first.question.clone());
+    examiner.trail = Some(first.flaw());
+    let may_go_deeper = first.state.is_none() && deepest > question.depth;
     let (mut diagnosis, passed) = trace(examiner, question.start, first.into(), budget)?;
     if let Some(passed) = passed {
         let (miscount, _) = trace(examiner, question.start, passed, budget)?;
         if miscount.found.fault.is_none() {
             return Ok(Diagnosis { also: Some(Box::new(diagnosis)), ..miscount });
         }
-    } else if diagnosis.found.fault.is_none() && deepest > question.depth && !budget.is_spent(DEEPER_COUNTS) {
+    } else if diagnosis.found.fault.is_none() && may_go_deeper && !budget.is_spent(DEEPER_COUNTS) {
         let started = Instant::now();
         if let Some(deeper) = fault_deeper_down(examiner, &question, deepest)? {
             diagnosis.also = Some(Box::new(trace(examiner, question.start, deeper.into(), budget)?.0));
@@ -60,28 +62,38 @@ fn trace(
     examiner.wait = if costs_a_wait { Wait::Explore } else { Wait::Full };
 
     let (mut found, passed) = descend::locate(examiner, first.clone())?;
+    if !costs_a_wait && repeat(examiner, &found.mismatch)?.is_none() && repeat(examiner, &first.mismatch)?.is_some() {
+        // What one count leaves in a table has spoilt the next, and led the descent astray.
+        examiner.restarts = true;
+        (found, _) = descend::locate(examiner, first.clone())?;
+    }
     let mut cause = found.cause(examiner.generator.plays_moves());
     let mut named = totals::name_moves(examiner, &found.mismatch)?;
     let (_, rough_title) = title::name(cause, &found.mismatch, &named, false);
+    examiner.restarts |= cause == Cause::Hash && found.mismatch.state.is_none();
     let mut minimal = shrink::shrink(examiner, &found, &rough_title, budget)?;
 
     examiner.wait = if costs_a_wait { Wait::Confirm } else { Wait::Full };
     minimal = minimal.map(|minimal| repeat(examiner, &minimal)).transpose()?.flatten();
     let repeatable = minimal.is_some() || repeat(examiner, &found.mismatch)?.is_some();
-    if !repeatable {
+    if repeatable {
+        cause = cause::refine(examiner, root, &found, minimal.as_ref())?;
+    } else {
         cause = first.mismatch.fault_kind().map_or(Cause::History, Cause::of_fault);
         named = totals::WrongMoves { moves: first.mismatch.wrong.clone().unwrap_or_default(), is_guess: false };
         found = first;
-    } else if cause == Cause::Generation && descend::is_right_as_path(examiner, root, &found)? {
-        cause = Cause::Fen;
     }
 
     let minimal =
         minimal.map(|minimal| Ok::<_, Stop>((totals::name_moves(examiner, &minimal)?, minimal))).transpose()?;
-    let (kind, title) = match &minimal {
-        Some((named, minimal)) => title::name(cause, minimal, named, true),
-        None => title::name(cause, &found.mismatch, &named, false),
+    let name = |(named, mismatch), is_minimal| (cause, title::name(cause, mismatch, named, is_minimal));
+    let (cause, (kind, title)) = match &minimal {
+        Some((named, minimal)) => budget.remember(&rough_title, name((named, minimal), true)),
+        None => {
+            budget.recall(&rough_title).filter(|_| repeatable).unwrap_or_else(|| name((&named, &found.mismatch), false))
+        }
     };
+    examiner.restarts = false;
     let diagnosis = Diagnosis {
         cause,
         kind,

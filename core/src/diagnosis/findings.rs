@@ -17,8 +17,16 @@ pub enum Cause {
     Generation,
     /// It is wrong as a FEN, and right as a path.
     Fen,
+    /// It is wrong only with many moves or pieces.
+    Capacity,
+    /// It is right with its clocks reset.
+    Clocks,
     /// It is right as a FEN, and wrong as a path.
     Make,
+    /// As `Make`, but right when the engine makes the same moves in a count, or wrong only after a long game.
+    Moves,
+    /// As `Unmake`, but only at a depth with transpositions; or a key that it shows is wrong.
+    Hash,
     /// Its count is wrong, and that of each position below it is right.
     Unmake,
     /// As `Unmake`, in a generator that cannot be given moves, so that `Make` looks the same.
@@ -92,6 +100,9 @@ pub struct FailingPosition {
     pub last_right: Option<String>,
     pub asked: Asked,
     pub fault: Option<Fault>,
+    /// What is wrong with the FEN or the key that the engine shows.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
+    pub state: Option<String>,
     /// What to type into the engine.
     pub commands: Vec<String>,
     pub reproduce: String,
@@ -148,7 +159,12 @@ impl FailingPosition {
                 nodes: mismatch.nodes.as_ref().ok().copied(),
             },
             fault: mismatch.nodes.clone().err(),
-            commands: generator.by_hand(question),
+            state: mismatch.state.as_ref().map(|state| state.evidence.clone()),
+            commands: generator
+                .by_hand(question)
+                .into_iter()
+                .chain(mismatch.state.as_ref().and(generator.showing_command()))
+                .collect(),
             reproduce: generator.reproduction(question),
         }
     }

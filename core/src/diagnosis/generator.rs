@@ -13,6 +13,21 @@ pub struct Answer {
     pub divide: Option<Vec<(String, u128)>>,
 }
 
+/// What an engine says of its position.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Shown {
+    /// Those of a FEN; none for one that the engine does not keep.
+    pub fields: [Option<String>; 6],
+    pub key: Option<String>,
+}
+
+impl std::fmt::Display for Shown {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let key = self.key.as_ref().map(|key| format!("with key {key}"));
+        f.write_str(&Vec::from_iter(self.fields.iter().chain([&key]).flatten().map(String::as_str)).join(" "))
+    }
+}
+
 /// How long an engine may be silent over even the smallest count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Wait {
@@ -31,6 +46,16 @@ pub trait Generator {
 
     /// Whether a question may hold moves. If not, what making a move does shows only in counts.
     fn plays_moves(&self) -> bool;
+
+    /// Its state at the end of `question`, or else as the last count left it. None if it does not show that.
+    fn show(&mut self, _question: Option<&Question>, _watch: &Watch) -> Result<Option<Shown>, Trouble> {
+        Ok(None)
+    }
+
+    /// What a user types to see that state.
+    fn showing_command(&self) -> Option<String> {
+        None
+    }
 
     /// Has the next question go to a new process.
     fn restart(&mut self);

@@ -1,5 +1,6 @@
 //! Finding where, and why, a move generator is wrong.
 
+mod cause;
 mod closure;
 mod compare;
 mod descend;
@@ -13,6 +14,7 @@ mod question;
 pub mod rare;
 mod rule;
 mod shrink;
+mod state;
 pub mod suite;
 mod text;
 mod title;
@@ -23,7 +25,7 @@ pub use diagnose::diagnose;
 pub use examiner::{Examiner, Mismatch};
 pub use fault::{Fault, FaultKind, Trouble};
 pub use findings::{Cause, Diagnosis, FailingPosition, spell};
-pub use generator::{Answer, Generator, Oracle, SmallCounts, Wait, count_small};
+pub use generator::{Answer, Generator, Oracle, Shown, SmallCounts, Wait, count_small};
 pub use question::{Question, StatedPosition};
 pub use rule::Kind;
 pub use shrink::{FULL_SHRINKING_TIME, ShrinkBudget};

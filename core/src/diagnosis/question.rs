@@ -72,6 +72,17 @@ impl Question {
         Question { depth, ..self.clone() }
     }
 
+    /// With only the first `moves` of its game.
+    pub fn first(&self, moves: usize) -> Question {
+        Question { moves: self.moves[..moves].to_vec(), ..*self }
+    }
+
+    /// The same count, from a FEN with only the last `moves` to play.
+    pub fn last(&self, moves: usize) -> Question {
+        let (earlier, later) = self.moves.split_at(self.moves.len() - moves);
+        Question { start: self.start.after_all(earlier), moves: later.to_vec(), depth: self.depth }
+    }
+
     /// The question that `played` leads to, at `depth`.
     pub fn then(&self, played: Move, depth: u8) -> Question {
         Question { start: self.start, moves: [&self.moves[..], &[played]].concat(), depth }

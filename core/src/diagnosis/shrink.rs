@@ -4,9 +4,12 @@ use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use super::cause::SHORT_GAME;
 use super::descend::{Located, locate};
 use super::examiner::{Examiner, Mismatch};
+use super::findings::Cause;
 use super::question::{Question, StatedPosition};
+use super::rule::Kind;
 use crate::backend::Stop;
 use crate::chess::{Bitboard, CastlingMode, Color, Oddity, Role, Setup};
 
@@ -18,11 +21,24 @@ pub const FULL_SHRINKING_TIME: Duration = Duration::from_secs(20);
 pub struct ShrinkBudget {
     allowed: Duration,
     spent: Mutex<HashMap<String, Duration>>,
+    /// What each kind turned out to be when it was shrunk.
+    names: Mutex<HashMap<String, Name>>,
 }
+
+type Name = (Cause, (Kind, String));
 
 impl ShrinkBudget {
     pub fn new(allowed: Duration) -> ShrinkBudget {
-        ShrinkBudget { allowed, spent: Mutex::default() }
+        ShrinkBudget { allowed, spent: Mutex::default(), names: Mutex::default() }
+    }
+
+    pub(super) fn remember(&self, kind: &str, name: Name) -> Name {
+        self.names.lock().unwrap_or_else(PoisonError::into_inner).insert(kind.to_owned(), name.clone());
+        name
+    }
+
+    pub(super) fn recall(&self, kind: &str) -> Option<Name> {
+        self.names.lock().unwrap_or_else(PoisonError::into_inner).get(kind).cloned()
     }
 
     pub(super) fn is_spent(&self, kind: &str) -> bool {
@@ -51,6 +67,10 @@ pub fn shrink(
     let started = Instant::now();
     let is_late = || started.elapsed() >= budget.allowed;
     let mut smallest = found.mismatch.clone();
+    // Hardly a piece can be taken from a long game.
+    if smallest.question.moves.len() > SHORT_GAME {
+        return Ok(Some(smallest));
+    }
     loop {
         let mut smaller = smallest.clone();
         for cut in cuts(&smallest.question).into_iter().take_while(|_| !is_late()) {
@@ -77,7 +97,7 @@ fn is_same_fault(old: &Mismatch, new: &Mismatch) -> bool {
     let lead = old.wrong.as_ref().and_then(|wrong| wrong.first());
     old.fault_kind() == new.fault_kind()
         && match (lead, &new.wrong) {
-            _ if old.question.depth > 1 => true,
+            _ if old.question.depth > 1 || old.state.is_some() => true,
             (Some(lead), Some(wrong)) => {
                 wrong.iter().any(|other| (&other.text, other.error) == (&lead.text, lead.error))
             }

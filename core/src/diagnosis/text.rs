@@ -39,13 +39,24 @@ impl Diagnosis {
     fn evidence(&self) -> &'static str {
         let is_closure = self.found.reproduce.is_empty();
         match self.cause {
+            _ if self.repeatable && self.found.state.is_some() => {
+                "the count is right, but what the engine shows is not"
+            }
+            Cause::Capacity => "the position is wrong as a FEN, and right with fewer pieces",
+            Cause::Clocks => "the position is right with its clocks reset; perft knows no draws",
+            Cause::Moves => {
+                "the position is right as a FEN, but wrong when `moves` leads to it; look at how those are read and kept"
+            }
+            Cause::Hash => {
+                "each position below is right by itself, and it takes a depth with transpositions (or else a move is taken back wrongly, deep down)"
+            }
             Cause::Generation => "the position is wrong when it is given as a FEN, with no move made",
             Cause::Fen => "the position is wrong as a FEN, but right when a move leads to it",
             Cause::Make => "the position is right as a FEN, but wrong when these moves lead to it",
-            Cause::Unmake => {
-                "each position below is right by itself, so one move spoils the next (or a hash table does)"
+            Cause::Unmake => "each position below is right by itself, so one move spoils the next",
+            Cause::MakeOrUnmake => {
+                "each position below is right as a FEN, so a move is made or taken back wrongly (or a hash table errs)"
             }
-            Cause::MakeOrUnmake => "each position below is right as a FEN, so a move is made or taken back wrongly",
             _ if is_closure && self.repeatable => "it fails in the same way when it is called again",
             _ if is_closure => "it did not fail when it was called again",
             _ if !self.repeatable => "a new process did not fail when it was asked again",
@@ -58,7 +69,7 @@ impl Diagnosis {
 fn describe(failing: &FailingPosition, path: &[String]) -> Vec<String> {
     let mut lines: Vec<String> = diagram::draw(&failing.position, "    ").split('\n').map(str::to_owned).collect();
     lines.push(field("FEN", &failing.fen));
-    if !path.is_empty() {
+    if !path.is_empty() && path != failing.asked.moves {
         lines.push(field("Path", &path.join(" ")));
     }
     let asked = &failing.asked;
@@ -69,7 +80,10 @@ fn describe(failing: &FailingPosition, path: &[String]) -> Vec<String> {
         (Some(fault), _) => fault.to_string(),
         (None, nodes) => format!("the engine counts {}", nodes.unwrap_or_default()),
     };
-    lines.push(field(&format!("Depth {}", asked.depth), &format!("expected {}, {answer}", asked.expected)));
+    lines.push(match &failing.state {
+        Some(state) => field("State", state),
+        None => field(&format!("Depth {}", asked.depth), &format!("expected {}, {answer}", asked.expected)),
+    });
     for group in failing.moves.chunk_by(|one, other| (one.rule, one.error) == (other.rule, other.error)) {
         let (initial, rest) = group[0].error.name().split_at(1);
         let moves: Vec<&str> = group.iter().map(|wrong| wrong.text.as_str()).collect();

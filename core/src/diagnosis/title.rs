@@ -1,10 +1,12 @@
 //! Naming a fault in one line.
 
+use super::cause::{SHORT_GAME, needs_a_long_fen};
 use super::compare::{MoveError, WrongMove};
 use super::examiner::Mismatch;
 use super::findings::Cause;
 use super::question::{Question, StatedPosition};
 use super::rule::{self, Kind};
+use super::state::Flaw;
 use super::totals::WrongMoves;
 use crate::chess::{Move, MoveKind, Role};
 
@@ -16,9 +18,34 @@ pub fn name(cause: Cause, mismatch: &Mismatch, named: &WrongMoves, is_minimal: b
     let question = &mismatch.question;
     let needed = || if is_minimal { needed_kind(question) } else { Kind::Other };
     let plain = |title: &str| (needed(), title.to_owned());
+    if let Some(flaw) = mismatch.flaw().filter(|_| cause != Cause::History) {
+        return of_flaw(flaw, question);
+    }
+    let (start, is_long) = (&question.start.position, question.moves.len() > SHORT_GAME);
     match (cause, question.moves.first()) {
+        (Cause::Capacity, _) => {
+            (Kind::Other, "capacity: moves are lost where there are many moves or pieces".to_owned())
+        }
+        (Cause::Clocks, _) => {
+            (Kind::Other, "clocks: a count depends on the halfmove clock or the move number".to_owned())
+        }
+        (Cause::Moves, _) if is_long => (Kind::Other, "moves: a long game is misplayed".to_owned()),
+        (Cause::Moves, _) if mismatch.nodes == Ok(start.count_legal_moves().into()) && question.moves.len() == 1 => {
+            (Kind::Other, "moves: a move is passed over".to_owned())
+        }
+        (Cause::Moves, Some(&played)) => prefixed("moves", after_move(&question.start, played, named)),
+        (Cause::Hash, _) => {
+            prefixed("hash", of_key(if is_minimal && start.castling_rooks().any() { Kind::Castling } else { needed() }))
+        }
+        (Cause::Make, Some(_)) if question.end().position.repeats(start) => {
+            (Kind::Other, "make: a count changes when a position repeats".to_owned())
+        }
+        (Cause::Fen, _) if is_minimal && needs_a_long_fen(start) => {
+            (Kind::Other, "reading a FEN: a long one is misread".to_owned())
+        }
+        (Cause::Crash, _) if is_long => (Kind::Other, "crash: the engine ends in a long game".to_owned()),
         (Cause::Make, Some(&played)) => prefixed("make", after_move(&question.start, played, named)),
-        (Cause::Generation | Cause::Make, _) => prefixed("generation", in_list(mismatch, named)),
+        (Cause::Generation | Cause::Make | Cause::Moves, _) => prefixed("generation", in_list(mismatch, named)),
         (Cause::Fen, _) => prefixed("reading a FEN", in_list(mismatch, named)),
         (Cause::Unmake, _) => prefixed("unmake", of_state(needed(), "is not restored when a move is taken back")),
         (Cause::MakeOrUnmake, _) => prefixed("make or unmake", of_state(needed(), "is wrong after a move")),
@@ -28,6 +55,33 @@ pub fn name(cause: Cause, mismatch: &Mismatch, named: &WrongMoves, is_minimal: b
         (Cause::Flood, _) => plain("flood: the engine writes without end"),
         (Cause::Nonsense, _) => plain("nonsense: the engine's answer cannot be read"),
     }
+}
+
+fn of_flaw(flaw: Flaw, question: &Question) -> (Kind, String) {
+    let part = flaw.part();
+    let title = match flaw {
+        Flaw::Field(_) if question.moves.is_empty() => format!("reading a FEN: {part} is wrong"),
+        Flaw::Field(_) => format!("make: {part} is wrong after a move"),
+        Flaw::TwoKeys => "hash: a position has one key after a move, and another as a FEN".to_owned(),
+        Flaw::KeyLacks(_) => format!("hash: the key lacks {part}"),
+        Flaw::NotRestored(_) => format!("unmake: {part} is not restored when a move is taken back"),
+    };
+    let kind = match flaw {
+        Flaw::Field(2) | Flaw::KeyLacks(2) | Flaw::NotRestored(Some(2)) => Kind::Castling,
+        Flaw::Field(3) | Flaw::KeyLacks(3) | Flaw::NotRestored(Some(3)) => Kind::EnPassant,
+        _ => Kind::Other,
+    };
+    (kind, title)
+}
+
+fn of_key(kind: Kind) -> (Kind, String) {
+    let lack = match kind {
+        Kind::Castling => ", as if the key lacked a castling right",
+        Kind::EnPassant => ", as if the key lacked the en passant square",
+        Kind::Promotion => ", as if the key lacked what a pawn promotes to",
+        _ => "",
+    };
+    (kind, format!("a count is taken from another position{lack}"))
 }
 
 fn prefixed(cause: &str, (kind, text): (Kind, String)) -> (Kind, String) {

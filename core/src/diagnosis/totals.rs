@@ -17,7 +17,8 @@ pub struct WrongMoves {
 }
 
 pub fn name_moves(examiner: &mut Examiner, mismatch: &Mismatch) -> Result<WrongMoves, Stop> {
-    let (None, &Ok(nodes), 1) = (&mismatch.wrong, &mismatch.nodes, mismatch.question.depth) else {
+    let (None, None, &Ok(nodes), 1) = (&mismatch.wrong, &mismatch.state, &mismatch.nodes, mismatch.question.depth)
+    else {
         return Ok(WrongMoves { moves: mismatch.wrong.clone().unwrap_or_default(), is_guess: false });
     };
     let (question, stated) = (&mismatch.question, mismatch.question.end());

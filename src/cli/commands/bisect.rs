@@ -55,7 +55,8 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
 
     let mut client = args.engine.connect(args.input.castling, &mut console, watch)?;
     if !question.moves.is_empty() && client.as_ref().is_some_and(|client| !client.plays_moves()) {
-        console.warn("the engine cannot be given moves, so it gets the FEN that --moves leads to");
+        let instead = "so only the FEN that --moves leads to is checked";
+        console.error(Exit::Unchecked, format_args!("the engine cannot be given moves, {instead}"));
     }
     match client.as_mut().map(|client| bisect::run(&question, client, &oracle, watch)) {
         Some(Ok(mut result)) => {

@@ -5,6 +5,7 @@ mod bench;
 mod bisect;
 mod checkpoint;
 mod compare;
+mod conform;
 mod devices;
 mod engine_args;
 mod estimate;
@@ -39,6 +40,7 @@ pub enum Command {
     Score(score::Args),
     Compare(compare::Args),
     Bisect(bisect::Args),
+    Conform(conform::Args),
     Scaffold(scaffold::Args),
     Uci(uci::Args),
     Bench(bench::Args),
@@ -70,6 +72,7 @@ impl Command {
             Command::Score(args) => score::run(args, watch),
             Command::Compare(args) => compare::run(args, watch),
             Command::Bisect(args) => bisect::run(args, watch),
+            Command::Conform(args) => conform::run(args, watch),
             Command::Scaffold(args) => scaffold::run(args),
             Command::Uci(args) => uci::run(args, watch),
             Command::Bench(args) => bench::run(args, watch),

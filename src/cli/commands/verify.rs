@@ -1,9 +1,9 @@
 //! `plyforge verify`.
 
 use std::path::PathBuf;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use super::engine_args::{PerftEngineArgs, parse_plies};
+use super::engine_args::{PerftEngineArgs, parse_plies, parse_seconds};
 use crate::backend::{Counter, Watch};
 use crate::cli::claims::Accountant;
 use crate::cli::console::{Console, EarlierRuns};
@@ -67,6 +67,9 @@ pub struct EngineCheckArgs {
     /// Check records that have no counts against ours, to this depth [default: 3]
     #[arg(long, short, value_name = "N", value_parser = parse_plies, requires = "engine")]
     pub depth: Option<u8>,
+    /// Stop after this long; with the built-in suite, go on until then, deeper and with new positions
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds, requires = "engine")]
+    pub time: Option<Duration>,
 }
 
 impl Args {

@@ -8,7 +8,7 @@ use super::form::{Form, Protocol};
 use super::pace::Pace;
 use super::reading::{Counts, Total};
 use crate::backend::Watch;
-use crate::diagnosis::{Answer, FaultKind, Generator, Question, Trouble, Wait, spell};
+use crate::diagnosis::{Answer, FaultKind, Generator, Question, Shown, Trouble, Wait, spell};
 use crate::engine::process::{Deadline, Engine, Interface, Launch, Quoting};
 use crate::notation::uci::CastlingStyle;
 
@@ -92,11 +92,22 @@ impl Client {
     }
 
     pub(super) fn put(&mut self, question: &Question) -> Result<(), Trouble> {
-        self.engine.forget_lines();
-        if self.dialect.knows_chess960 {
-            self.engine.set_chess960(self.dialect.is_chess960(question))?;
+        if self.engine.interface() == Interface::Xboard && !question.moves.is_empty() {
+            // `setboard` need not clear the moves that were played before it, as a new game does.
+            Interface::Xboard.new_game().iter().try_for_each(|line| self.engine.send(line))?;
         }
+        self.engine.forget_lines();
+        self.set_variant(question)?;
         self.lines_for(question).iter().try_for_each(|line| self.engine.send(line))
+    }
+
+    pub(super) fn set_variant(&mut self, question: &Question) -> Result<(), Trouble> {
+        if self.dialect.knows_chess960 { self.engine.set_chess960(self.dialect.is_chess960(question)) } else { Ok(()) }
+    }
+
+    /// How many nodes it can count in `time`, at its pace so far.
+    pub fn nodes_in(&self, time: Duration) -> u128 {
+        self.pace.nodes_in(time)
     }
 
     /// All that the engine says in answer to `question`. There is a count in it, unless there is no legal move.
@@ -233,6 +244,14 @@ impl Generator for Client {
 
     fn plays_moves(&self) -> bool {
         self.dialect.plays_moves
+    }
+
+    fn show(&mut self, question: Option<&Question>, watch: &Watch) -> Result<Option<Shown>, Trouble> {
+        self.shown(question, watch)
+    }
+
+    fn showing_command(&self) -> Option<String> {
+        Some(self.dialect.shows.command.to_owned())
     }
 
     fn restart(&mut self) {

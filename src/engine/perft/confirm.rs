@@ -8,6 +8,7 @@ use super::probe::{Sample, is_near, legal_among, question};
 use super::reading::{Reading, Total};
 use crate::backend::{Stop, Watch};
 use crate::diagnosis::{FaultKind, Generator, Question, Trouble, Wait, count_small};
+use crate::engine::process::{Interface, PositionCommand};
 use crate::notation::uci;
 
 /// Some locales group digits only from five on. The second is for an engine that gets the first wrong.
@@ -34,7 +35,15 @@ pub(super) fn confirm(
         outcome = if outcome.is_ok() { step(client, watch)? } else { outcome };
     }
     if outcome.is_ok() {
-        client.dialect.plays_moves = client.dialect.form.has_place_for_moves() && plays_moves(client, watch)?;
+        // One that has a name offers to play games, and is held to their moves. A bare generator only has to count.
+        let is_player = client.engine.interface() == Interface::Uci && client.engine.introduction().name.is_some();
+        let must_play = is_player && client.dialect.form.takes_uci_position();
+        if let (Form::Lines { position, .. }, true) = (&mut client.dialect.form, must_play) {
+            *position = Some(PositionCommand::Startpos);
+        }
+        client.dialect.plays_moves =
+            must_play || client.dialect.form.has_place_for_moves() && plays_moves(client, watch)?;
+        client.learn_what_it_shows(watch)?;
         if matches!(client.dialect.form, Form::Command(_)) && !client.dialect.knows_chess960 {
             let (question, expected) = question(CHESS960_PROBE, 2)?;
             client.dialect.has_shown_chess960 = count(client, &question, expected, watch)? == Some(expected);
@@ -109,7 +118,7 @@ fn learn_spelling(client: &mut Client, watch: &Watch) -> Result<Result<(), Miss>
     if !client.dialect.divides && !is_sum {
         return Ok(Ok(()));
     }
-    let Ok(lines) = Trouble::sort(client.exchange(&question, expected, Wait::Confirm, watch))? else {
+    let Ok(lines) = Trouble::sort(client.exchange(&question, expected, Wait::Full, watch))? else {
         return Ok(Ok(()));
     };
     let counts = client.dialect.reading.counts(&lines);
@@ -145,7 +154,7 @@ fn plays_moves(client: &mut Client, watch: &Watch) -> Result<bool, Stop> {
 }
 
 fn count(client: &mut Client, question: &Question, expected: u128, watch: &Watch) -> Result<Option<u128>, Stop> {
-    Ok(Trouble::sort(client.ask(question, expected, Wait::Confirm, watch))?.ok().map(|answer| answer.nodes))
+    Ok(Trouble::sort(client.ask(question, expected, Wait::Full, watch))?.ok().map(|answer| answer.nodes))
 }
 
 #[cfg(test)]

@@ -6,6 +6,17 @@ use crate::chess::{Move, MoveKind};
 use crate::diagnosis::Question;
 use crate::notation::uci::{self, CastlingStyle};
 
+/// What an engine shows truly enough to be held to it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Shows {
+    pub command: &'static str,
+    /// The fields of a FEN.
+    pub fields: [bool; 6],
+    pub key: bool,
+    /// Whether a count leaves its position standing.
+    pub(super) after_count: bool,
+}
+
 /// What [`super::detect`] has learned about an engine.
 #[derive(Clone, Debug)]
 pub struct Dialect {
@@ -18,7 +29,8 @@ pub struct Dialect {
     /// Whether it gives the count below each move, in a way that we can read.
     pub(super) divides: bool,
     /// Whether it can be given moves to play after the FEN.
-    pub(super) plays_moves: bool,
+    pub plays_moves: bool,
+    pub shows: Shows,
     /// Whether it lists `UCI_Chess960`, or the user vouches for it.
     pub knows_chess960: bool,
     /// Whether it is a command that has counted a Chess960 position right.
@@ -47,6 +59,7 @@ impl Dialect {
             reading: Reading::whole(Total::Labelled),
             divides: false,
             plays_moves: false,
+            shows: Shows::default(),
             knows_chess960: false,
             has_shown_chess960: false,
             always_chess960: false,

@@ -150,6 +150,12 @@ impl Form {
         [PositionCommand::Setboard, PositionCommand::Fen].map(form).into()
     }
 
+    /// Whether the first of its lines is UCI's `position`, with the moves.
+    pub fn takes_uci_position(&self) -> bool {
+        let is_uci = |position| matches!(position, Some(PositionCommand::Position | PositionCommand::Startpos));
+        matches!(self, Form::Lines { position, ask } if is_uci(*position) && !mentions(ask, MOVES))
+    }
+
     pub fn has_place_for_moves(&self) -> bool {
         match self {
             Form::Lines { position, ask } => position.is_some() || mentions(ask, MOVES),

@@ -10,12 +10,12 @@ use super::miss::{Miss, Reason};
 use super::reading::places_of;
 use crate::backend::{Stop, Watch};
 use crate::diagnosis::{FaultKind, Question, Trouble};
-use crate::engine::process::Deadline;
+use crate::engine::process::{Deadline, Interface};
 
 /// How long the last lines of an answer may trail it.
 const TRAILING_TIME: Duration = Duration::from_millis(20);
 /// How long a ping may go unanswered after a count, before it is taken to be dropped.
-const PONG_TIME: Duration = Duration::from_millis(150);
+const PONG_TIME: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Waits {
@@ -120,9 +120,13 @@ impl Listener {
         waits: Waits,
         watch: &Watch,
     ) -> Result<(), Trouble> {
+        // With no greeting to answer, a program is still starting when its first question comes.
+        let is_starting = client.engine.process().is_none() && client.engine.interface() == Interface::Console;
+        let starting = if is_starting { client.engine.launch().timeout.unwrap_or_default() } else { Duration::ZERO };
         client.start(watch)?;
         client.put(question)?;
-        let (can_ping, engine, limit) = (client.can_ping(), &mut client.engine, Deadline::after(waits.limit));
+        let (can_ping, engine, limit) =
+            (client.can_ping(), &mut client.engine, Deadline::after(waits.limit.saturating_add(starting)));
         let (mut pings, mut pongs, mut is_fenced) = (0, 0, !can_ping);
         let mut is_ready = is_fenced;
         while !self.is_searching {

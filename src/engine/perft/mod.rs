@@ -12,6 +12,7 @@ mod miss;
 mod pace;
 mod probe;
 mod reading;
+mod show;
 mod trial;
 
 pub use client::Client;

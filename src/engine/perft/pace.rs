@@ -44,10 +44,17 @@ impl Pace {
         }
     }
 
-    fn allowance(&self, nodes: u128) -> Duration {
+    pub fn nodes_in(&self, time: Duration) -> u128 {
+        (time.as_secs_f64() / self.seconds_a_node()) as u128
+    }
+
+    fn seconds_a_node(&self) -> f64 {
         const PRIOR_NODES: f64 = 1000.0;
-        let pace = ((self.seconds + UNKNOWN_PACE * PRIOR_NODES) / (self.nodes + PRIOR_NODES)).max(BEST_PACE);
-        let seconds = MARGIN * pace * nodes as f64 + 3.0 * self.quickest.unwrap_or(0.0);
+        (self.seconds + UNKNOWN_PACE * PRIOR_NODES) / (self.nodes + PRIOR_NODES)
+    }
+
+    fn allowance(&self, nodes: u128) -> Duration {
+        let seconds = MARGIN * self.seconds_a_node().max(BEST_PACE) * nodes as f64 + 3.0 * self.quickest.unwrap_or(0.0);
         Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX)
     }
 }

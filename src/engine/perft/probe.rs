@@ -26,7 +26,7 @@ const PROBES: [(&str, u8); 7] = [
 ];
 const PROBES_NEEDED: usize = 3;
 /// How long an engine that has given one count gets for the next.
-pub(super) const NEXT_COUNT: Duration = Duration::from_secs(1);
+pub(super) const NEXT_COUNT: Duration = Duration::from_secs(2);
 
 pub(super) fn question(text: &str, depth: u8) -> Result<(Question, u128), Stop> {
     let (position, _) = fen::parse(text, CastlingMode::Auto).map_err(|error| Stop::Usage(error.to_string()))?;

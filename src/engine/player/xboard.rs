@@ -1,16 +1,16 @@
 //! Asking an xboard engine for its move.
 
-use std::ops::ControlFlow;
-use std::time::{Duration, Instant};
-
+use super::listener::Event;
 use crate::backend::{Stop, Watch};
 use crate::chess::{Move, Position};
-use crate::engine::process::{Deadline, Engine, FaultKind, PositionCommand, Trouble};
+use crate::engine::process::{Engine, PositionCommand, Trouble};
 use crate::notation::{fen, moves};
 use crate::search::play::{Evaluation, Limits, Thought};
 
 /// The protocol writes a mate in N moves as this plus N.
 const MATE: i32 = 100_000;
+/// Some engines have a larger value of their own for mate, which says nothing of its length.
+const LONGEST_MATE: i32 = 1000;
 /// The time for a move when only depth or nodes limit it. Engines keep it in an `int`, as milliseconds.
 const AMPLE_SECONDS: u64 = 100_000;
 const LONGEST_LINE: usize = 1024;
@@ -26,68 +26,55 @@ fn require_setboard(engine: &Engine) -> Result<(), Stop> {
     engine.introduction().has_feature("setboard").then_some(()).ok_or_else(lack)
 }
 
-/// The protocol has no limit on nodes, and takes only whole seconds. For those the engine is told to move now.
-pub fn best_move(
-    engine: &mut Engine,
-    position: &Position,
-    limits: &Limits,
-    allowed: Duration,
-    watch: &Watch,
-    on_thought: &mut dyn FnMut(&Thought) -> ControlFlow<()>,
-) -> Result<Thought, Trouble> {
+/// An engine that has `nps` counts its time in nodes. Any other must be told when it has had them.
+pub fn start(engine: &mut Engine, position: &Position, limits: &Limits, watch: &Watch) -> Result<(), Trouble> {
     require_setboard(engine)?;
+    // The last `go` has ended force mode, in which alone a new position does not set the engine thinking.
+    engine.send("force")?;
+    engine.synchronize(watch)?;
     let mut lines = PositionCommand::Setboard.lines(&fen::write(position), &[], engine.introduction());
-    lines.push(format!(
-        "st {}",
-        limits.movetime.map_or(AMPLE_SECONDS, |time| time.div_ceil(1000).clamp(1, AMPLE_SECONDS))
-    ));
-    lines.extend(limits.depth.map(|depth| format!("sd {depth}")));
-    lines.iter().map(String::as_str).chain(["post", "go"]).try_for_each(|line| engine.send(line))?;
-
-    let (started, deadline) = (Instant::now(), Deadline::after(allowed));
-    let mut move_time = limits.movetime.map(|time| Deadline::after(Duration::from_millis(time)));
-    let (mut last, mut is_enough) = (None::<Thought>, false);
-    loop {
-        let line = match move_time {
-            Some(move_time) => engine.line_within(Duration::MAX, move_time, watch)?,
-            None => Some(engine.read_line(deadline, watch)?),
-        };
-        let Some(line) = line else {
-            move_time = None;
-            engine.send("?")?;
-            continue;
-        };
-        let seconds = started.elapsed().as_secs_f64();
-        if let Some(word) = played(&line) {
-            // What it says until it has stopped depends on the clock, and is passed over.
-            return match (moves::parse(position, word), last) {
-                (Ok(_), Some(thought)) if is_enough => Ok(thought),
-                (Ok(played), Some(thought)) if thought.favourite == played => Ok(Thought { seconds, ..thought }),
-                (Ok(played), _) => Ok(Thought::bare(played, seconds)),
-                (Err(_), _) => Err(no_move(engine, format!("played '{word:.20}', which is no legal move"))),
-            };
-        }
-        if ends_the_game(&line) {
-            return last.ok_or_else(|| no_move(engine, "ended the game without naming a move".to_owned()));
-        }
-        if let Some(thought) = thinking(position, &line, seconds).filter(|_| !is_enough) {
-            // Not every engine knows `sd`.
-            is_enough = last.is_some() && limits.depth.is_some_and(|depth| thought.depth > Some(depth.into()));
-            if !is_enough {
-                let has_the_nodes = limits.nodes.is_some_and(|most| thought.nodes >= Some(most));
-                is_enough = on_thought(&thought).is_break() || has_the_nodes;
-                last = Some(thought);
-            }
-            if is_enough {
-                move_time = None;
-                engine.send("?")?;
-            }
-        }
+    match limits.nodes.filter(|_| limits.movetime.is_none() && engine.introduction().has_feature("nps")) {
+        Some(nodes) => lines.extend([format!("nps {nodes}"), "st 1".to_owned()]),
+        None => lines.push(format!(
+            "st {}",
+            limits.movetime.map_or(AMPLE_SECONDS, |time| time.div_ceil(1000).clamp(1, AMPLE_SECONDS))
+        )),
     }
+    lines.extend(limits.depth.map(|depth| format!("sd {depth}")));
+    lines.iter().map(String::as_str).chain(["post", "go"]).try_for_each(|line| engine.send(line))
 }
 
-fn no_move(engine: &mut Engine, message: String) -> Trouble {
-    engine.fault(FaultKind::Nonsense, message).into()
+pub struct Listener {
+    position: Position,
+    last: Option<Thought>,
+    /// Whether the last that it said was a result, before any thinking.
+    pub has_ended_the_game: bool,
+}
+
+impl Listener {
+    pub fn new(position: &Position) -> Listener {
+        Listener { position: *position, last: None, has_ended_the_game: false }
+    }
+
+    /// `seconds` have passed since `go`.
+    pub fn read(&mut self, line: &str, seconds: f64) -> Event {
+        if let Some(word) = played(line) {
+            return match (moves::parse(&self.position, word), self.last.take()) {
+                (Ok(played), Some(thought)) if thought.favourite == played => {
+                    Event::Answer(Thought { seconds, ..thought })
+                }
+                (Ok(played), _) => Event::Answer(Thought::bare(played, seconds)),
+                (Err(_), _) => Event::IllegalAnswer(format!("{word:.20}")),
+            };
+        }
+        if ends_the_game(line) {
+            self.has_ended_the_game = true;
+            return self.last.take().map_or(Event::Nothing, Event::Answer);
+        }
+        let Some(thought) = thinking(&self.position, line, seconds) else { return Event::Nothing };
+        self.has_ended_the_game = false;
+        Event::Thought(self.last.insert(thought).clone())
+    }
 }
 
 /// `move e2e4`, or the protocol's older `1. ... e2e4`, or GNU Chess's `My move is : e2e4`.
@@ -116,7 +103,7 @@ fn thinking(position: &Position, text: &str, seconds: f64) -> Option<Thought> {
         .filter(|word| word.starts_with(char::is_alphabetic) || word.starts_with("0-0"));
     let line: Vec<Move> = named.take(LONGEST_LINE).map_while(play).collect();
     let evaluation = match score.saturating_abs() - MATE {
-        moves if moves > 0 => Evaluation::Mate(score.signum() * moves),
+        moves @ 1..=LONGEST_MATE => Evaluation::Mate(score.signum() * moves),
         _ => Evaluation::Cp(score),
     };
     // A closing mark says that the search failed high or low, so the score is only a bound.
@@ -139,6 +126,7 @@ mod tests {
             assert_eq!(read(text), Some((Some(4), Some(Evaluation::Cp(31)), 3)), "{text}");
         }
         assert_eq!(read("9 -100003 0 92 e4"), Some((Some(9), Some(Evaluation::Mate(-3)), 1)));
+        assert_eq!(read("9 999996 0 92 e4"), Some((Some(9), Some(Evaluation::Cp(999_996)), 1)));
         assert_eq!(read("2 -637 0 25 e4 ??"), Some((Some(2), None, 1)));
         assert_eq!([read("Nodes: 92"), read("4 31 0 92"), read("4 31 0 92 Ke2")], [None; 3]);
     }

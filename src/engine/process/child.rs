@@ -175,6 +175,7 @@ impl Process {
     /// Keeps what has been read so far out of a later fault's last lines.
     pub fn forget_lines(&mut self) {
         self.stdout_tail = Tail::default();
+        lock(&self.stderr_tail).mark();
     }
 
     /// The next line, trimmed; none at the end of the output.
@@ -253,8 +254,17 @@ impl Process {
 
     /// Gives a process that is ending a moment to do so.
     pub fn wait_for_exit(&mut self) -> Option<ExitStatus> {
-        Deadline::after(EXIT_TIME).wait_for(|| self.group.exit_status().is_some());
+        self.ends_within(EXIT_TIME);
         self.group.exit_status()
+    }
+
+    /// What it still writes is dropped, so that a full pipe does not hold it up.
+    pub(super) fn ends_within(&mut self, time: Duration) -> bool {
+        Deadline::after(time).wait_for(|| {
+            self.output.try_iter().take(CHUNKS_AHEAD).for_each(drop);
+            self.group.exit_status().is_some()
+        });
+        self.group.exit_status().is_some()
     }
 
     /// The fault of a process whose output has ended too soon.

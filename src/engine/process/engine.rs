@@ -11,8 +11,8 @@ use crate::diagnosis::{Fault, FaultKind, Trouble};
 
 /// Loading a network or clearing a table may take a while, however short `--timeout` is.
 const LEAST_START_TIME: Duration = Duration::from_secs(10);
-/// How long the xboard protocol has an interface wait for features.
-const FEATURE_TIME: Duration = Duration::from_secs(2);
+/// How long more features are waited for, once some have come.
+const FEATURE_TIME: Duration = Duration::from_secs(1);
 const CHESS960_OPTION: &str = "UCI_Chess960";
 
 pub struct Engine {
@@ -23,6 +23,8 @@ pub struct Engine {
     introduction: Introduction,
     /// What `UCI_Chess960` is set to in the running process, if that is known.
     chess960: Option<bool>,
+    /// Whether the running process has begun a game.
+    has_played: bool,
 }
 
 impl Engine {
@@ -32,7 +34,15 @@ impl Engine {
     }
 
     pub fn speaking(launch: Launch, interface: Interface, output: Output) -> Engine {
-        Engine { launch, interface, output, process: None, introduction: Introduction::default(), chess960: None }
+        Engine {
+            launch,
+            interface,
+            output,
+            process: None,
+            introduction: Introduction::default(),
+            chess960: None,
+            has_played: false,
+        }
     }
 
     /// The same engine, for a second process.
@@ -40,6 +50,14 @@ impl Engine {
         let mut twin = Engine::speaking(self.launch.clone(), self.interface, self.output);
         twin.introduction = self.introduction.clone();
         twin
+    }
+
+    /// The process is kept only if its output goes there already.
+    pub fn with_output(mut self, output: Output) -> Engine {
+        if std::mem::replace(&mut self.output, output) != output {
+            self.kill();
+        }
+        self
     }
 
     pub fn launch(&self) -> &Launch {
@@ -69,47 +87,52 @@ impl Engine {
         if self.process.is_some() {
             return Ok(());
         }
-        self.greet()?;
+        self.greet(self.interface)?;
         self.shake_hands(watch).inspect_err(|_| self.process = None).map_err(while_starting)
     }
 
     fn shake_hands(&mut self, watch: &Watch) -> Result<(), Trouble> {
-        let (limit, is_xboard) = (Deadline::after(self.start_time()), self.interface == Interface::Xboard);
-        let is_introduced =
-            self.read_introduction(if is_xboard { FEATURE_TIME } else { Duration::MAX }, limit, watch)?;
-        // The first version of the xboard protocol has no features.
-        if !is_introduced && (!is_xboard || limit.has_passed()) {
-            return Err(self.overdue(limit).into());
+        let limit = Deadline::after(self.start_time());
+        while self.interface != Interface::Console && self.introduction.progress != Progress::Done {
+            // An xboard engine need not say when it has listed its features.
+            let quiet = if self.introduction.progress == Progress::MayBeDone { FEATURE_TIME } else { Duration::MAX };
+            match self.line_within(quiet, limit, watch)? {
+                _ if limit.has_passed() => return Err(self.overdue(limit).into()),
+                Some(line) => {
+                    self.introduction.read(self.interface, &line).iter().try_for_each(|reply| self.send(reply))?
+                }
+                None => break,
+            }
         }
         self.configure(watch)
     }
 
-    /// The first step of [`Engine::start`]: a new process, sent the user's first lines and the greeting.
-    pub fn greet(&mut self) -> Result<(), Stop> {
-        let mut process = Process::spawn(&self.launch.command, self.output, self.launch.log.as_ref())?;
-        if self.interface != Interface::Uci {
+    /// Sends the greeting of `interface`, to a new process after the user's first lines if none is running.
+    pub(super) fn greet(&mut self, interface: Interface) -> Result<(), Trouble> {
+        let mut init: &[String] = &[];
+        if self.process.is_none() {
+            self.process = Some(Process::spawn(&self.launch.command, self.output, self.launch.log.as_ref())?);
+            (self.introduction, self.has_played, init) = (Introduction::default(), false, &self.launch.init);
+        }
+        let Some(process) = &mut self.process else { return Ok(()) };
+        if interface != Interface::Uci {
             process.pace_input();
         }
-        let mut lines = self.launch.init.iter().map(String::as_str).chain(self.interface.greeting().iter().copied());
-        lines.try_for_each(|line| process.send(line))?;
-        (self.process, self.introduction) = (Some(process), Introduction::default());
-        Ok(())
+        Ok(init
+            .iter()
+            .map(String::as_str)
+            .chain(interface.greeting().iter().copied())
+            .try_for_each(|line| process.send(line))?)
     }
 
-    /// The second step. False if the engine falls silent for `quiet` or passes `limit`; it is then
-    /// left running, and this may be called again.
-    pub fn read_introduction(&mut self, quiet: Duration, limit: Deadline, watch: &Watch) -> Result<bool, Trouble> {
-        while self.interface != Interface::Console && self.introduction.progress != Progress::Done {
-            let progress = self.introduction.progress;
-            let quiet = if progress == Progress::AsksForTime { Duration::MAX } else { quiet };
-            let Some(line) = self.line_within(quiet, limit, watch)? else { return Ok(progress == Progress::MayBeDone) };
-            self.introduction.read(self.interface, &line).iter().try_for_each(|reply| self.send(reply))?;
-        }
-        Ok(true)
+    /// Takes in a line of the answer to `uci`.
+    pub(super) fn hear(&mut self, line: &str) -> Progress {
+        self.introduction.read(Interface::Uci, line);
+        self.introduction.progress
     }
 
-    /// The last step: the user's options.
-    pub fn configure(&mut self, watch: &Watch) -> Result<(), Trouble> {
+    /// Sets the user's options.
+    pub(super) fn configure(&mut self, watch: &Watch) -> Result<(), Trouble> {
         for option in self.launch.options.clone() {
             self.send(&self.interface.set_option(&option))?;
         }
@@ -119,8 +142,16 @@ impl Engine {
 
     /// Clears what the engine remembers. Some have no board until they have been told so.
     pub fn new_game(&mut self, watch: &Watch) -> Result<(), Trouble> {
+        self.has_played = true;
         self.interface.new_game().iter().try_for_each(|line| self.send(line))?;
         self.synchronize(watch)
+    }
+
+    /// Ends a process that has had its game, if the engine has asked for a new one for each.
+    pub fn renew_if_spent(&mut self) {
+        if self.has_played && self.introduction.is_for_one_game {
+            self.quit();
+        }
     }
 
     pub fn start_time(&self) -> Duration {
@@ -154,6 +185,10 @@ impl Engine {
     pub fn warnings(&self) -> Vec<String> {
         let unknown = self.launch.options.iter().filter(|option| !self.offers(&option.name));
         unknown.map(|option| format!("{} lists no option '{}'", self.name(), option.name)).collect()
+    }
+
+    pub fn is_set_to_chess960(&self) -> bool {
+        self.chess960 == Some(true)
     }
 
     /// Sets `UCI_Chess960` if it has to change. Call it before `position`.
@@ -202,7 +237,7 @@ impl Engine {
     }
 
     /// Pings, and passes over everything up to the reply. A later fault's last lines begin here.
-    fn synchronize(&mut self, watch: &Watch) -> Result<(), Trouble> {
+    pub fn synchronize(&mut self, watch: &Watch) -> Result<(), Trouble> {
         self.ping()?;
         let (deadline, mut is_ready) = (Deadline::after(self.start_time()), !self.can_ping());
         while !is_ready {
@@ -245,6 +280,11 @@ impl Engine {
         }
     }
 
+    /// Whether `quit` alone ends the process in `time`. It is gone either way.
+    pub fn quits_within(&mut self, time: Duration) -> bool {
+        self.process.take().is_some_and(|mut process| process.send("quit").is_ok() && process.ends_within(time))
+    }
+
     fn running(&mut self) -> Result<&mut Process, Stop> {
         self.process.as_mut().ok_or_else(|| Stop::Usage("the engine is not running".to_owned()))
     }
@@ -252,7 +292,7 @@ impl Engine {
 
 pub(super) fn while_starting(mut trouble: Trouble) -> Trouble {
     if let Trouble::Fault(fault) = &mut trouble {
-        fault.message.push_str(" while starting");
+        fault.message = format!("{} while starting", fault.message.trim_end_matches(" while starting"));
     }
     trouble
 }

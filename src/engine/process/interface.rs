@@ -1,11 +1,12 @@
 //! The words of UCI and of the xboard protocol for greeting an engine and setting a position.
 
 use super::launch::EngineOption;
+use crate::notation::named;
 
 /// The features that we act on, or that ask nothing of us. With `san` rejected, moves are coordinates.
-const ACCEPTED_FEATURES: [&str; 12] = [
+const ACCEPTED_FEATURES: [&str; 13] = [
     "done", "myname", "ping", "setboard", "usermove", "option", "variants", "sigint", "sigterm", "reuse", "colors",
-    "time",
+    "time", "nps",
 ];
 const LONGEST_NAME: usize = 100;
 
@@ -23,6 +24,10 @@ pub enum Interface {
 pub struct Introduction {
     pub name: Option<String>,
     pub options: Vec<String>,
+    /// The lines that list UCI options, as they came.
+    pub option_lines: Vec<String>,
+    /// Whether it has sent `reuse=0`.
+    pub is_for_one_game: bool,
     /// The xboard features that it has turned on.
     features: Vec<String>,
     pub progress: Progress,
@@ -55,6 +60,9 @@ impl Introduction {
     }
 
     fn read_uci(&mut self, line: &str) {
+        if line.starts_with("option ") {
+            self.option_lines.push(line.to_owned());
+        }
         if let Some(name) = line.strip_prefix("id name ") {
             self.set_name(name);
         } else if let Some(option) = line.strip_prefix("option name ") {
@@ -76,6 +84,7 @@ impl Introduction {
             match (name, value) {
                 ("done", "0") => self.progress = Progress::AsksForTime,
                 ("done", _) => self.progress = Progress::Done,
+                ("reuse", "0") => self.is_for_one_game = true,
                 ("myname", _) => self.set_name(value),
                 ("option", _) => self.options.extend(value.split(" -").next().map(str::to_owned)),
                 (_, "1") if is_accepted => self.features.push(name.to_owned()),
@@ -130,6 +139,8 @@ impl Interface {
 pub enum PositionCommand {
     /// `position fen FEN moves ...`
     Position,
+    /// The same, but `position startpos moves ...` for a game from the start.
+    Startpos,
     /// `setboard FEN`, then a line for each move.
     Setboard,
     /// `fen FEN`, as some consoles have it, then a line for each move.
@@ -139,8 +150,15 @@ pub enum PositionCommand {
 impl PositionCommand {
     pub fn lines(self, fen: &str, moves: &[String], introduction: &Introduction) -> Vec<String> {
         let verb = match self {
-            PositionCommand::Position if moves.is_empty() => return vec![format!("position fen {fen}")],
-            PositionCommand::Position => return vec![format!("position fen {fen} moves {}", moves.join(" "))],
+            PositionCommand::Position | PositionCommand::Startpos if moves.is_empty() => {
+                return vec![format!("position fen {fen}")];
+            }
+            PositionCommand::Startpos if Some(fen) == named::fen_of("startpos") => {
+                return vec![format!("position startpos moves {}", moves.join(" "))];
+            }
+            PositionCommand::Position | PositionCommand::Startpos => {
+                return vec![format!("position fen {fen} moves {}", moves.join(" "))];
+            }
             PositionCommand::Setboard => "setboard",
             PositionCommand::Fen => "fen",
         };

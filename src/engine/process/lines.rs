@@ -3,6 +3,8 @@
 use std::collections::VecDeque;
 
 const LINES_KEPT: usize = 8;
+/// A crash says what went wrong first, and then prints its stack.
+const FIRST_LINES_KEPT: usize = 4;
 const CHARACTERS_KEPT: usize = 200;
 
 /// Cuts bytes into lines, however they arrive.
@@ -40,24 +42,37 @@ impl LineBuffer {
     }
 }
 
-/// The beginnings of the last few lines.
+/// The beginnings of the last few lines, and of the first few since a mark.
 #[derive(Debug, Default)]
-pub(super) struct Tail(VecDeque<String>);
+pub(super) struct Tail {
+    last: VecDeque<String>,
+    first: Vec<String>,
+    /// None before the first mark.
+    since_mark: Option<usize>,
+}
 
 impl Tail {
     pub fn push(&mut self, line: &str) {
         if line.is_empty() {
             return;
         }
-        if self.0.len() == LINES_KEPT {
-            self.0.pop_front();
+        if self.last.len() == LINES_KEPT {
+            let oldest = self.last.pop_front();
+            let is_first = |since| (LINES_KEPT..LINES_KEPT + FIRST_LINES_KEPT).contains(&since);
+            self.first.extend(oldest.filter(|_| self.since_mark.is_some_and(is_first)));
         }
         let cut = line.char_indices().nth(CHARACTERS_KEPT).map(|(index, _)| index);
-        self.0.push_back(cut.map_or_else(|| line.to_owned(), |index| format!("{}...", &line[..index])));
+        self.last.push_back(cut.map_or_else(|| line.to_owned(), |index| format!("{}...", &line[..index])));
+        self.since_mark = self.since_mark.map(|since| since + 1);
+    }
+
+    pub fn mark(&mut self) {
+        (self.first, self.since_mark) = (Vec::new(), Some(0));
     }
 
     pub fn lines(&self) -> Vec<String> {
-        self.0.iter().cloned().collect()
+        let gap = (self.since_mark > Some(LINES_KEPT + FIRST_LINES_KEPT)).then(|| "...".to_owned());
+        self.first.iter().cloned().chain(gap).chain(self.last.iter().cloned()).collect()
     }
 }
 
@@ -85,5 +100,8 @@ mod tests {
         let lines = tail.lines();
         assert_eq!(lines.len(), LINES_KEPT);
         assert!(lines[0].starts_with("92") && lines[0].chars().count() == CHARACTERS_KEPT + 3);
+        tail.mark();
+        (0..100).for_each(|number| tail.push(&number.to_string()));
+        assert_eq!(tail.lines()[..6], ["0", "1", "2", "3", "...", "92"]);
     }
 }

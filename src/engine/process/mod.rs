@@ -2,18 +2,19 @@
 
 mod child;
 mod engine;
+mod greeter;
 mod group;
 mod input;
 mod interface;
 mod launch;
 mod lines;
 mod log;
-mod open;
 mod output;
 mod quoting;
 
 pub use child::{Deadline, Process};
 pub use engine::Engine;
+pub use greeter::{GREETING_QUIET, Greeter};
 pub use group::kill_all;
 pub use interface::{Interface, Introduction, PositionCommand};
 pub use launch::{CommandLine, EngineOption, Launch, is_one_line};

@@ -12,6 +12,11 @@ import java.util.List;
 // Import your move generator here.
 
 public class Perft {
+    static final String START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
+    /** Set it if your generator also reads Shredder-FEN, and writes castling as e1h1 while `chess960` is on. */
+    static final boolean KNOWS_CHESS960 = false;
+    static boolean chess960 = false;
+
     // Keep your board here, in a static field.
 
     /** FILL IN: forget the last position, and set up this one. The FEN has all six fields. */
@@ -34,6 +39,11 @@ public class Perft {
         throw new UnsupportedOperationException("unmakeMove is not filled in");
     }
 
+    /** OPTIONAL: the position as a FEN and then " key " and its hash key, so that clocks and keys are checked too. */
+    static String describe() {
+        return "";
+    }
+
     static long perft(int depth, boolean isRoot) {
         long total = 0;
         for (String move : legalMoves()) {
@@ -52,7 +62,10 @@ public class Perft {
     public static void main(String[] arguments) throws IOException {
         BufferedReader input = new BufferedReader(new InputStreamReader(System.in));
         for (String line; (line = input.readLine()) != null && !line.equals("quit"); ) {
+            line = line.replace("position startpos", "position fen " + START);
             if (line.equals("uci")) {
+                System.out.println("id name perft scaffold");
+                if (KNOWS_CHESS960) System.out.println("option name UCI_Chess960 type check default false");
                 System.out.println("uciok");
             } else if (line.equals("isready")) {
                 System.out.println("readyok");
@@ -60,6 +73,10 @@ public class Perft {
                 String[] parts = line.substring("position fen ".length()).split(" moves ");
                 setPosition(parts[0]);
                 for (String move : parts.length > 1 ? parts[1].split(" ") : new String[0]) makeMove(move);
+            } else if (line.startsWith("setoption name UCI_Chess960 value ")) {
+                chess960 = line.endsWith("true");
+            } else if (line.equals("d")) {
+                System.out.println(describe());
             } else if (line.startsWith("go perft ")) {
                 long total = perft(Integer.parseInt(line.split(" ")[2]), true);
                 System.out.println("\nNodes searched: " + total);

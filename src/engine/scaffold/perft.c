@@ -12,6 +12,10 @@
 #define UNFINISHED() (fprintf(stderr, "%s is not filled in\n", __func__), exit(1))
 enum { MOST_MOVES = 512 };
 typedef char MoveText[8];
+#define START "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
+/* Set it if your generator also reads Shredder-FEN, and writes castling as e1h1 while `chess960` is on. */
+#define KNOWS_CHESS960 0
+int chess960 = 0;
 
 /* FILL IN: forget the last position, and set up this one. The FEN has all six fields. */
 static void set_position(const char *fen) {
@@ -31,6 +35,10 @@ static void make_move(const char *move) {
 /* FILL IN: take back `move`, which was the last. If you copy the board for each move, pop the copy. */
 static void unmake_move(const char *move) {
     UNFINISHED();
+}
+
+/* OPTIONAL: print the position as a FEN and then " key " and its hash key, so that clocks and keys are checked too. */
+static void describe(void) {
 }
 
 static unsigned long long perft(int depth, int is_root) {
@@ -56,19 +64,25 @@ int main(void) {
         int depth;
         line[strcspn(line, "\r\n")] = '\0';
         if (strcmp(line, "uci") == 0) {
+            puts("id name perft scaffold");
+            if (KNOWS_CHESS960) puts("option name UCI_Chess960 type check default false");
             puts("uciok");
         } else if (strcmp(line, "isready") == 0) {
             puts("readyok");
-        } else if (strncmp(line, "position fen ", 13) == 0) {
+        } else if (strncmp(line, "position ", 9) == 0) {
             char *moves = strstr(line, " moves ");
             if (moves) *moves = '\0';
-            set_position(line + 13);
+            set_position(strcmp(line, "position startpos") == 0 ? START : line + 13);
             MoveText move;
             for (int at = 7, length; moves && sscanf(moves + at, "%7s%n", move, &length) == 1; at += length) {
                 make_move(move);
             }
         } else if (sscanf(line, "go perft %d", &depth) == 1) {
             printf("\nNodes searched: %llu\n", perft(depth, 1));
+        } else if (strncmp(line, "setoption name UCI_Chess960 value ", 34) == 0) {
+            chess960 = strcmp(line + 34, "true") == 0;
+        } else if (strcmp(line, "d") == 0) {
+            describe();
         } else if (strcmp(line, "quit") == 0) {
             break;
         }

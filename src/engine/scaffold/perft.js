@@ -6,6 +6,11 @@
 
 // Import or require your move generator here.
 
+const START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
+// Set it if your generator also reads Shredder-FEN, and writes castling as e1h1 while `chess960` is on.
+const KNOWS_CHESS960 = false;
+let chess960 = false;
+
 // FILL IN: forget the last position, and set up this one. The FEN has all six fields.
 function setPosition(fen) {
   throw new Error("setPosition is not filled in");
@@ -26,6 +31,11 @@ function unmakeMove(move) {
   throw new Error("unmakeMove is not filled in");
 }
 
+// OPTIONAL: the position as a FEN and then " key " and its hash key, so that clocks and keys are checked too.
+function describe() {
+  return "";
+}
+
 function perft(depth, isRoot) {
   let total = 0;
   for (const move of legalMoves()) {
@@ -42,7 +52,10 @@ function perft(depth, isRoot) {
 }
 
 function answer(line) {
+  line = line.replace("position startpos", `position fen ${START}`);
   if (line === "uci") {
+    console.log("id name perft scaffold");
+    if (KNOWS_CHESS960) console.log("option name UCI_Chess960 type check default false");
     console.log("uciok");
   } else if (line === "isready") {
     console.log("readyok");
@@ -52,6 +65,10 @@ function answer(line) {
     for (const move of moves ? moves.split(" ") : []) makeMove(move);
   } else if (line.startsWith("go perft ")) {
     console.log(`\nNodes searched: ${perft(Number(line.split(" ")[2]), true)}`);
+  } else if (line.startsWith("setoption name UCI_Chess960 value ")) {
+    chess960 = line.endsWith("true");
+  } else if (line === "d") {
+    console.log(describe());
   } else if (line === "quit") {
     process.stdin.destroy();
   }

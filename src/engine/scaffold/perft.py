@@ -9,6 +9,11 @@ import sys
 
 # Import your move generator here.
 
+START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
+# Set it if your generator also reads Shredder-FEN, and writes castling as e1h1 while `chess960` is on.
+KNOWS_CHESS960 = False
+chess960 = False
+
 
 def set_position(fen: str) -> None:
     """FILL IN: forget the last position, and set up this one. The FEN has all six fields."""
@@ -30,6 +35,11 @@ def unmake_move(move: str) -> None:
     raise NotImplementedError("unmake_move is not filled in")
 
 
+def describe() -> str:
+    """OPTIONAL: the position as a FEN and then " key " and its hash key, so that clocks and keys are checked too."""
+    return ""
+
+
 def perft(depth: int, is_root: bool) -> int:
     total = 0
     for move in legal_moves():
@@ -45,8 +55,13 @@ def perft(depth: int, is_root: bool) -> int:
 
 
 def main() -> None:
+    global chess960
     for line in map(str.strip, sys.stdin):
+        line = line.replace("position startpos", f"position fen {START}")
         if line == "uci":
+            print("id name perft scaffold")
+            if KNOWS_CHESS960:
+                print("option name UCI_Chess960 type check default false")
             print("uciok")
         elif line == "isready":
             print("readyok")
@@ -57,6 +72,10 @@ def main() -> None:
                 make_move(move)
         elif line.startswith("go perft "):
             print(f"\nNodes searched: {perft(int(line.split()[2]), True)}")
+        elif line.startswith("setoption name UCI_Chess960 value "):
+            chess960 = line.endswith("true")
+        elif line == "d":
+            print(describe())
         elif line == "quit":
             break
         sys.stdout.flush()

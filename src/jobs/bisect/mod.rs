@@ -8,7 +8,7 @@ pub use oracle::Oracle;
 
 use super::{Count, Ran};
 use crate::backend::{Stop, Watch};
-use crate::diagnosis::{Diagnosis, Examiner, FULL_SHRINKING_TIME, Generator, Question, ShrinkBudget, Wait, diagnose};
+use crate::diagnosis::{Diagnosis, Examiner, FULL_SHRINKING_TIME, Generator, Question, ShrinkBudget, diagnose};
 use crate::engine::perft::{Client, Protocol};
 
 #[derive(Debug, Serialize)]
@@ -47,18 +47,17 @@ pub fn run(question: &Question, client: &mut Client, oracle: &Oracle, watch: &Wa
     }
     let (deepest, as_fen) = (question.depth, Question::of(question.end(), question.depth));
     let question = if client.plays_moves() { question } else { &as_fen };
-    let mut examiner = Examiner { generator: client, oracle, watch, wait: Wait::Full };
+    let mut examiner = Examiner::new(client, oracle, watch);
     let result = |outcome, depth| BisectResult { outcome, root: question.start.fen(), depth, warnings: Vec::new() };
     let mut nodes = 0;
     for depth in 1..=deepest {
-        let question = question.at_depth(depth);
-        let ours = examiner.our_divide(&question)?;
-        let reply = examiner.ask(&question, ours.nodes)?;
-        if let Some(mismatch) = examiner.judge(&question, &ours, reply) {
-            let diagnosis = diagnose(examiner, mismatch, deepest, &ShrinkBudget::new(FULL_SHRINKING_TIME))?;
-            return Ok(result(Outcome::Differ(Box::new(diagnosis)), depth));
+        match examiner.count(&question.at_depth(depth))? {
+            Ok(counted) => nodes = counted,
+            Err(mismatch) => {
+                let diagnosis = diagnose(examiner, *mismatch, deepest, &ShrinkBudget::new(FULL_SHRINKING_TIME))?;
+                return Ok(result(Outcome::Differ(Box::new(diagnosis)), depth));
+            }
         }
-        nodes = ours.nodes;
     }
     let agreement = Outcome::Agree { fen: question.end().fen(), nodes: Count(nodes), path: [], missing: [], extra: [] };
     Ok(result(agreement, question.depth))

@@ -33,6 +33,16 @@ impl<T: 'static> Input<T> {
         Input { entries, share_read: Box::new(move |read| Some(read as f64 / length as f64)) }
     }
 
+    /// With the entries that `comes_first` picks before the others, among the first `window`, which are read at once.
+    pub fn reordered(mut self, window: usize, comes_first: impl Fn(&Source) -> bool) -> Input<T>
+    where
+        T: Send,
+    {
+        let mut first = Vec::from_iter(self.entries.by_ref().take(window));
+        first.sort_by_cached_key(|entry| !comes_first(&entry.source));
+        Input { entries: Box::new(first.into_iter().chain(self.entries)), ..self }
+    }
+
     pub fn inspect(self, look: impl FnMut(&Entry<T>) + Send + 'static) -> Input<T> {
         Input { entries: Box::new(self.entries.inspect(look)), ..self }
     }

@@ -1,7 +1,7 @@
 //! Finding a record's results in a stored run. Both are in the order of the input, so the run is
 //! read alongside it and never held in memory.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
@@ -43,6 +43,8 @@ pub struct Earlier {
     found: Vec<u8>,
     /// The lines that could not be read. Their records are worked on again.
     pub damaged: u64,
+    /// The file and the line of each record that the run itself has failed.
+    pub failures: HashSet<(String, u64)>,
 }
 
 /// Where results wait that a later run had no use for.
@@ -55,7 +57,7 @@ impl Earlier {
     pub fn open(path: &Path) -> io::Result<Earlier> {
         let mut earlier = Earlier::default();
         earlier.add_if_present(path)?;
-        let damaged = earlier.damaged;
+        let (damaged, failures) = (earlier.damaged, earlier.failures.clone());
         // Whoever removes a run means to start afresh.
         if !earlier.stretches.is_empty() {
             // Either may hold no run: another format's output, or damaged lines alone.
@@ -63,7 +65,7 @@ impl Earlier {
                 let _ = earlier.add_if_present(&side_file);
             }
         }
-        Ok(Earlier { damaged, ..earlier })
+        Ok(Earlier { damaged, failures, ..earlier })
     }
 
     pub(super) fn add_if_present(&mut self, path: &Path) -> io::Result<()> {
@@ -74,9 +76,12 @@ impl Earlier {
     }
 
     pub(super) fn add(&mut self, run: &StoredRun) -> io::Result<()> {
-        let mut last_line = u64::MAX;
-        self.damaged += run.read_objects(|heading, _, range| {
+        let (mut last_line, failure) = (u64::MAX, memchr::memmem::Finder::new(br#""status":"fail""#));
+        self.damaged += run.read_objects(|heading, bytes, range| {
             let Some(line) = heading.line else { return };
+            if failure.find(bytes).is_some() {
+                self.failures.insert((heading.file.clone(), line));
+            }
             let has_fallen = std::mem::replace(&mut last_line, line) > line;
             match self.stretches.get_mut(&heading.file).and_then(|parts| parts.last_mut()) {
                 Some(last) if last.bytes.end == range.start && !has_fallen => last.bytes.end = range.end,

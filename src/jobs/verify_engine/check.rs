@@ -1,39 +1,22 @@
 //! Checking one record on one engine.
 
+use super::case::Case;
 use super::results::{Blame, EngineCheck};
 use crate::backend::{Stop, Watch};
-use crate::diagnosis::{Examiner, Mismatch, Question, ShrinkBudget, StatedPosition, Wait, diagnose, suite};
+use crate::diagnosis::{Examiner, Generator, Mismatch, Question, ShrinkBudget, diagnose, suite};
 use crate::engine::perft::Client;
-use crate::input::{ExpectedCount, Record};
+use crate::engine::process::Deadline;
+use crate::input::ExpectedCount;
 use crate::jobs::Account;
 use crate::jobs::bisect::Oracle;
 use crate::jobs::resume::Keyed;
 use crate::jobs::verify::{Caps, Checked, CheckedCount, Status, Subject};
 
-/// A position, and how deep to check it.
-#[derive(Clone, Debug)]
-pub struct Case {
-    pub stated: StatedPosition,
-    /// The file's counts. With none, ours are used, up to `depth`.
-    pub counts: Vec<ExpectedCount>,
-    /// The depth of each of the file's columns, which the host has checked.
-    pub columns: Vec<u8>,
-    pub depth: u8,
-    /// Picks, of our counts, only the deepest that is no larger.
-    pub most_nodes: Option<u128>,
-}
-
-impl Case {
-    pub fn of(record: Record, depth: u8) -> Case {
-        let stated = StatedPosition::stated(record.position, record.claims.stated_en_passant);
-        let columns = record.claims.stats.iter().map(|stat| stat.depth).collect();
-        Case { stated, counts: record.claims.counts, columns, depth, most_nodes: None }
-    }
-}
-
 pub struct Checker<'a> {
     pub oracle: &'a Oracle,
     pub caps: Caps,
+    /// That of `--time`.
+    pub deadline: Option<Deadline>,
     pub budget: ShrinkBudget,
     pub subject: Subject,
 }
@@ -47,53 +30,37 @@ impl Checker<'_> {
         watch: &Watch,
     ) -> Result<EngineCheck, Stop> {
         if let Some(wrong) = case.counts.first().filter(|count| count.depth == 0 && count.nodes != 1) {
-            return Ok(self.with_account(case, 1, self.wrong_in_suite(vec![CheckedCount::new(wrong, 1)])));
+            return Ok(with_account(case, self.caps, 1, self.wrong_in_suite(vec![CheckedCount::new(wrong, 1)])));
         }
-        let plan = self.plan(case, watch)?;
+        // What the engine has no time for is left out, as by a cap on nodes.
+        let affordable = self.deadline.map(|deadline| client.nodes_in(deadline.remaining()));
+        let caps = Caps { max_nodes: affordable.into_iter().chain(self.caps.max_nodes).min(), ..self.caps };
+        let plan = self.plan(case, caps, watch)?;
         let pass = self.result(Status::Pass, plan.iter().map(|count| CheckedCount::new(count, count.nodes)).collect());
         let result = if plan.is_empty() {
             self.skipped("no count is within the caps")
-        } else if case.stated.position.is_chess960() && !client.dialect().can_be_given_chess960() {
+        } else if case.question.start.position.is_chess960() && !client.dialect().can_be_given_chess960() {
             self.skipped(client.dialect().lack_of_chess960())
+        } else if !case.question.moves.is_empty() && !client.plays_moves() {
+            self.skipped("the engine cannot be given moves")
         } else if earlier.is_some_and(|earlier| earlier.covers(&pass.checked)) {
             EngineCheck { is_resumed: true, ..pass }
         } else {
-            self.ask_each(
-                case.stated,
-                &plan,
-                Examiner { generator: client, oracle: self.oracle, watch, wait: Wait::Full },
-            )?
+            self.ask_each(&case.question, &plan, Examiner::new(client, self.oracle, watch))?
         };
-        Ok(self.with_account(case, plan.len(), result))
-    }
-
-    /// `planned` is the number of counts that the engine was to be asked for.
-    pub fn with_account(&self, case: &Case, planned: usize, result: EngineCheck) -> EngineCheck {
-        let is_capped = |depth: &&u8| case.counts.iter().any(|count| count.depth == **depth && !self.caps.admit(count));
-        let depths = Vec::from_iter(case.counts.iter().map(|count| count.depth));
-        let capped_columns = case.columns.iter().filter(is_capped).count();
-        let capped = depths.iter().filter(is_capped).count() + usize::from(depths.is_empty() && planned == 0);
-        let mut account = result.checked.account();
-        // A fault gives no count, and a wrong divide may have the right one.
-        if result.checked.status == Status::Fail && account.failed == 0 {
-            account.failed = 1;
-            account.held = account.held.min(planned as u64 - 1);
-        }
-        account.unchecked = planned as u64 - account.held - account.failed;
-        account.held += (case.columns.len() - capped_columns) as u64;
-        EngineCheck { account: account + Account::capped(capped + capped_columns), ..result }
+        Ok(with_account(case, caps, plan.len(), result))
     }
 
     /// Depth 0 is left out, because engines take `go perft 0` for a search.
-    fn plan(&self, case: &Case, watch: &Watch) -> Result<Vec<ExpectedCount>, Stop> {
+    fn plan(&self, case: &Case, caps: Caps, watch: &Watch) -> Result<Vec<ExpectedCount>, Stop> {
         if !case.counts.is_empty() {
-            return Ok(case.counts.iter().copied().filter(|count| count.depth > 0 && self.caps.admit(count)).collect());
+            return Ok(case.counts.iter().copied().filter(|count| count.depth > 0 && caps.admit(count)).collect());
         }
         let is_wanted = |depth, nodes| {
-            self.caps.admit(&ExpectedCount { depth, nodes }) && case.most_nodes.is_none_or(|most| nodes <= most)
+            caps.admit(&ExpectedCount { depth, nodes }) && case.most_nodes.is_none_or(|most| nodes <= most)
         };
-        let deepest = case.depth.min(self.caps.max_depth.unwrap_or(u8::MAX));
-        let counts = suite::counts(&case.stated.position, deepest, is_wanted, self.oracle, watch)?;
+        let deepest = case.question.depth.min(caps.max_depth.unwrap_or(u8::MAX));
+        let counts = suite::counts(&case.question.end().position, deepest, is_wanted, self.oracle, watch)?;
         let mut plan: Vec<_> = counts.into_iter().map(|(depth, nodes)| ExpectedCount { depth, nodes }).collect();
         // Each question to a script starts a process, and a bisection finds the shallower faults anyway.
         if case.most_nodes.is_some() {
@@ -104,17 +71,18 @@ impl Checker<'_> {
 
     fn ask_each(
         &self,
-        stated: StatedPosition,
+        question: &Question,
         plan: &[ExpectedCount],
         mut examiner: Examiner,
     ) -> Result<EngineCheck, Stop> {
         let (mut counts, deepest) = (Vec::new(), plan.last().map_or(0, |count| count.depth));
         for count in plan {
-            let (nodes, mismatch) = ask(&mut examiner, &Question::of(stated, count.depth))?;
-            counts.extend(nodes.map(|nodes| CheckedCount::new(count, nodes)));
-            if let Some(mismatch) = mismatch {
+            let counted = examiner.count(&question.at_depth(count.depth))?;
+            let nodes = counted.as_ref().map_or_else(|mismatch| mismatch.nodes.as_ref().ok(), Some);
+            counts.extend(nodes.map(|&nodes| CheckedCount::new(count, nodes)));
+            if let Err(mismatch) = counted {
                 let message = Some(engine_message(count, &mismatch));
-                let diagnosis = Some(diagnose(examiner, mismatch, deepest, &self.budget)?);
+                let diagnosis = Some(diagnose(examiner, *mismatch, deepest, &self.budget)?);
                 return Ok(EngineCheck {
                     blame: Some(Blame::Engine),
                     message,
@@ -150,24 +118,46 @@ impl Checker<'_> {
             is_repeat: false,
             is_resumed: false,
             account: Account::default(),
+            area: None,
+            is_further: false,
         }
     }
-}
-
-/// The engine's count, and the mismatch if that differs from ours, whatever the file expects.
-fn ask(examiner: &mut Examiner, question: &Question) -> Result<(Option<u128>, Option<Mismatch>), Stop> {
-    let ours = examiner.our_divide(question)?;
-    let reply = examiner.ask(question, ours.nodes)?;
-    Ok((reply.as_ref().ok().map(|answer| answer.nodes), examiner.judge(question, &ours, reply)))
 }
 
 fn engine_message(count: &ExpectedCount, mismatch: &Mismatch) -> String {
     let ours = mismatch.expected;
     let what = match &mismatch.nodes {
+        _ if mismatch.state.is_some() => "the count is right, but what the engine shows is not".to_owned(),
         Ok(nodes) if *nodes == ours => format!("the total, {ours}, is right, but the engine's divide is not"),
         Ok(nodes) => format!("expected {ours}, the engine counts {nodes}"),
         Err(fault) => fault.to_string(),
     };
-    let aside = if count.nodes == ours { String::new() } else { format!(" (the file's {} is wrong too)", count.nodes) };
-    format!("depth {}: {what}{aside}", count.depth)
+    let aside = if count.nodes == ours || count.depth != mismatch.question.depth {
+        String::new()
+    } else {
+        format!(" (the file's {} is wrong too)", count.nodes)
+    };
+    format!("depth {}: {what}{aside}", mismatch.question.depth)
+}
+
+/// `planned` is the number of counts that the engine was to be asked for.
+pub fn with_account(case: &Case, caps: Caps, planned: usize, result: EngineCheck) -> EngineCheck {
+    let is_capped = |depth: &&u8| case.counts.iter().any(|count| count.depth == **depth && !caps.admit(count));
+    let depths = Vec::from_iter(case.counts.iter().map(|count| count.depth));
+    let capped_columns = case.columns.iter().filter(is_capped).count();
+    let capped = depths.iter().filter(is_capped).count() + usize::from(depths.is_empty() && planned == 0);
+    let mut account = result.checked.account();
+    // A fault gives no count, and a wrong divide may have the right one.
+    if result.checked.status == Status::Fail && account.failed == 0 {
+        account.failed = 1;
+        account.held = account.held.min(planned as u64 - 1);
+    }
+    account.unchecked = planned as u64 - account.held - account.failed;
+    account.held += (case.columns.len() - capped_columns) as u64;
+    EngineCheck {
+        area: case.area,
+        is_further: case.is_further,
+        account: account + Account::capped(capped + capped_columns),
+        ..result
+    }
 }

@@ -1,14 +1,15 @@
 //! Checking someone else's engine against perft suites.
 
-mod built_in;
+mod case;
 mod check;
+mod coverage;
 mod results;
 
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-pub use built_in::suite as built_in_suite;
-pub use check::Case;
+pub use case::{Case, built_in_suite};
+pub use coverage::Coverage;
 pub use results::{CheckSummary, EngineCheck, Totals};
 
 use super::bisect::Oracle;
@@ -18,7 +19,9 @@ use super::verify::{Caps, Checked, CheckedCount, Status, Subject};
 use crate::backend::Watch;
 use crate::diagnosis::ShrinkBudget;
 use crate::engine::perft::Client;
-use check::Checker;
+use crate::engine::process::Deadline;
+use crate::input::Entry;
+use check::{Checker, with_account};
 
 const SHRINKING_TIME: Duration = Duration::from_secs(2);
 /// A user who wants a quick answer has one when hangs and the like have cost this long,
@@ -28,6 +31,8 @@ const PATIENCE_WITH_FAILURES: Duration = Duration::from_secs(5);
 
 pub struct Request {
     pub caps: Caps,
+    /// That of `--time`.
+    pub deadline: Option<Deadline>,
     pub jobs: usize,
     /// Whether to skip the rest once failures have cost much time, as hangs do.
     pub may_cut_short: bool,
@@ -44,14 +49,15 @@ pub fn run(
     watch: &Watch,
     emit: Emit<EngineCheck>,
 ) -> Result<(), Halt> {
-    let Request { caps, jobs, may_cut_short, mut earlier, subject } = request;
+    let Request { caps, deadline, jobs, may_cut_short, mut earlier, subject } = request;
     let subject = Subject { engine: Some(client.identity()), build: Some(client.launch().fingerprint()), ..subject };
-    let checker = Checker { oracle, caps, budget: ShrinkBudget::new(SHRINKING_TIME), subject: subject.clone() };
+    let checker =
+        Checker { oracle, caps, deadline, budget: ShrinkBudget::new(SHRINKING_TIME), subject: subject.clone() };
     let patience = Patience { started: Instant::now(), lost_to_faults: Mutex::default() };
     let check = |case: &Case, earlier, client: &mut Client, halt: &Watch| {
         if may_cut_short && patience.is_over() {
             let skipped = checker.skipped("the engine had already failed, and the rest would have taken long");
-            return Ok(checker.with_account(case, 1, skipped));
+            return Ok(with_account(case, caps, 1, skipped));
         }
         let started = Instant::now();
         checker.check(case, earlier, client, halt).inspect(|result| patience.note(result, started.elapsed()))
@@ -69,7 +75,14 @@ pub fn run(
     let work = |client: &mut Client, tasks: Vec<(Case, _)>, watch: &Watch, done: Done<_>| {
         tasks.into_iter().try_for_each(|(case, earlier)| done(Ok(check(&case, earlier, client, watch)?)))
     };
-    pipeline::run(tasks, Batching::Records(1), clients, watch, work, emit)
+    // The further checks have no end, so the run ends at the first that there is no time for.
+    let mut is_spent = false;
+    let outcome = pipeline::run(tasks, Batching::Records(1), clients, watch, work, &mut |entry: Entry<EngineCheck>| {
+        let is_unreached = entry.content.as_ref().is_ok_and(|it| it.is_further && it.checked.status == Status::Skipped);
+        is_spent = is_unreached && (patience.is_over() || deadline.is_some_and(|deadline| deadline.has_passed()));
+        if is_spent { Err(Halt::FailedFast) } else { emit(entry) }
+    });
+    if is_spent { Ok(()) } else { outcome }
 }
 
 struct Patience {

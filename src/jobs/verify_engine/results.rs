@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::coverage::Coverage;
+use crate::diagnosis::suite::Area;
 use crate::diagnosis::{Cause, Diagnosis, FailingPosition, Kind};
 use crate::input::Entry;
 use crate::jobs::Account;
@@ -36,6 +38,11 @@ pub struct EngineCheck {
     pub is_resumed: bool,
     #[serde(skip)]
     pub account: Account,
+    /// For a check of the built-in suite.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub area: Option<Area>,
+    #[serde(skip)]
+    pub is_further: bool,
 }
 
 /// The failures that share a title.
@@ -62,6 +69,9 @@ pub struct Totals {
     /// Failed records where the engine is right and the file is wrong.
     pub wrong_in_suite: u64,
     pub skipped_because: BTreeMap<String, u64>,
+    /// Of the built-in suite.
+    #[serde(flatten)]
+    pub coverage: Option<Coverage>,
 }
 
 impl Totals {
@@ -75,6 +85,9 @@ impl Totals {
         self.wrong_in_suite += u64::from(check.blame == Some(Blame::Suite));
         if let (Status::Skipped, Some(reason)) = (check.checked.status, &check.message) {
             *self.skipped_because.entry(reason.clone()).or_default() += 1;
+        }
+        if let (Some(coverage), Some(area), Status::Pass) = (&mut self.coverage, check.area, check.checked.status) {
+            coverage.add_pass(area);
         }
         let Some(diagnosis) = &check.diagnosis else { return };
         check.is_repeat = diagnosis.each().filter(|diagnosis| self.add_to_group(diagnosis)).count() == 0;

@@ -87,7 +87,10 @@ impl Junit {
                 let name = self.names.of(source);
                 self.case(&source.file, &name, &children)
             }
-            None => self.case(self.command, &format!("{} {}", self.command, self.totals[0].1 + 1), &children),
+            None => {
+                let numbered = format!("{} {}", self.command, self.totals[0].1 + 1);
+                self.case(self.command, content.ok().and_then(Report::name).unwrap_or(&numbered), &children)
+            }
         }
     }
 

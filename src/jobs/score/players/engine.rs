@@ -5,7 +5,8 @@ use crate::backend::{Description, Watch};
 use crate::chess::Position;
 use crate::engine::perft::{self, Client, Generator, Question, StatedPosition, Wait};
 use crate::engine::player;
-use crate::engine::process::{Engine, Launch, Trouble};
+use crate::engine::player::limits::{Limit, refuse_if_ignored};
+use crate::engine::process::{Engine, FaultKind, Interface, Launch, Trouble};
 use crate::input::Claims;
 use crate::jobs::score::results::{EngineSetup, Terms};
 use crate::notation::uci::CastlingStyle;
@@ -17,8 +18,10 @@ impl Team {
         let first = Engine::open(launch, watch)?;
         let (player, warnings, plays_chess960) = (first.name().to_owned(), first.warnings(), first.offers_chess960());
         let others: Vec<Engine> = (1..jobs).map(|_| first.twin()).collect();
-        let recruit =
-            |engine| Box::new(EnginePlayer { engine, counter: None, limits, plays_chess960 }) as Box<dyn Player>;
+        let recruit = |engine| {
+            Box::new(EnginePlayer { engine, counter: None, limits, plays_chess960, is_probed: false })
+                as Box<dyn Player>
+        };
         let setup = EngineSetup {
             command: launch.command.to_string(),
             options: launch.options.iter().map(ToString::to_string).collect(),
@@ -42,6 +45,16 @@ struct EnginePlayer {
     counter: Option<Client>,
     limits: Limits,
     plays_chess960: bool,
+    /// Whether it has been found out how the engine keeps its limits.
+    is_probed: bool,
+}
+
+impl EnginePlayer {
+    /// A search may end early for a good reason, such as a mate or an only move, so this is no more than a suspicion.
+    fn has_missed_its_limits(&self, answer: &Thought) -> bool {
+        let is_short = !Limit::each_of(&self.limits).any(|limit| limit.is_neared_by(answer));
+        is_short && answer.depth.is_some() || answer.depth.is_none() && player::is_past(&self.limits, answer)
+    }
 }
 
 impl Player for EnginePlayer {
@@ -60,7 +73,21 @@ impl Player for EnginePlayer {
         watch: &Watch,
         on_thought: Follow,
     ) -> Result<Option<Thought>, Trouble> {
-        player::best_move(&mut self.engine, position, &self.limits, mate_in, watch, on_thought).map(Some)
+        let mut was_cut = false;
+        let mut follow = |thought: &Thought| {
+            let flow = on_thought(thought);
+            was_cut |= flow.is_break();
+            flow
+        };
+        let answer = player::best_move(&mut self.engine, position, &self.limits, mate_in, watch, &mut follow);
+        let is_suspect = match &answer {
+            Ok(answer) => !was_cut && self.has_missed_its_limits(answer),
+            Err(trouble) => matches!(trouble, Trouble::Fault(fault) if fault.kind == FaultKind::Hang),
+        };
+        if is_suspect && self.engine.interface() == Interface::Uci && !std::mem::replace(&mut self.is_probed, true) {
+            refuse_if_ignored(&self.engine, &self.limits, watch)?;
+        }
+        answer.map(Some)
     }
 
     fn count(&mut self, position: &Position, claims: &Claims, watch: &Watch) -> Result<Option<Vec<u128>>, Trouble> {
