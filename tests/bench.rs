@@ -53,7 +53,10 @@ fn one_run_gives_tables_a_saved_run_and_a_chart() {
     let labels: Vec<&str> =
         svg.descendants().filter(|node| node.has_tag_name("text")).map(|it| it.text().unwrap().trim()).collect();
     assert_eq!(labels.iter().filter(|label| label.ends_with(" nodes/s")).count(), 3);
-    assert!(labels.contains(&"<a&b>"), "{labels:?}");
+    assert!(
+        ["<a&b>", "plyforge cpu", "nodes a second, logarithmic"].iter().all(|it| labels.contains(it)),
+        "{labels:?}"
+    );
 
     let compared = plyforge(&format!("{QUICK} --only startpos,deep --baseline {} --format json", word(&saved)));
     let ratios: Vec<bool> = compared.exits(0).records().iter().map(|record| record["over_baseline"].is_f64()).collect();
@@ -145,9 +148,40 @@ fn real_engine_stockfish_is_a_peer() {
 #[test]
 #[ignore = "needs a GPU adapter; run scripts/test"]
 fn gpu_kernels_are_timed_apart_and_software_is_called_so() {
-    let run = plyforge("bench --size tiny --runs 1 --only kiwipete --format json").exits(0);
-    assert_eq!(column(&run.records(), "contender"), ["cpu", "gpu", "gpu-fills", "gpu-tables", "reference"]);
+    let run = plyforge("bench --kernel auto,fills,tables --size tiny --runs 1 --only kiwipete --format json").exits(0);
+    assert_eq!(column(&run.records(), "contender"), ["cpu", "gpu", "gpu-fills", "gpu-tables"]);
     let gpu = &run.summary()["contenders"][2];
     assert!(gpu["driver"].is_string() && gpu["compile_seconds"].as_f64().unwrap() > 0.0, "{gpu}");
     assert_eq!(run.stderr.contains("gpu-fills (software), kiwipete"), gpu["software"] == true);
+}
+
+#[test]
+fn peers_meet_on_equal_threads_and_the_page_says_how() {
+    let threads = |flags: &str| {
+        let run = plyforge(&format!("{QUICK} --only kiwipete --format json {flags}")).exits(0);
+        (column(run.summary()["contenders"].as_array().unwrap(), "threads"), run.stderr.contains("cannot be told"))
+    };
+    let (told, untold) =
+        (peer("told", "perft {fen} -d {depth} --threads {threads}"), peer("untold", "perft {fen} -d {depth}"));
+    assert_eq!(
+        threads(&format!("--peer {told} --peer {untold}")),
+        (["1", "1", "null"].map(String::from).into(), false)
+    );
+    assert_eq!(
+        threads(&format!("--peer {told} --peer {untold} --threads 3")),
+        (["3", "3", "null"].map(String::from).into(), true)
+    );
+
+    let page =
+        plyforge(&format!("bench --backend cpu --size tiny --runs 2 --only kiwipete --peer {told} --format markdown"));
+    let page = page.exits(0).stdout;
+    for part in [
+        "| plyforge cpu |",
+        "x (",
+        "without making them",
+        "    plyforge bench --backend cpu",
+        env!("CARGO_PKG_VERSION"),
+    ] {
+        assert!(page.contains(part) && !page.contains("by stage"), "no {part:?} in {page}");
+    }
 }

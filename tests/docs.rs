@@ -40,6 +40,17 @@ fn is_shown(shown: &[&str], printed: &[&str]) -> bool {
 
 #[test]
 fn examples_print_what_the_manual_shows() {
+    run_examples(false);
+}
+
+#[cfg(feature = "gpu")]
+#[test]
+#[ignore = "needs a GPU adapter; run scripts/test"]
+fn gpu_examples_print_what_the_manual_shows() {
+    run_examples(true);
+}
+
+fn run_examples(with_adapter: bool) {
     let mut count = 0;
     for (path, page) in pages() {
         let folder = tempfile::tempdir().unwrap();
@@ -47,16 +58,28 @@ fn examples_print_what_the_manual_shows() {
         for suite in fs::read_dir("suites").unwrap().map(|file| file.unwrap().path()) {
             fs::copy(&suite, folder.path().join(&suite)).unwrap();
         }
-        let can_run = |line: &str| cfg!(feature = "gpu") || !line.contains("--backend gpu");
-        for (line, shown) in examples(&page).into_iter().filter(|(line, _)| can_run(line)) {
+        let needs_adapter = |line: &str| {
+            ["--backend gpu", "--backend hybrid", "--adapter", "--self-test"].iter().any(|flag| line.contains(flag))
+        };
+        let examples = examples(&page);
+        assert_eq!(
+            examples.len(),
+            page.matches("\n$ ").count(),
+            "{} has an example outside a console block",
+            path.display()
+        );
+        // An example may build on those above it.
+        let has_turn = !with_adapter || examples.iter().any(|(line, _)| needs_adapter(line));
+        for (line, shown) in examples.into_iter().filter(|(line, _)| has_turn && (with_adapter || !needs_adapter(line)))
+        {
             let run = common::Run::of(common::command(line).current_dir(folder.path()));
             let printed: Vec<&str> = run.stdout.lines().collect();
-            assert!(run.status <= 1 || !shown.is_empty(), "{}: {line}\n{}", path.display(), run.stderr);
+            assert!(run.status == 0 || !shown.is_empty(), "{}: {line}\n{}", path.display(), run.stderr);
             assert!(is_shown(&shown, &printed), "{}: {line}\n{}{}", path.display(), run.stdout, run.stderr);
             count += 1;
         }
     }
-    assert!(count > 0);
+    assert!(count >= if with_adapter { 1 } else { 15 }, "only {count} examples ran");
 }
 
 #[test]
@@ -81,12 +104,14 @@ fn links_lead_to_files_and_the_readme_lists_every_page() {
 #[test]
 fn every_command_shows_an_example_and_is_in_the_manual() {
     let help = common::plyforge("--help").exits(0).stdout;
-    let listed = help.split("Commands:\n").nth(1).unwrap().split("\n\n").next().unwrap().lines();
-    let commands = listed.filter(|line| !line.starts_with("   ")).filter_map(|line| line.split_whitespace().next());
+    let groups = help.split("\n\n").filter(|part| part.lines().next().is_some_and(|title| title.ends_with(':')));
+    let listed = groups.take_while(|part| !part.starts_with("Options")).flat_map(|group| group.lines().skip(1));
+    let commands = Vec::from_iter(listed.filter_map(|line| line.split_whitespace().next()));
     let manual: String = pages().into_iter().map(|(_, page)| page).collect();
     let man_page = common::plyforge("man").exits(0).stdout;
     let completions = common::plyforge("completions bash").exits(0).stdout;
-    for command in commands.filter(|&command| command != "help") {
+    assert_eq!(commands.len() + 1, man_page.matches("\nplyforge\\-").count(), "a command is in no group of the help");
+    for command in commands {
         let help = common::plyforge(&format!("{command} --help")).exits(0).stdout;
         assert!(help.split("Example").nth(1).is_some_and(|example| example.contains("plyforge")), "{command}");
         assert!(man_page.contains(command) && completions.contains(command), "{command}");

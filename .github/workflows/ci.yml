@@ -56,6 +56,9 @@ jobs:
           pip install --no-index --find-links dist plyforge
           test "v$(plyforge --version | cut -d ' ' -f 2)" = "$GITHUB_REF_NAME"
           plyforge verify
+      - name: Leave the cluster wheel, which is the same on every system, to one job
+        if: matrix.os != 'ubuntu-24.04'
+        run: rm dist/plyforge_cluster-*.whl
       - uses: actions/upload-artifact@v4
         with:
           name: dist-${{ matrix.os }}

@@ -4,6 +4,7 @@ mod claims;
 mod commands;
 mod console;
 mod exit;
+mod help;
 mod options;
 mod progress;
 mod suites;
@@ -12,7 +13,7 @@ use std::io::Write;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 
 use crate::backend::Watch;
 use crate::report::output::printable;
@@ -34,7 +35,8 @@ const EXAMPLES: &str = "Examples:
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     // The shells of Windows leave wildcards to the program.
-    let cli = Cli::parse_from(wild::args_os());
+    let matches = help::grouped(Cli::command()).get_matches_from(wild::args_os());
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let watch = Watch::default();
     if cli.command.handles_interrupts() {
         interrupt_on_signal(watch.clone());

@@ -1,7 +1,7 @@
 """What runs on a worker: one unit in, one result out, and no shared disk."""
 
 import os
-import shutil
+import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +12,9 @@ from plyforge_cluster.tool import Answer, ClusterError, located
 
 #: In a worker's environment, the GPU that is its own: an index, a name or a PCI bus id.
 ADAPTER_VARIABLE = "PLYFORGE_ADAPTER"
+
+# It asks for SIGKILL (9) at its parent's death (PR_SET_PDEATHSIG, 1), and then becomes the command.
+_DIE_WITH_PARENT = "import ctypes, os, sys; ctypes.CDLL(None).prctl(1, 9); os.execvp(sys.argv[1], sys.argv[1:])"
 
 
 @dataclass(frozen=True)
@@ -58,5 +61,4 @@ def _own_adapter() -> list[str]:
 
 def _ending_with_this_process() -> list[str]:
     """Where Linux allows it, a killed worker leaves no count behind to hold its GPU."""
-    setpriv = shutil.which("setpriv")
-    return [setpriv, "--pdeathsig", "KILL", "--"] if setpriv else []
+    return [sys.executable, "-I", "-S", "-c", _DIE_WITH_PARENT] if sys.platform == "linux" else []

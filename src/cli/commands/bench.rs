@@ -1,6 +1,6 @@
 //! `plyforge bench`.
 
-use std::num::{NonZeroU16, NonZeroU64};
+use std::num::{NonZeroU16, NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -14,14 +14,15 @@ use crate::jobs::bench::{Peer, Request, SavedRun, Series, Size, Status, Subject}
 use crate::report::bench::{progress_note, svg};
 use crate::report::output::{Format, Writer};
 
-const EXAMPLES: &str = "With --backend auto, every backend is timed.
+const EXAMPLES: &str = "With --backend auto, the CPU and the GPU are each timed. With peers, all count on one thread,
+unless you give --threads or every peer has {threads} in its command.
 
 Examples:
   plyforge bench --save before.json --svg chart.svg
   plyforge bench --baseline before.json
   plyforge bench --peer stockfish=stockfish --peer 'mine=./perft {fen} {depth}'";
 
-/// Time a fixed workload on each backend and kernel, and on other programs
+/// Time a fixed workload on plyforge and on other programs
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -32,11 +33,14 @@ pub struct Args {
     #[arg(long, value_enum, value_name = "PART", value_delimiter = ',')]
     only: Vec<Subject>,
     /// How often each part is timed
-    #[arg(long, value_name = "N", default_value = "3")]
+    #[arg(long, value_name = "N", default_value = "5")]
     runs: NonZeroU16,
     /// The kernels to time on the GPU
-    #[arg(long, value_enum, value_delimiter = ',', default_value = "auto,fills,tables")]
+    #[arg(long, value_enum, value_delimiter = ',', default_value = "auto")]
     kernel: Vec<Kernel>,
+    /// Also show the time of each stage
+    #[arg(long)]
+    stages: bool,
     /// Also time a UCI engine, or a command with {fen} and {depth}, on the raw work; no shell runs it
     #[arg(long, value_name = "NAME=COMMAND")]
     peer: Vec<Peer>,
@@ -68,9 +72,11 @@ impl Args {
             .as_deref()
             .map(|path| SavedRun::load(path).with_context(|| format!("cannot use --baseline {}", path.display())));
         let peers = |list: &[Peer], merges| list.iter().map(|peer| (peer.clone(), merges)).collect::<Vec<_>>();
+        let is_race_of_cores = !self.peer.iter().chain(&self.merging_peer).all(Peer::takes_threads);
+        let threads = self.backend.threads.or(is_race_of_cores.then_some(NonZeroUsize::MIN));
         Ok(Request {
             // Here an adapter chooses among the GPUs, and does not rule out the other backends.
-            config: Config { backend: self.backend.backend, ..self.backend.config() },
+            config: Config { backend: self.backend.backend, threads, ..self.backend.config() },
             kernels: self.kernel.clone(),
             with_hybrid: false,
             peers: [peers(&self.peer, false), peers(&self.merging_peer, true)].concat(),
@@ -78,6 +84,7 @@ impl Args {
             size: self.size,
             only: self.only.clone(),
             runs: self.runs,
+            shows_stages: self.stages,
             baseline: baseline.transpose()?.unwrap_or_default(),
         })
     }
@@ -114,6 +121,12 @@ fn introduce(args: &Args, series: &Series, request: &Request, console: &Console)
     }
     for contender in series.contenders() {
         console.note(format_args!("{} is {}", contender.name, contender.on));
+        if let (None, threads @ 2..) = (contender.threads, request.config.thread_count()) {
+            console.warn(format_args!(
+                "{} cannot be told to count on {threads} threads, as plyforge does",
+                contender.name
+            ));
+        }
         match request.baseline.device_of(&contender.name) {
             Some(device) if device != contender.on.device => {
                 console.warn(format_args!("the baseline's {} ran on {device}", contender.name));

@@ -96,13 +96,17 @@ impl Args {
     }
 }
 
-/// Digits, or a power of ten such as `5e9`.
+/// Digits, or a whole number such as `5e9` or `1.2e7`.
 pub fn parse_nodes(text: &str) -> Result<u128, String> {
     let text = text.replace('_', "");
     let (digits, exponent) = text.split_once(['e', 'E']).unwrap_or((&text, "0"));
-    let scale = exponent.parse().ok().and_then(|exponent| 10u128.checked_pow(exponent));
-    let nodes = digits.parse::<u128>().ok().zip(scale).and_then(|(digits, scale)| digits.checked_mul(scale));
-    nodes.ok_or("expected a whole number such as 1000000 or 1e9".to_owned())
+    let (whole, fraction) =
+        digits.split_once('.').map_or((digits, ""), |(whole, fraction)| (whole, fraction.trim_end_matches('0')));
+    let nodes = || {
+        let scale = 10u128.checked_pow(exponent.parse::<u32>().ok()?.checked_sub(fraction.len().try_into().ok()?)?)?;
+        format!("{whole}{fraction}").parse::<u128>().ok()?.checked_mul(scale)
+    };
+    nodes().ok_or("expected a whole number such as 1000000, 1e9 or 1.2e7".to_owned())
 }
 
 pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
@@ -133,4 +137,11 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     console.note(rate_note(&ran, totals.nodes.0, counter.merges()));
     failed.finish(&console)?;
     console.finish(&VerifySummary { totals, ran })
+}
+
+#[cfg(test)]
+#[test]
+fn a_number_of_nodes_is_whole() {
+    let read = ["1.2e7", "1_000", "2.50E1", "1.25e1", "1e39", ".", "1.-1e3"].map(|text| parse_nodes(text).ok());
+    assert_eq!(read, [Some(12_000_000), Some(1000), Some(25), None, None, None, None]);
 }

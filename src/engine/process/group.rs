@@ -16,22 +16,19 @@ pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// A child and, on Unix, its descendants. Dropping it ends them.
+/// A child and its descendants. Dropping it ends them.
 pub(super) struct Group(Arc<Mutex<Members>>);
 
 struct Members {
     child: Child,
-    /// Leads the process group, and kills it if this process dies without doing so.
-    watchdog: Option<Child>,
-    killed: bool,
+    guard: Option<system::Guard>,
 }
 
 impl Group {
     pub fn spawn(command: &mut Command) -> io::Result<Group> {
         let mut groups = lock(&GROUPS);
-        let mut watchdog = system::watchdog_for(command);
-        let child = command.spawn().inspect_err(|_| watchdog.iter_mut().for_each(end))?;
-        let members = Arc::new(Mutex::new(Members { child, watchdog, killed: false }));
+        let (child, guard) = system::spawn(command)?;
+        let members = Arc::new(Mutex::new(Members { child, guard }));
         groups.retain(|group| group.strong_count() > 0);
         groups.push(Arc::downgrade(&members));
         Ok(Group(members))
@@ -58,11 +55,8 @@ impl Drop for Group {
 
 impl Members {
     fn kill(&mut self) {
-        // Once the leader is reaped, its number may pass to a stranger.
-        if !std::mem::replace(&mut self.killed, true) {
-            system::kill_group(self.watchdog.as_mut().unwrap_or(&mut self.child));
-            self.watchdog.iter_mut().chain([&mut self.child]).for_each(end);
-        }
+        self.guard = None;
+        end(&mut self.child);
     }
 }
 
@@ -73,6 +67,7 @@ fn end(child: &mut Child) {
 
 #[cfg(unix)]
 mod system {
+    use std::io;
     use std::os::unix::process::CommandExt;
     use std::process::{Child, Command, Stdio};
 
@@ -82,42 +77,55 @@ mod system {
     /// fixed: the shell never sees a word of the user's.
     const WATCHDOG_SCRIPT: &str = "trap '' HUP INT TERM; read -r line; kill -s KILL 0";
 
-    /// Gives `command` a process group of its own, which also hides the terminal's Ctrl-C from it.
-    pub fn watchdog_for(command: &mut Command) -> Option<Child> {
+    /// The leader of the engine's process group, which kills it if this process dies without doing so.
+    pub struct Guard {
+        leader: Pid,
+        /// Where there is no shell, the engine leads its group itself.
+        watchdog: Option<Child>,
+    }
+
+    /// A process group of its own also hides the terminal's Ctrl-C from the engine.
+    pub fn spawn(command: &mut Command) -> io::Result<(Child, Option<Guard>)> {
         let mut watchdog = Command::new("/bin/sh");
         watchdog.args(["-c", WATCHDOG_SCRIPT]).env_clear().process_group(0);
         let watchdog = watchdog.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok();
+        let guard = watchdog.map(|watchdog| Guard { leader: Pid::from_child(&watchdog), watchdog: Some(watchdog) });
         // Under an emulator such as QEMU, `spawn` may return before the watchdog has made its group.
-        watchdog.iter().map(Pid::from_child).for_each(|leader| _ = setpgid(Some(leader), Some(leader)));
-        command.process_group(watchdog.as_ref().map_or(0, |watchdog| watchdog.id().cast_signed()));
-        watchdog
+        guard.iter().for_each(|guard| _ = setpgid(Some(guard.leader), Some(guard.leader)));
+        let child = command.process_group(Pid::as_raw(guard.as_ref().map(|guard| guard.leader))).spawn()?;
+        let guard = guard.unwrap_or_else(|| Guard { leader: Pid::from_child(&child), watchdog: None });
+        Ok((child, Some(guard)))
     }
 
-    pub fn kill_group(leader: &mut Child) {
-        let _ = kill_process_group(Pid::from_child(leader), Signal::KILL);
+    impl Drop for Guard {
+        fn drop(&mut self) {
+            let _ = kill_process_group(self.leader, Signal::KILL);
+            self.watchdog.iter_mut().for_each(super::end);
+        }
     }
 }
 
 #[cfg(windows)]
 mod system {
+    use std::io;
+    use std::os::windows::io::AsRawHandle;
     use std::os::windows::process::CommandExt;
-    use std::process::{Child, Command, Stdio};
+    use std::process::{Child, Command};
+
+    use win32job::{ExtendedLimitInfo, Job};
 
     /// It hides the console's Ctrl-C from the engine, whose end would otherwise pass for a crash.
     const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
 
-    pub fn watchdog_for(command: &mut Command) -> Option<Child> {
-        command.creation_flags(CREATE_NEW_PROCESS_GROUP);
-        None
-    }
+    /// The system ends every process of the job when this handle is closed, as it is however we end.
+    pub type Guard = Job;
 
-    pub fn kill_group(leader: &mut Child) {
-        // It is slow to start, and finds no tree below a process that has ended.
-        if let Ok(Some(_)) = leader.try_wait() {
-            return;
-        }
-        let mut command = Command::new("taskkill");
-        command.args(["/F", "/T", "/PID", &leader.id().to_string()]);
-        let _ = command.stdout(Stdio::null()).stderr(Stdio::null()).status();
+    pub fn spawn(command: &mut Command) -> io::Result<(Child, Option<Guard>)> {
+        let job = Job::create_with_limit_info(ExtendedLimitInfo::new().limit_kill_on_job_close())
+            .map_err(io::Error::other)?;
+        let child = command.creation_flags(CREATE_NEW_PROCESS_GROUP).spawn()?;
+        // A process that has already ended cannot join.
+        let has_joined = job.assign_process(child.as_raw_handle() as isize).is_ok();
+        Ok((child, has_joined.then_some(job)))
     }
 }

@@ -2,6 +2,7 @@
 
 mod own;
 mod peer;
+mod ratio;
 mod results;
 mod runner;
 mod saved;
@@ -9,7 +10,8 @@ mod series;
 mod workload;
 
 pub use peer::Peer;
-pub use results::{BenchSummary, Contender, Measurement, Status, Timing};
+pub use ratio::Ratio;
+pub use results::{BenchSummary, Contender, Measurement, Status, Timing, label};
 pub use saved::SavedRun;
 pub use series::{Request, Series};
 pub use workload::{Size, Subject};

@@ -28,7 +28,14 @@ impl Own {
         let startup_seconds = (started.elapsed().as_secs_f64() - counter.profile().compile_seconds).max(0.0);
         let (on, driver) = (counter.description(), driver(&config));
         Ok(Own {
-            contender: Contender { name, on, driver, startup_seconds, compile_seconds: 0.0 },
+            contender: Contender {
+                name,
+                on,
+                driver,
+                threads: Some(config.thread_count()),
+                startup_seconds,
+                compile_seconds: 0.0,
+            },
             config,
             counter: None,
         })

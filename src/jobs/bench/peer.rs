@@ -11,8 +11,11 @@ use crate::chess::Position;
 use crate::engine::perft::{
     Client, DEPTH, FEN, Generator, Question, Values, Wait, detect, has_placeholders, run_command, stated_total,
 };
-use crate::engine::process::{CommandLine, Engine, FaultKind, Launch, Output, Trouble};
+use crate::engine::process::{CommandLine, Engine, EngineOption, FaultKind, Launch, Output, Trouble};
 use crate::notation::fen;
+
+const THREADS: &str = "{threads}";
+const THREADS_OPTION: &str = "Threads";
 
 /// `NAME=COMMAND`.
 #[derive(Clone, Debug)]
@@ -33,6 +36,13 @@ impl FromStr for Peer {
     }
 }
 
+impl Peer {
+    /// Whether its command says how many threads it counts on.
+    pub fn takes_threads(&self) -> bool {
+        self.command.arguments.iter().any(|word| word.contains(THREADS))
+    }
+}
+
 pub struct PeerRunner {
     contender: Contender,
     launch: Launch,
@@ -43,13 +53,28 @@ pub struct PeerRunner {
 
 impl PeerRunner {
     /// Starts the program once, to time that and to see that it counts.
-    pub fn open(peer: &Peer, merges: bool, timeout: Duration, watch: &Watch) -> Result<PeerRunner, Stop> {
+    pub fn open(
+        peer: &Peer,
+        merges: bool,
+        threads: usize,
+        timeout: Duration,
+        watch: &Watch,
+    ) -> Result<PeerRunner, Stop> {
         let on = Description { backend: PEER_BACKEND.to_owned(), device: peer.command.to_string(), software: false };
-        let contender =
-            Contender { name: peer.name.clone(), on, driver: None, startup_seconds: 0.0, compile_seconds: 0.0 };
-        let launch = Launch { timeout: Some(timeout), ..peer.command.clone().into() };
+        let told = peer.takes_threads().then_some(threads);
+        let contender = Contender {
+            name: peer.name.clone(),
+            on,
+            driver: None,
+            threads: told,
+            startup_seconds: 0.0,
+            compile_seconds: 0.0,
+        };
+        let mut launch = Launch { timeout: Some(timeout), ..peer.command.clone().into() };
+        launch.command.arguments.iter_mut().for_each(|word| *word = word.replace(THREADS, &threads.to_string()));
         let mut runner = PeerRunner { contender, launch, merges, client: None };
-        let started = if peer.has_placeholders { runner.start_command(watch) } else { runner.start_engine(watch) };
+        let started =
+            if peer.has_placeholders { runner.start_command(watch) } else { runner.start_engine(threads, watch) };
         runner.contender.startup_seconds = started.map_err(|trouble| match trouble {
             Trouble::Stop(Stop::Usage(reason)) => unusable(peer, &reason.replace("--engine ", "")),
             Trouble::Stop(stop) => stop,
@@ -63,13 +88,20 @@ impl PeerRunner {
         Ok(self.run(&Work::trivial(self.merges), watch)?.seconds)
     }
 
-    fn start_engine(&mut self, watch: &Watch) -> Result<f64, Trouble> {
+    fn start_engine(&mut self, threads: usize, watch: &Watch) -> Result<f64, Trouble> {
         // The timeout is for counts. A program that is no engine should not hold up the start for so long.
         let hasty = Launch { timeout: None, ..self.launch.clone() };
         let (mut engine, started) = (Engine::new(hasty.clone()), Instant::now());
         engine.start(watch)?;
         let seconds = started.elapsed().as_secs_f64();
         self.contender.driver = Some(engine.name().to_owned());
+        if engine.introduction().options.iter().any(|option| option == THREADS_OPTION) {
+            self.launch
+                .options
+                .push(EngineOption { name: THREADS_OPTION.to_owned(), value: Some(threads.to_string()) });
+            // Most engines count on one thread, whatever they search on.
+            self.contender.threads = self.contender.threads.or((threads == 1).then_some(1));
+        }
         engine.quit();
         self.client = Some(detect(&self.launch, None, false, watch)?);
         self.rest();

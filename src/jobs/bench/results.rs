@@ -1,9 +1,11 @@
 //! What a benchmark finds. Its JSON is also the format of saved runs.
 
 use std::collections::BTreeMap;
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
+use super::ratio::Ratio;
 use super::workload::{self, Size, Subject};
 use crate::backend::Description;
 use crate::jobs::Count;
@@ -26,8 +28,30 @@ pub struct Contender {
     #[serde(flatten)]
     pub on: Description,
     pub driver: Option<String>,
+    /// None for a peer that cannot be told how many to use.
+    pub threads: Option<usize>,
     pub startup_seconds: f64,
     pub compile_seconds: f64,
+}
+
+impl Contender {
+    pub fn is_peer(&self) -> bool {
+        self.on.backend == PEER_BACKEND
+    }
+
+    pub fn label(&self) -> String {
+        label(&self.name, &self.on)
+    }
+
+    pub fn threads_in_words(&self) -> String {
+        self.threads.map_or("threads not set".to_owned(), crate::backend::cpu::threads_in_words)
+    }
+}
+
+/// What a reader is told that a contender is.
+pub fn label(name: &str, on: &Description) -> String {
+    let program = if on.backend == PEER_BACKEND { "" } else { "plyforge " };
+    format!("{program}{name}{}", if on.software { " (software)" } else { "" })
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -58,6 +82,7 @@ pub struct Measurement {
     pub timing: Option<Timing>,
     /// This rate over that of the saved run.
     pub over_baseline: Option<f64>,
+    pub over_baseline_interval: Option<[f64; 2]>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -85,8 +110,11 @@ impl Measurement {
     }
 
     /// How many times as fast as `other`, if both have a time.
-    pub fn speed_over(&self, other: &Measurement) -> Option<f64> {
-        Some(other.timing.as_ref()?.median_seconds / self.timing.as_ref()?.median_seconds)
+    pub fn speed_over(&self, other: &Measurement) -> Option<Ratio> {
+        let (ours, theirs) = (self.timing.as_ref()?, other.timing.as_ref()?);
+        let interval = [theirs.min_seconds / ours.max_seconds, theirs.max_seconds / ours.min_seconds];
+        let is_known = ours.runs.len() > 1 && theirs.runs.len() > 1;
+        Some(Ratio { value: theirs.median_seconds / ours.median_seconds, interval: is_known.then_some(interval) })
     }
 }
 
@@ -123,6 +151,14 @@ pub struct BenchSummary {
     pub plyforge: &'static str,
     pub processor: String,
     pub system: String,
+    /// Those that this process may use.
+    pub cores: usize,
+    /// In UTC.
+    pub date: String,
+    pub command: String,
+    /// Whether the tables give the time of each stage.
+    #[serde(skip)]
+    pub shows_stages: bool,
     pub contenders: Vec<Contender>,
     pub seconds: f64,
     /// In JSON these are the records.
@@ -131,11 +167,32 @@ pub struct BenchSummary {
 }
 
 impl BenchSummary {
-    pub(super) fn new(contenders: Vec<Contender>, measurements: Vec<Measurement>, seconds: f64) -> BenchSummary {
+    pub(super) fn new(
+        contenders: Vec<Contender>,
+        measurements: Vec<Measurement>,
+        seconds: f64,
+        shows_stages: bool,
+    ) -> BenchSummary {
         let processor = processor().unwrap_or_else(|| "an unknown processor".to_owned());
         let system = format!("{} {}", std::env::consts::OS, std::env::consts::ARCH);
         let (workload_version, plyforge) = (workload::VERSION, env!("CARGO_PKG_VERSION"));
-        BenchSummary { workload_version, plyforge, processor, system, contenders, seconds, measurements }
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let date = format!("{:.10}", humantime::format_rfc3339_seconds(SystemTime::now()).to_string());
+        let arguments = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+        let command = format!("plyforge {}", shell_words::join(arguments));
+        BenchSummary {
+            workload_version,
+            plyforge,
+            processor,
+            system,
+            cores,
+            date,
+            command,
+            shows_stages,
+            contenders,
+            seconds,
+            measurements,
+        }
     }
 }
 

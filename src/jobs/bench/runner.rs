@@ -6,6 +6,9 @@ use crate::backend::Watch;
 use crate::engine::process::{Fault, FaultKind, Trouble};
 use crate::notation::fen;
 
+/// A shorter time says more of the clock and the scheduler than of the work.
+const LEAST_SECONDS: f64 = 0.1;
+
 pub trait Runner {
     /// What it is. Its start-up and compile times are known once it has run.
     fn contender(&self) -> &Contender;
@@ -17,6 +20,17 @@ pub trait Runner {
 
     /// Gives up its device, memory or process until the next run.
     fn rest(&mut self);
+
+    /// A run that is repeated until it has taken long enough to time. Its time is their mean.
+    fn timed_run(&mut self, work: &Work, watch: &Watch) -> Result<Lap, Trouble> {
+        let mut lap = self.checked_run(work, watch)?;
+        let (mut seconds, mut repeats) = (lap.seconds, 1.0);
+        while seconds < LEAST_SECONDS {
+            lap = self.checked_run(work, &watch.muted())?;
+            (seconds, repeats) = (seconds + lap.seconds, repeats + 1.0);
+        }
+        Ok(Lap { seconds: seconds / repeats, ..lap })
+    }
 
     /// A run whose every count is right.
     fn checked_run(&mut self, work: &Work, watch: &Watch) -> Result<Lap, Trouble> {

@@ -6,7 +6,6 @@ use std::time::{Duration, Instant};
 
 use super::own::Own;
 use super::peer::PeerRunner;
-use super::results::PEER_BACKEND;
 use super::runner::Runner;
 use super::workload::{self, PARTS, Work};
 use super::{BenchSummary, Contender, Measurement, Peer, SavedRun, Size, Status, Subject, Timing};
@@ -18,7 +17,7 @@ use crate::jobs::Count;
 const SECONDS_FOR_A_PASS: f64 = 8.0;
 
 pub struct Request {
-    /// `Auto` stands for every backend that counts alone.
+    /// `Auto` stands for the CPU and the GPU, each alone.
     pub config: Config,
     pub kernels: Vec<Kernel>,
     /// Whether `Auto` also stands for `Hybrid`.
@@ -30,6 +29,7 @@ pub struct Request {
     /// All, if empty.
     pub only: Vec<Subject>,
     pub runs: NonZeroU16,
+    pub shows_stages: bool,
     pub baseline: SavedRun,
 }
 
@@ -61,7 +61,13 @@ impl<'a> Series<'a> {
             if runners.iter().any(|runner| runner.contender().name == peer.name) {
                 return Err(Stop::Usage(format!("two contenders are named {}; rename the peer", peer.name)));
             }
-            runners.push(Box::new(PeerRunner::open(peer, *merges, request.peer_timeout, &watch.muted())?));
+            runners.push(Box::new(PeerRunner::open(
+                peer,
+                *merges,
+                request.config.thread_count(),
+                request.peer_timeout,
+                &watch.muted(),
+            )?));
         }
         Ok(Series { request, runners, no_gpu, agenda: VecDeque::new(), measurements: Vec::new(), started })
     }
@@ -70,28 +76,26 @@ impl<'a> Series<'a> {
         self.runners.iter().map(|runner| runner.contender())
     }
 
-    /// Scales the work to each contender. Our backends also take on the smaller sizes of the
-    /// others, so that there is always the same work to compare them on.
+    /// Scales the work to each contender. Each also takes on the smaller sizes of the others, so that any two have the
+    /// same work to be compared on. For a peer those are the sizes of the peers that count as it does.
     pub fn scale(&mut self, watch: &Watch) -> Result<(), Stop> {
         let request = self.request;
-        let is_bystander = |runner: &dyn Runner| {
-            runner.contender().on.backend == "reference" && request.config.backend == BackendChoice::Auto
-        };
-        let mut sizes: Vec<Option<Size>> = Vec::new();
+        let mut sizes: Vec<Size> = Vec::new();
         for runner in &mut self.runners {
-            let is_peer = runner.contender().on.backend == PEER_BACKEND;
-            let most = sizes.iter().flatten().copied().max().filter(|_| is_peer).unwrap_or(Size::Huge);
+            let most = sizes.iter().copied().max().filter(|_| runner.contender().is_peer()).unwrap_or(Size::Huge);
             sizes.push(match request.size.or(request.baseline.size_of(&runner.contender().name)) {
-                _ if is_bystander(runner.as_ref()) => None,
-                Some(size) => Some(size),
-                None => Some(fitting_size(runner.as_mut(), most, &watch.muted())?),
+                Some(size) => size,
+                None => fitting_size(runner.as_mut(), most, &watch.muted())?,
             });
             runner.rest();
         }
-        for (index, (runner, own)) in self.runners.iter().zip(&sizes).enumerate() {
-            let is_peer = runner.contender().on.backend == PEER_BACKEND;
-            let shared = sizes.iter().flatten().copied().filter(|&size| !is_peer && Some(size) < *own);
-            let taken: BTreeSet<Size> = shared.chain([own.unwrap_or(Size::Tiny)]).collect();
+        let all = || self.runners.iter().map(Box::as_ref).zip(sizes.iter().copied());
+        for (index, (runner, own)) in all().enumerate() {
+            let meets = |other: &dyn Runner| {
+                !runner.contender().is_peer() || other.contender().is_peer() && other.can(true) == runner.can(true)
+            };
+            let taken =
+                BTreeSet::from_iter(all().filter(|&(other, size)| size <= own && meets(other)).map(|(_, size)| size));
             for part in PARTS.into_iter().filter(|&(subject, merged)| runner.can(merged) && request.wants(subject)) {
                 let mut works: Vec<_> = taken.iter().rev().map(|&size| (index, size, Work::new(part, size))).collect();
                 works.dedup_by_key(|(_, _, work)| work.depth);
@@ -111,7 +115,7 @@ impl<'a> Series<'a> {
         let share = 1.0 / ((self.measurements.len() + 1 + self.agenda.len()) * runs) as f64;
         let laps = (0..runs).map(|run| {
             watch.begin_step((self.measurements.len() * runs + run) as f64 * share, share);
-            runner.checked_run(&work, watch)
+            runner.timed_run(&work, watch)
         });
         let laps = Trouble::sort(laps.collect::<Result<Vec<_>, _>>())?;
         if self.agenda.front().is_none_or(|&(next, ..)| next != index) {
@@ -131,16 +135,24 @@ impl<'a> Series<'a> {
             message: laps.as_ref().err().map(|fault| fault.message.clone()),
             timing: laps.ok().and_then(|laps| Timing::of(laps, work.nodes())),
             over_baseline: None,
+            over_baseline_interval: None,
         };
         let earlier = self.request.baseline.counterpart(&measurement);
-        measurement.over_baseline = earlier.and_then(|earlier| measurement.speed_over(earlier));
+        if let Some(ratio) = earlier.and_then(|earlier| measurement.speed_over(earlier)) {
+            (measurement.over_baseline, measurement.over_baseline_interval) = (Some(ratio.value), ratio.interval);
+        }
         self.measurements.push(measurement);
         Ok(self.measurements.last())
     }
 
     pub fn into_summary(self) -> BenchSummary {
         let contenders = self.contenders().cloned().collect();
-        BenchSummary::new(contenders, self.measurements, self.started.elapsed().as_secs_f64())
+        BenchSummary::new(
+            contenders,
+            self.measurements,
+            self.started.elapsed().as_secs_f64(),
+            self.request.shows_stages,
+        )
     }
 }
 
@@ -158,11 +170,13 @@ impl Request {
             ("hybrid", BackendChoice::Hybrid, Kernel::Auto),
             ("reference", BackendChoice::Reference, Kernel::Auto),
         ];
-        let chosen = all.into_iter().filter(|(_, backend, kernel)| {
-            (*backend == self.config.backend
-                || self.config.backend == BackendChoice::Auto
-                    && (self.with_hybrid || *backend != BackendChoice::Hybrid))
-                && (*backend != BackendChoice::Gpu || self.kernels.contains(kernel))
+        let is_chosen = |backend| match self.config.backend {
+            BackendChoice::Auto if backend == BackendChoice::Hybrid => self.with_hybrid,
+            BackendChoice::Auto => backend != BackendChoice::Reference,
+            asked => asked == backend,
+        };
+        let chosen = all.into_iter().filter(move |&(_, backend, kernel)| {
+            is_chosen(backend) && (backend != BackendChoice::Gpu || self.kernels.contains(&kernel))
         });
         chosen.map(|(name, backend, kernel)| (name, Config { backend, kernel, ..self.config.clone() }))
     }

@@ -60,6 +60,7 @@ fn bench(config: Config, size: Option<Size>, found: &mut Measurements, watch: &W
         size,
         only: Vec::new(),
         runs: NonZeroU16::MIN,
+        shows_stages: true,
         baseline: SavedRun::default(),
     };
     let mut series = Series::open(&request, watch)?;

@@ -7,10 +7,10 @@ use std::io::{self, Write};
 
 pub use chart::svg;
 
-use super::output::{Markup, with_prefix};
+use super::output::{Markup, counted, with_prefix};
 use super::{Report, Summary, Verdict};
 use crate::input::Source;
-use crate::jobs::bench::{BenchSummary, Measurement, Subject};
+use crate::jobs::bench::{BenchSummary, Measurement, Subject, label};
 
 /// The two kinds of rate, which are never shown side by side.
 const SECTIONS: [(bool, &str); 2] = [
@@ -67,8 +67,11 @@ pub fn progress_note(measurement: &Measurement) -> String {
 }
 
 fn heading(summary: &BenchSummary) -> String {
-    let BenchSummary { plyforge, workload_version, processor, system, .. } = summary;
-    format!("plyforge {plyforge}, workload {workload_version}, on {processor} ({system})")
+    let BenchSummary { plyforge, workload_version, processor, system, cores, date, .. } = summary;
+    format!(
+        "plyforge {plyforge}, workload {workload_version}, on {processor} ({}, {system}), {date}",
+        counted(*cores as u64, "core")
+    )
 }
 
 /// The measurements of one section, in a group for each piece of work.
@@ -84,7 +87,7 @@ fn work_label(measurement: &Measurement) -> String {
 }
 
 fn contender_label(measurement: &Measurement) -> String {
-    format!("{}{}", measurement.contender, if measurement.on.software { " (software)" } else { "" })
+    label(&measurement.contender, &measurement.on)
 }
 
 fn rate(measurement: &Measurement) -> Option<String> {

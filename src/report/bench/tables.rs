@@ -4,17 +4,33 @@ use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use super::{SECTIONS, by_work, contender_label, heading, rate, work_label};
-use crate::jobs::bench::{BenchSummary, Contender, Measurement, Timing};
-use crate::report::output::{Markup, Row, cell, with_prefix};
+use crate::jobs::bench::{BenchSummary, Contender, Measurement, Ratio, Timing};
+use crate::report::output::{Markup, Row, cell, printable, with_prefix};
+
+const METHOD: [&str; 3] = [
+    "A node is a legal sequence of moves of the given depth, and every count was checked.",
+    "plyforge sums most moves of the last two plies without making them, so its rate is not that of making moves.",
+    "Times are medians, without the start-up of plyforge or of a UCI engine. A ratio's range sets the extreme runs against each other.",
+];
 
 pub fn write(summary: &BenchSummary, markup: Markup, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "{}", markup.inert(&heading(summary)))?;
-    markup.table("Contenders", &Vec::from_iter(summary.contenders.iter().map(contender_row)), 4, out)?;
+    markup.table("Contenders", &Vec::from_iter(summary.contenders.iter().map(contender_row)), 5, out)?;
     for (merged, title) in SECTIONS {
         let groups = by_work(summary, merged);
         let rows = groups.iter().flat_map(|group| group.iter().map(|one| rate_row(one, group, summary)));
         markup.table(title, &Vec::from_iter(rows), 2, out)?;
     }
+    writeln!(out)?;
+    METHOD.iter().try_for_each(|line| markup.line(line, out))?;
+    if markup == Markup::Markdown {
+        // Indented text is code, whatever it holds.
+        writeln!(out, "\nThe command:\n\n    {}", printable(&summary.command))?;
+    }
+    if summary.shows_stages { write_stages(summary, markup, out) } else { Ok(()) }
+}
+
+fn write_stages(summary: &BenchSummary, markup: Markup, out: &mut dyn Write) -> io::Result<()> {
     let mut backends: Vec<&str> = summary.contenders.iter().map(|contender| contender.on.backend.as_str()).collect();
     backends.dedup();
     for backend in backends {
@@ -29,8 +45,9 @@ pub fn write(summary: &BenchSummary, markup: Markup, out: &mut dyn Write) -> io:
 
 fn contender_row(contender: &Contender) -> Row {
     vec![
-        cell("name", contender.name.clone()),
-        cell("device", contender.on.device.clone()),
+        cell("name", contender.label()),
+        cell("device or command", contender.on.device.clone()),
+        cell("threads", contender.threads.map_or("not set".to_owned(), |threads| threads.to_string())),
         cell("driver or version", contender.driver.clone()),
         cell("kind", contender.on.software.then(|| "software, not a GPU".to_owned())),
         cell("start-up", time(contender.startup_seconds)),
@@ -47,11 +64,17 @@ fn rate_row(one: &Measurement, group: &[&Measurement], summary: &BenchSummary) -
         cell("median", timing.map_or("FAILED".to_owned(), |timing| time(timing.median_seconds))),
         cell("spread", timing.filter(|timing| timing.runs.len() > 1).map(Timing::spread).map(percent)),
         cell("nodes/s", rate(one)),
-        cell("over baseline", one.over_baseline.map(times)),
+        cell(
+            "over baseline",
+            one.over_baseline.map(|value| Ratio { value, interval: one.over_baseline_interval }.to_string()),
+        ),
     ];
     for Contender { name, .. } in &summary.contenders {
         let peer = group.iter().find(|other| other.contender == *name && other.is_peer() && *name != one.contender);
-        row.push(cell(&format!("over {name}"), peer.and_then(|peer| one.speed_over(peer)).map(times)));
+        row.push(cell(
+            &format!("over {name}"),
+            peer.and_then(|peer| one.speed_over(peer)).map(|ratio| ratio.to_string()),
+        ));
     }
     row
 }
@@ -69,13 +92,10 @@ fn stage_row(one: &Measurement, stages: &BTreeSet<&String>) -> Option<Row> {
 }
 
 fn time(seconds: f64) -> String {
-    if seconds < 1.0 { format!("{:.1} ms", seconds * 1e3) } else { format!("{seconds:.2} s") }
+    let (number, unit) = if seconds < 1.0 { (seconds * 1e3, "ms") } else { (seconds, "s") };
+    format!("{number:.*} {unit}", (2.0 - number.log10().floor()).min(3.0) as usize)
 }
 
 fn percent(share: f64) -> String {
     format!("{:.1}%", share * 100.0)
-}
-
-fn times(ratio: f64) -> String {
-    format!("{ratio:.2}x")
 }
