@@ -241,3 +241,8 @@ fn an_estimate_refuses_what_it_cannot_do() {
         assert!(plyforge(&format!("estimate --depth 9 {flags}")).exits(2).stderr.contains(cause), "{flags}");
     }
 }
+
+#[test]
+fn a_file_is_sent_to_the_commands_that_take_one() {
+    assert!(plyforge("perft suites/standard.epd").exits(2).stderr.contains("plyforge verify"));
+}

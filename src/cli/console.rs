@@ -50,6 +50,8 @@ pub struct Console {
     extent: Extent,
     permission: Permission,
     pub accountant: Accountant,
+    /// Whether a result is written only if it fails the run.
+    pub is_brief: bool,
 }
 
 impl Console {
@@ -91,6 +93,7 @@ impl Console {
             extent: Extent::Whole,
             permission,
             accountant: Accountant::default(),
+            is_brief: false,
         };
         if may_be_shared {
             console.warn("this file system has no locks; start no second run that writes to the same --output");
@@ -227,6 +230,10 @@ impl Console {
         match content.map(Report::verdict) {
             Err(_) => self.raise(Exit::BadInput),
             Ok(Verdict::Fails(_)) => self.raise(Exit::Fails),
+            Ok(_) if self.is_brief => {
+                self.writer.begin();
+                return Ok(());
+            }
             Ok(_) => {}
         }
         self.writer.stage(source, content)?;

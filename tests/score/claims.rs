@@ -130,3 +130,10 @@ fn repeats_of_a_position_are_paired_in_order() {
         assert_eq!(run.summary()["baseline"]["compared"], repeats);
     }
 }
+
+#[test]
+fn a_summary_has_no_line_for_a_record() {
+    let run =
+        plyforge_with_input("score - -d 1 --summary", format!("{BACK_RANK} bm Ra8;\n{BACK_RANK} bm Ra7;")).exits(0);
+    assert!(run.stdout.contains("Solved: 1 of 2") && !run.stdout.contains("<stdin>"), "{run:#?}");
+}

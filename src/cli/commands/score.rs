@@ -66,6 +66,9 @@ pub struct Args {
     /// Keep the results in this JSON output of an earlier run; it may be the --output file
     #[arg(long, value_name = "RUN.json")]
     resume: Option<PathBuf>,
+    /// Print the totals, and no line for each record
+    #[arg(long, conflicts_with = "format")]
+    summary: bool,
     /// In perft records, leave out counts deeper than N
     #[arg(long, value_name = "N", value_parser = parse_depth)]
     max_depth: Option<u8>,
@@ -110,6 +113,7 @@ impl Args {
         let mut console = Console::open_after(Some(earlier), "score", &self.output, &self.files)?;
         console.accountant =
             Accountant::new(&[ClaimKind::Play, ClaimKind::Count], Some("move, mate or count to score"));
+        console.is_brief = self.summary;
         Ok(console)
     }
 

@@ -23,7 +23,7 @@ pub struct Junit {
     pub run_errors: Vec<String>,
     started: Instant,
     totals: [(&'static str, u64); 4],
-    names: Names,
+    names: Box<Names>,
 }
 
 /// Gives each case a name of its own, because CI systems show one case for each name.
@@ -58,7 +58,7 @@ impl Junit {
         let explain = |error| io::Error::other(format!("cannot make a temporary file for the JUnit cases: {error}"));
         let cases = Writer::new_with_indent(BufWriter::new(tempfile::tempfile().map_err(explain)?), b' ', 2);
         let totals = ["tests", "failures", "errors", "skipped"].map(|name| (name, 0));
-        Ok(Junit { command, cases, run_errors: Vec::new(), started: Instant::now(), totals, names: Names::default() })
+        Ok(Junit { command, cases, run_errors: Vec::new(), started: Instant::now(), totals, names: Box::default() })
     }
 
     pub fn record<R: Report>(&mut self, source: Option<&Source>, content: Result<&R, &Diagnostic>) -> io::Result<()> {
