@@ -1,4 +1,4 @@
-//! What AMD's shader compiler makes of each counting kernel. It fails if one spills registers.
+//! What AMD's shader compiler makes of each counting kernel. It fails if one spills registers or uses scratch.
 //!
 //! Mesa's RADV compiles for a card that is not there, so this needs only `mesa-vulkan-drivers`:
 //! `cargo bench --features internals --bench amd_statistics`. `RADV_FORCE_FAMILY` names another chip.
@@ -33,9 +33,9 @@ fn main() -> Result<()> {
         let value = |name: &str| statistics.get(name).copied().with_context(|| format!("the driver gives no {name}"));
         let cells = COLUMNS.iter().map(|name| Ok(format!("  {:>1$}", value(name)?, name.len())));
         println!("{:<14}{}", format!("{stage:?}"), cells.collect::<Result<String>>()?);
-        spills += value("Spilled VGPRs")? + value("Spilled SGPRs")?;
+        spills += value("Spilled VGPRs")? + value("Spilled SGPRs")? + value("Scratch size")?;
     }
-    ensure!(spills == 0, "a kernel spills registers");
+    ensure!(spills == 0, "a kernel spills registers or uses scratch memory");
     Ok(())
 }
 

@@ -139,11 +139,10 @@ def test_an_existing_scheduler_confirms_a_sample_with_another_backend(run):
     cluster.communicate(timeout=120)
 
 
-def test_each_gpu_gets_one_worker(run):
-    devices = [("discrete", "vulkan"), ("discrete", "vulkan"), ("discrete", "dx12"), ("software", "vulkan")]
-    records = [
-        {"type": "record", "index": index, "kind": kind, "api": api} for index, (kind, api) in enumerate(devices)
-    ]
+def test_each_fast_card_gets_one_worker_with_some_cores(run):
+    card = {"type": "record", "kind": "discrete", "api": "vulkan", "conformant": True, "fxc": False}
+    unlike = [{}, {}, {"api": "dx12"}, {"kind": "software"}, {"kind": "integrated"}, {"conformant": False}]
+    records = [{**card, "index": index, **own} for index, own in enumerate([*unlike, {"fxc": True}])]
     (run.faults / "devices").write_text("".join(json.dumps(record) + "\n" for record in records))
     with_two_cards = run.faults / "plyforge"
     with_two_cards.write_text('#!/bin/sh\n[ "$1" = devices ] && exec cat "$FAULTS/devices"\nexec "$PLYFORGE" "$@"\n')
@@ -153,6 +152,7 @@ def test_each_gpu_gets_one_worker(run):
     _, stderr = run.finish("--plyforge", with_two_cards, "--retries=1", status=3)
     assert "2 workers at" in stderr
     assert {word for call in run.calls() for word in call if "adapter" in word} == {"--adapter=0", "--adapter=1"}
+    assert all("--backend=hybrid" in call for call in run.calls())
 
 
 def test_a_finished_or_wrong_folder_starts_no_cluster(run):

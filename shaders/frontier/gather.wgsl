@@ -20,11 +20,12 @@ struct Below {
 
 // The shard and the index of the node that the child in `slot` has become.
 fn route_of(slot: u32) -> u32 {
-    if params.shards == 0u {
-        return slot;
-    }
     let route = routes[slot];
-    return routes[select(slot, route & (IS_NEW - 1u), (route & IS_NEW) != 0u)];
+    // A duplicate is in the same shard, so another shard's is not looked up.
+    if (route & IS_NEW) != 0u && route >> SLOT_BITS == params.shard {
+        return routes[route & (IS_NEW - 1u)];
+    }
+    return route;
 }
 
 fn add_child(below: ptr<function, Below>, index: u32) {

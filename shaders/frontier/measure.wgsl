@@ -6,13 +6,13 @@
 fn measure(id: Invocation) {
     let run = run_of(id);
     if run.first >= run.end { return; }
-    var tally = Tally();
+    var sums = Sums();
     var item = run.first;
     loop {
         let position = from_stored(positions[item]);
         let moves = count_moves(position);
         atomicAdd(&report.blocks[(item - params.base) >> params.block_shift], moves);
-        add_to_tally(&tally, id.group.x, labels[item], vec3(one_if_sound(position), moves, 0u));
+        add_to_sums(&sums, id.group.x, labels[item], vec3(one_if_sound(position), moves, 0u));
         // It may never be expanded, so it gets its counts here. They read as a board with no moves too.
         if params.keeps_counts != 0u && moves == 0u {
             positions[item] = StoredPosition();
@@ -22,6 +22,6 @@ fn measure(id: Invocation) {
             break if item >= run.end;
         }
     }
-    flush_tally(tally, id.group.x);
+    flush_sums(sums, id.group.x);
     finish_items((item - run.first) / STRIDE);
 }

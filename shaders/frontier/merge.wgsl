@@ -4,6 +4,9 @@
 // its weight to that. `commit` then copies the nodes that are left into the shard. A table entry is
 // one word, and any position that it points to was written by an earlier dispatch, so nothing is
 // read half-written. An item is a bundle of BUNDLE consecutive nodes, with a bit for each in a mask.
+//
+// A level of several shards takes a pass of both for each. So that no pass reads every node's route, `route` first
+// turns those of each bundle into one word for each bit of the shard's number.
 #import shared/position shared/proof frontier/hash frontier/step
 
 struct Label {
@@ -13,7 +16,8 @@ struct Label {
 
 @group(1) @binding(1) var<storage, read_write> labels: array<Label>;
 // For each new node its shard, and below that its slot in the table or its duplicate's entry there. `commit` replaces
-// a slot by the node's index in the level. After all of those come the two masks of `insert` for each bundle.
+// a slot by the node's index in the level. After all of those come BUNDLE_WORDS for each bundle: the two masks of
+// `insert`, and the six words of `route`.
 @group(1) @binding(2) var<storage, read_write> routes: array<u32>;
 @group(2) @binding(0) var<storage, read_write> level_positions: array<StoredPosition>;
 @group(2) @binding(1) var<storage, read_write> level_labels: array<Label>;
@@ -29,7 +33,7 @@ fn fingerprint(hash: vec2<u32>) -> u32 {
 }
 
 fn masks_of(bundle: u32) -> u32 {
-    return params.chunk + 2u * bundle;
+    return params.chunk + BUNDLE_WORDS * bundle;
 }
 
 fn is_duplicate(entry: u32, position: Packed, tag: u32) -> bool {
@@ -93,29 +97,53 @@ fn insert(node: u32) -> vec2<bool> {
     return vec2(!has_duplicate || add_weight(node, tag, entry), is_inserted);
 }
 
-// The nodes of a bundle that belong to this shard.
-fn nodes_in_shard(bundle: u32) -> u32 {
-    let first = bundle * BUNDLE;
-    let count = min(BUNDLE, params.chunk - first);
-    if params.shards == 1u {
-        return 0xffffffffu >> (32u - count);
-    }
-    var mask = 0u;
+fn nodes_of(bundle: u32) -> u32 {
+    return min(BUNDLE, params.chunk - bundle * BUNDLE);
+}
+
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn route(id: Invocation) {
+    let bundle = run_of(id).first;
+    if bundle >= params.end { return; }
+    var low = vec3(0u);
+    var high = vec3(0u);
     var offset = 0u;
     loop {
-        mask |= u32(routes[first + offset] >> SLOT_BITS == params.shard) << offset;
+        let shard = vec3(routes[bundle * BUNDLE + offset] >> SLOT_BITS);
+        low |= ((shard >> vec3(0u, 1u, 2u)) & vec3(1u)) << vec3(offset);
+        high |= ((shard >> vec3(3u, 4u, 5u)) & vec3(1u)) << vec3(offset);
         continuing {
             offset += 1u;
-            break if offset >= count;
+            break if offset >= nodes_of(bundle);
+        }
+    }
+    let bits = masks_of(bundle) + 2u;
+    routes[bits] = low.x;
+    routes[bits + 1u] = low.y;
+    routes[bits + 2u] = low.z;
+    routes[bits + 3u] = high.x;
+    routes[bits + 4u] = high.y;
+    routes[bits + 5u] = high.z;
+    finish_items(1u);
+}
+
+// The nodes of a bundle that belong to this shard.
+fn nodes_in_shard(bundle: u32) -> u32 {
+    var mask = 0xffffffffu >> (32u - nodes_of(bundle));
+    if params.shards > 1u {
+        var bit = 0u;
+        loop {
+            mask &= routes[masks_of(bundle) + 2u + bit] ^ (((params.shard >> bit) & 1u) - 1u);
+            continuing {
+                bit += 1u;
+                break if (params.shards - 1u) >> bit == 0u;
+            }
         }
     }
     return mask;
 }
 
-@compute @workgroup_size(WORKGROUP_SIZE)
-fn claim(id: Invocation) {
-    let bundle = run_of(id).first;
-    if bundle >= params.end { return; }
+fn claim_bundle(bundle: u32) {
     var waiting = nodes_in_shard(bundle);
     var masks = vec2(0u);
     if waiting != 0u {
@@ -130,7 +158,21 @@ fn claim(id: Invocation) {
     }
     routes[masks_of(bundle)] = masks.x;
     routes[masks_of(bundle) + 1u] = masks.y;
-    finish_items(1u);
+}
+
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn claim(id: Invocation) {
+    let run = run_of(id);
+    if run.first >= run.end { return; }
+    var bundle = run.first;
+    loop {
+        claim_bundle(bundle);
+        continuing {
+            bundle += STRIDE;
+            break if bundle >= run.end;
+        }
+    }
+    finish_items((bundle - run.first) / STRIDE);
 }
 
 fn copy_to_level(node: u32, index: u32, is_inserted: bool) {
@@ -145,13 +187,11 @@ fn copy_to_level(node: u32, index: u32, is_inserted: bool) {
     routes[node] = (params.shard << SLOT_BITS) | index;
 }
 
-@compute @workgroup_size(WORKGROUP_SIZE)
-fn commit(id: Invocation) {
-    let bundle = run_of(id).first;
-    if bundle >= params.end { return; }
+// Copies the nodes that are kept to the level, from `first` on. Returns the index after them.
+fn commit_bundle(bundle: u32, first: u32) -> u32 {
     var survivors = routes[masks_of(bundle)];
     let inserted = routes[masks_of(bundle) + 1u];
-    var index = atomicAdd(&report.kept[params.shard], countOneBits(survivors)) - params.base;
+    var index = first;
     if survivors != 0u && index + countOneBits(survivors) <= params.capacity {
         loop {
             let offset = firstTrailingBit(survivors);
@@ -163,5 +203,31 @@ fn commit(id: Invocation) {
             }
         }
     }
-    finish_items(u32(survivors == 0u));
+    return index;
+}
+
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn commit(id: Invocation) {
+    let run = run_of(id);
+    if run.first >= run.end { return; }
+    var kept = 0u;
+    var bundle = run.first;
+    loop {
+        kept += countOneBits(routes[masks_of(bundle)]);
+        continuing {
+            bundle += STRIDE;
+            break if bundle >= run.end;
+        }
+    }
+    var index = atomicAdd(&report.kept[params.shard], kept) - params.base;
+    let end = index + kept;
+    bundle = run.first;
+    loop {
+        index = commit_bundle(bundle, index);
+        continuing {
+            bundle += STRIDE;
+            break if bundle >= run.end;
+        }
+    }
+    finish_items(select(0u, (bundle - run.first) / STRIDE, index == end));
 }

@@ -12,9 +12,9 @@ struct Params {
     shuffle: u32,
     // Always 2: see `loops_ran_in_full`.
     two: u32,
-    // The first column of `totals` that this dispatch adds to.
-    column: u32,
-    // A column has `stripes` rows for each tree, to spread the atomic additions.
+    // Where in `totals` the columns begin that this dispatch adds to.
+    first_total: u32,
+    // A column has `stripes` rows for each tree, to spread the atomic additions. With none, sums are dropped.
     rows: u32,
     stripes: u32,
     // The counters in `report` are never reset; this value of one stands for index 0.

@@ -27,9 +27,9 @@ fn mul_u64(one: u32, other: u32) -> U64 {
 // have room for that.
 fn add_to_total(group: u32, tag: u32, column: u32, amount: U64) {
     let row = (tag >> LIMB_BITS) * params.stripes + (group & (params.stripes - 1u));
-    let total = ((params.column + column) * params.rows + row) * TOTAL_WORDS;
+    let total = (params.first_total + column * params.rows + row) * TOTAL_WORDS;
     var word = tag & LIMB_FIELD;
-    var rest = amount;
+    var rest = only_if(params.stripes != 0u, amount);
     loop {
         if word >= LIMBS && has_any(rest) {
             atomicStore(&totals[total + LIMBS], 1u);
@@ -48,7 +48,7 @@ fn add_to_total(group: u32, tag: u32, column: u32, amount: U64) {
 }
 
 // What an invocation has counted under one tag: its nodes, their moves and the replies to those.
-struct Tally {
+struct Sums {
     tag: u32,
     nodes: U64,
     moves: U64,
@@ -61,21 +61,21 @@ fn one_if_sound(position: Packed) -> u32 {
     return u32(has_several(all_kings(position)));
 }
 
-fn add_to_tally(tally: ptr<function, Tally>, group: u32, label: vec2<u32>, counts: vec3<u32>) {
-    if label.x != (*tally).tag {
-        flush_tally(*tally, group);
-        *tally = Tally(label.x, U64(), U64(), U64());
+fn add_to_sums(sums: ptr<function, Sums>, group: u32, label: vec2<u32>, counts: vec3<u32>) {
+    if label.x != (*sums).tag {
+        flush_sums(*sums, group);
+        *sums = Sums(label.x, U64(), U64(), U64());
     }
-    (*tally).nodes = add_u64((*tally).nodes, U64(label.y * counts.x, 0u));
-    (*tally).moves = add_u64((*tally).moves, mul_u64(label.y, counts.y));
-    (*tally).replies = add_u64((*tally).replies, mul_u64(label.y, counts.z));
+    (*sums).nodes = add_u64((*sums).nodes, U64(label.y * counts.x, 0u));
+    (*sums).moves = add_u64((*sums).moves, mul_u64(label.y, counts.y));
+    (*sums).replies = add_u64((*sums).replies, mul_u64(label.y, counts.z));
 }
 
-fn flush_tally(tally: Tally, group: u32) {
+fn flush_sums(sums: Sums, group: u32) {
     var column = 0u;
     loop {
-        let amount = select(select(tally.replies, tally.moves, column == 1u), tally.nodes, column == 0u);
-        add_to_total(group, tally.tag, column, amount);
+        let amount = select(select(sums.replies, sums.moves, column == 1u), sums.nodes, column == 0u);
+        add_to_total(group, sums.tag, column, amount);
         continuing {
             column += 1u;
             break if column == 3u;

@@ -5,7 +5,8 @@
 fn leaf(id: Invocation) {
     let run = run_of(id);
     if run.first >= run.end { return; }
-    var tally = Tally();
+    list_lane = id.lane;
+    var sums = Sums();
     var item = run.first;
     var counts = vec2(0u);
     var last_counts = vec2(0u);
@@ -19,7 +20,7 @@ fn leaf(id: Invocation) {
         // A parent whose moves overflow the list takes another round.
         movers = classes.left_over;
         if is_empty(movers.straight | movers.others) {
-            add_to_tally(&tally, id.group.x, labels[item], vec3(one_if_sound(parent), counts));
+            add_to_sums(&sums, id.group.x, labels[item], vec3(one_if_sound(parent), counts));
             if params.keeps_counts != 0u {
                 labels[item] = counts;
             }
@@ -32,7 +33,7 @@ fn leaf(id: Invocation) {
             break if item >= run.end;
         }
     }
-    flush_tally(tally, id.group.x);
+    flush_sums(sums, id.group.x);
     offer_sample(id, item - STRIDE, array(vec4(last_counts, 0u, 0u), vec4(0u), vec4(0u), vec4(0u)));
     finish_items((item - run.first) / STRIDE);
 }

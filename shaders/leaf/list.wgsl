@@ -8,7 +8,15 @@ const LIST_CAPACITY = 14u;
 const ENTRY_WORDS = 5u;
 const ALL_REPLIES = 1u;
 const KING_REPLIES = 3u;
-var<private> list_words: array<u32, LIST_CAPACITY * ENTRY_WORDS>;
+
+// The host declares `list_words`, an array of LIST_WORDS: in private memory for one lane or, where a compiler would
+// spill that, in the workgroup's for LIST_LANES of them.
+const LIST_WORDS = LIST_CAPACITY * ENTRY_WORDS * LIST_LANES;
+var<private> list_lane: u32;
+
+fn place_of(word: u32) -> u32 {
+    return word * LIST_LANES + list_lane % LIST_LANES;
+}
 
 // In a partial move, this says that the origin is a distance from the destination.
 const RELATIVE = 1u << 31u;
@@ -22,7 +30,7 @@ struct List {
 }
 
 fn with_entry(list: List, partial_move: u32, for_all_replies: Bitboard) -> List {
-    list_words[list.length * ENTRY_WORDS] = partial_move;
+    list_words[place_of(list.length * ENTRY_WORDS)] = partial_move;
     let entries = list.for_all_replies | store_set(list.length, ALL_REPLIES, for_all_replies);
     return List(list.length + 1u, entries, list.for_king_replies);
 }
@@ -36,8 +44,8 @@ fn with_king_replies(list: List, destinations: Bitboard) -> List {
 // Returns the entry's bit, if there are any `destinations`.
 fn store_set(entry: u32, replies: u32, destinations: Bitboard) -> u32 {
     if may_have(destinations) {
-        list_words[entry * ENTRY_WORDS + replies] = destinations.x;
-        list_words[entry * ENTRY_WORDS + replies + 1u] = destinations.y;
+        list_words[place_of(entry * ENTRY_WORDS + replies)] = destinations.x;
+        list_words[place_of(entry * ENTRY_WORDS + replies + 1u)] = destinations.y;
     }
     return u32(has_any(destinations)) << entry;
 }
@@ -50,5 +58,6 @@ fn has_room(list: List) -> bool {
 fn take_entry(entries: ptr<function, u32>, replies: u32) -> vec3<u32> {
     let first = countOneBits(~*entries & (*entries - 1u)) * ENTRY_WORDS;
     *entries &= *entries - 1u;
-    return vec3(list_words[first + replies], list_words[first + replies + 1u], list_words[first]);
+    let destinations = vec2(list_words[place_of(first + replies)], list_words[place_of(first + replies + 1u)]);
+    return vec3(destinations, list_words[place_of(first)]);
 }

@@ -2,13 +2,19 @@
 
 mod config;
 mod counter;
+#[cfg(feature = "gpu")]
+pub mod device;
+#[cfg(feature = "gpu")]
+mod direct;
 mod dispute;
 #[cfg(feature = "gpu")]
 pub mod gpu;
-#[cfg(feature = "gpu")]
-pub mod hybrid;
 mod memory;
 mod scratch;
+#[cfg(feature = "gpu")]
+pub mod share;
+#[cfg(test)]
+mod tests;
 #[cfg(feature = "gpu")]
 pub mod trial;
 

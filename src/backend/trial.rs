@@ -1,72 +1,87 @@
-//! Short raw counts on positions like a job's own, for measuring what counts them.
+//! Positions like those of a job's last level, for measuring what counts them.
 
 use std::collections::BTreeSet;
-use std::num::NonZeroUsize;
 use std::time::Instant;
 
-use super::config::Config;
-use super::cpu::CpuBackend;
-use super::{Audit, Backend, Root, Stop, Tree, Watch};
+use super::cpu::{CpuBackend, LAST_PLIES, last_plies};
+use super::{Audit, Backend, HostConfig, Metric, Query, Root, Roots, Stop, Tree, Watch};
 use crate::chess::Position;
 use crate::chess::random::{self, Rng};
-use crate::frontier::Packed;
+use crate::frontier::{Packed, SideOrder};
 
-/// The last plies take nearly all the time of a count.
-const DEPTH: u8 = 3;
-const LONGEST_PLAYOUT: u8 = 8;
-const SHORTEST_PLAYOUT: u8 = 4;
-const MOST_STARTS: usize = 256;
+const LONGEST_PLAYOUT: u8 = 6;
+const SHORTEST_PLAYOUT: u8 = 2;
+const MOST_STARTS: usize = 64;
 /// Enough for a few milliseconds of one thread.
-const HOST_ROOTS: usize = 512;
+const ROOTS: usize = 2048;
+const HOST_MEMORY: u64 = 32 << 20;
 
-/// Some of a job's roots, each with the plies from there to the job's last levels.
+/// Some of a job's roots, and the plies from there to near its last level.
 #[derive(Clone)]
-pub struct Trial(Vec<(Position, u8)>);
+pub struct Trial {
+    starts: Vec<Packed>,
+    plies: u8,
+    pub metric: Metric,
+}
+
+/// What one thread gets through in a second.
+pub struct ThreadRates {
+    /// Positions of the last level.
+    pub counting: f64,
+    /// Positions whose children are stored.
+    pub expanding: f64,
+}
 
 impl Trial {
-    pub fn of(trees: &[Tree]) -> Trial {
-        let deepest = trees.iter().map(|tree| tree.depth).max().unwrap_or(0);
-        let peers = || trees.iter().filter(|tree| tree.depth == deepest);
-        let stride = peers().map(|tree| tree.roots.len()).sum::<usize>().div_ceil(MOST_STARTS).max(1);
-        let plies = deepest.saturating_sub(DEPTH).clamp(SHORTEST_PLAYOUT, LONGEST_PLAYOUT);
-        let roots = peers().flat_map(|tree| &tree.roots).step_by(stride).map(|root| root.position.unpack());
-        let mut starts: Vec<_> = roots.filter(Position::has_legal_move).map(|root| (root, plies)).collect();
-        if starts.is_empty() {
-            starts.push((Position::start(), plies));
-        }
-        Trial(starts)
+    pub fn of(query: Query) -> Result<Trial, Stop> {
+        let starts = query.roots.sample(MOST_STARTS)?.iter().map(|root| root.position).collect();
+        Ok(Trial { starts, plies: query.depth.saturating_sub(LAST_PLIES + 2), metric: query.metric })
+    }
+
+    /// For a deep count of `position`.
+    pub fn below(position: &Position) -> Trial {
+        Trial { starts: vec![position.into()], plies: LONGEST_PLAYOUT, metric: Metric::Nodes }
     }
 
     pub fn mean_piece_count(&self) -> u32 {
-        self.0.iter().map(|(root, _)| root.board().occupied().len()).sum::<u32>() / self.0.len() as u32
+        let pieces = self.starts.iter().map(|start| (start.diagonal | start.straight | start.special).count_ones());
+        pieces.sum::<u32>() / self.starts.len().max(1) as u32
     }
 
-    /// Raw. The host's threads may be busy, so one more is timed, for so short a while that it has a core to itself.
-    pub fn host_rate(&self, config: &Config, watch: &Watch) -> Result<f64, Stop> {
-        let one_thread =
-            Config { threads: NonZeroUsize::new(1), merge: false, memory: Some(64 << 20), ..Config::default() };
-        let (mut host, trees) = (CpuBackend::open(&one_thread.host())?, [self.tree(HOST_ROOTS)]);
-        let rate = rate(|| Ok(host.count(&trees, &watch.muted(), &Audit::new(false))?.concat().pop().unwrap_or(0)))?;
-        Ok(rate * config.thread_count() as f64)
+    /// Distinct, and in groups as those of a level are: one player has moved twice at the end of a random playout.
+    pub fn roots(&self) -> Vec<Root> {
+        let children = |parent: Position| parent.legal_moves().into_iter().map(move |played| parent.after(played));
+        let twice = |parent: Position| children(parent).filter_map(|child| child.after_pass()).flat_map(children);
+        let (mut rng, mut roots) = (Rng::new(0), Vec::new());
+        let plies = self.plies.clamp(SHORTEST_PLAYOUT, LONGEST_PLAYOUT).into();
+        let starts = self.starts.iter().cycle().take(MOST_STARTS).map(Packed::unpack);
+        // Where no game goes on, any position will do.
+        for start in starts.chain([Position::start()]) {
+            let reached = random::game(start, &mut rng).take(plies).last().unwrap_or(start);
+            let group = twice(reached).filter_map(|moved| moved.after_pass()).map(|position| Packed::from(&position));
+            roots.extend(BTreeSet::from_iter(group).into_iter().map(|position| Root { position, weight: 1 }));
+            if roots.len() >= ROOTS {
+                break;
+            }
+        }
+        roots.truncate(ROOTS);
+        roots
     }
 
-    /// A tree with at most so many roots, all distinct, from random playouts.
-    pub fn tree(&self, roots: usize) -> Tree {
-        let mut rng = Rng::new(0);
-        let play = |&(start, plies): &(Position, u8)| {
-            let reached = random::game(start, &mut rng).take(usize::from(plies) + 1).last();
-            Packed::from(&reached.unwrap_or(start))
+    /// The host's threads may be busy, so one more is timed, for so short a while that it has a core to itself.
+    pub fn time_a_thread(&self, merge: bool, watch: &Watch) -> Result<ThreadRates, Stop> {
+        let mut host = CpuBackend::open(&HostConfig { threads: 1, memory: HOST_MEMORY, merge, disk: None })?;
+        let (tree, audit) = (Tree { roots: self.roots(), depth: 0 }, Audit::new(false));
+        let rate = |work: &mut dyn FnMut() -> Result<(), Stop>| {
+            (0..3).try_fold(0.0, |best: f64, _| {
+                let started = Instant::now();
+                work().map(|()| best.max(tree.roots.len() as f64 / started.elapsed().as_secs_f64().max(1e-9)))
+            })
         };
-        let distinct: BTreeSet<Packed> = self.0.iter().cycle().take(roots).map(play).collect();
-        Tree { roots: distinct.into_iter().map(|position| Root { position, weight: 1 }).collect(), depth: DEPTH }
+        let levels = host.whole_levels(watch);
+        let level = levels.first(std::slice::from_ref(&tree), SideOrder::default())?;
+        let expanding = rate(&mut || levels.next(&level, &audit, 0.0).map(drop))?;
+        let query = Query { roots: Roots::Stored(&level), depth: last_plies(self.metric), metric: self.metric };
+        Ok(ThreadRates { counting: rate(&mut || host.answer(query, watch, &audit).map(drop))?, expanding })
     }
-}
-
-/// The nodes a second of the fastest of three calls of `count`, which gives its nodes. The first call also warms up.
-pub fn rate(mut count: impl FnMut() -> Result<u128, Stop>) -> Result<f64, Stop> {
-    (0..3).try_fold(0.0, |best: f64, _| {
-        let started = Instant::now();
-        let nodes = count()?.max(1) as f64;
-        Ok(best.max(nodes / started.elapsed().as_secs_f64().max(1e-9)))
-    })
 }

@@ -8,6 +8,7 @@ mod help;
 mod options;
 mod progress;
 mod suites;
+mod verbose;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -25,6 +26,9 @@ use exit::Exit;
 struct Cli {
     #[command(subcommand)]
     command: commands::Command,
+    /// Say on standard error what counts, how, and the figures behind each choice
+    #[arg(short, long, global = true, display_order = 900)]
+    verbose: bool,
 }
 
 const EXAMPLES: &str = "Examples:
@@ -37,6 +41,9 @@ pub fn main() -> ExitCode {
     // The shells of Windows leave wildcards to the program.
     let matches = help::grouped(Cli::command()).get_matches_from(wild::args_os());
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    if cli.verbose {
+        verbose::show();
+    }
     let watch = Watch::default();
     if cli.command.handles_interrupts() {
         interrupt_on_signal(watch.clone());

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::vulkan;
+use super::{directx, vulkan};
 
 /// For a card whose API does not say; few cards have less.
 const ASSUMED_MEMORY: u64 = 2 << 30;
@@ -116,7 +116,11 @@ impl Adapter {
     }
 
     fn heap(&self) -> Option<vulkan::Heap> {
-        vulkan::largest_heap(&self.handle).filter(|_| !self.identity.is_software())
+        // An integrated adapter has next to none of its own under DirectX 12, and takes the host's.
+        let of_card = || directx::dedicated_memory(&self.handle).filter(|_| !self.identity.uses_host_memory());
+        let heap =
+            vulkan::largest_heap(&self.handle).or_else(|| of_card().map(|size| vulkan::Heap { size, free: size }));
+        heap.filter(|_| !self.identity.is_software())
     }
 }
 
@@ -171,6 +175,9 @@ impl Identity {
 impl std::fmt::Display for Identity {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(&self.name)?;
-        self.pci_bus_id.iter().try_for_each(|id| write!(f, " ({id})"))
+        match &self.pci_bus_id {
+            Some(id) => write!(f, " ({id})"),
+            None => Ok(()),
+        }
     }
 }

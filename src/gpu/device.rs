@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::sync::{Arc, OnceLock};
 
+use parking_lot::Mutex;
 use plyforge_core::backend::Stop;
 
 use super::adapter::{Adapter, Identity};
@@ -21,6 +22,8 @@ pub struct Device {
     /// The first error that wgpu reported; its default is to panic.
     error: Arc<OnceLock<String>>,
     pub(super) cache: Option<Arc<PipelineCache>>,
+    /// The staging buffer of the last read, for the next.
+    pub(super) last_read: Arc<Mutex<Option<wgpu::Buffer>>>,
     #[cfg(test)]
     pub(super) faults: Faults,
 }
@@ -59,6 +62,7 @@ impl Device {
             identity: Arc::new(adapter.identity.clone()),
             backoff,
             cache: PipelineCache::open(&handle, &adapter.handle).map(Arc::new),
+            last_read: Arc::default(),
             handle,
             queue,
             error,
@@ -76,6 +80,11 @@ impl Device {
     pub fn largest_workgroup(&self) -> u32 {
         let limits = self.handle.limits();
         limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x)
+    }
+
+    /// The bytes that a workgroup's variables can have.
+    pub fn workgroup_memory(&self) -> u32 {
+        self.handle.limits().max_compute_workgroup_storage_size
     }
 
     /// What to take of `memory` bytes. An earlier failure may have been a lack of it; a small amount is left as it is.

@@ -55,7 +55,9 @@ impl Faults {
 
     /// A test whose fault never strikes, such as a patch that matches nothing, has tested nothing.
     pub fn assert_struck(&self) {
-        self.0.iter().for_each(|it| assert!(it.has_struck.load(Relaxed), "{:?} never struck", it.fault));
+        if let Some(it) = &self.0 {
+            assert!(it.has_struck.load(Relaxed), "{:?} never struck", it.fault);
+        }
     }
 
     /// How many of a stream's submissions found the device idle, and how many were queued behind another.
@@ -64,7 +66,9 @@ impl Faults {
     }
 
     pub(super) fn note_queueing(&self, is_queued: bool) {
-        self.0.iter().for_each(|it| _ = it.submissions[usize::from(is_queued)].fetch_add(1, Relaxed));
+        if let Some(it) = &self.0 {
+            it.submissions[usize::from(is_queued)].fetch_add(1, Relaxed);
+        }
     }
 
     pub(super) fn of_next_device(&self) -> Faults {
@@ -72,7 +76,9 @@ impl Faults {
     }
 
     pub(super) fn note_submission(&self) {
-        self.0.iter().for_each(|it| _ = count_down(&it.sound_submissions));
+        if let Some(it) = &self.0 {
+            count_down(&it.sound_submissions);
+        }
     }
 
     /// What `effect` makes of the fault, if that is due.

@@ -6,6 +6,7 @@ mod adapter;
 pub mod cache;
 mod choice;
 mod device;
+mod directx;
 #[cfg(test)]
 pub mod faults;
 mod pacer;
@@ -13,6 +14,7 @@ mod pipeline;
 mod readback;
 mod session;
 mod source;
+mod staging;
 mod stream;
 #[cfg(test)]
 pub mod testing;
@@ -27,6 +29,7 @@ pub use adapter::{Adapter, Identity, adapters, may_have_hardware};
 pub use choice::{choose, choose_indices};
 pub use device::Device;
 pub use pipeline::{Access, MOST_WORKGROUPS, Pipeline, storage};
-pub use session::{Retries, Session};
+pub use session::{Attempts, Session};
 pub use source::{WORKGROUP_SIZE, shader_source};
+pub use staging::Staging;
 pub use stream::{Dispatch, Finished, Stream};

@@ -124,11 +124,17 @@ impl Device {
             layout: Some(&self.handle.create_pipeline_layout(&layout)),
             module: &module,
             entry_point: label,
-            compilation_options: Default::default(),
+            // No kernel reads a word there that it has not written.
+            compilation_options: wgpu::PipelineCompilationOptions {
+                zero_initialize_workgroup_memory: false,
+                ..Default::default()
+            },
             cache: self.cache.as_ref().map(|cache| &cache.handle),
         });
         self.check()?;
-        self.cache.iter().for_each(|cache| cache.save());
+        if let Some(cache) = &self.cache {
+            cache.save();
+        }
         Ok(pipeline)
     }
 

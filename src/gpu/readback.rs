@@ -1,7 +1,5 @@
 //! The buffers through which one submission reports to the host.
 
-use std::ops::Range;
-
 use plyforge_core::backend::Stop;
 
 use super::device::Device;
@@ -13,7 +11,7 @@ pub type Stamps = [u64; 2];
 
 const STAMP_BYTES: usize = MOST_DISPATCHES * size_of::<Stamps>();
 
-/// Its staging buffer holds the timestamps, and then the parts that were asked for.
+/// Its staging buffer holds the timestamps, and then the report.
 pub struct Readback {
     pub staging: wgpu::Buffer,
     clock: Option<(wgpu::QuerySet, wgpu::Buffer)>,
@@ -41,29 +39,19 @@ impl Readback {
         encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes })
     }
 
-    /// Records the copies that end a submission, and says how many bytes `parts` have.
-    pub fn fetch(
-        &self,
-        encoder: &mut wgpu::CommandEncoder,
-        dispatches: usize,
-        parts: [(&wgpu::Buffer, Range<u64>); 2],
-    ) -> usize {
-        let mut end = STAMP_BYTES as u64;
-        for (buffer, bytes) in parts {
-            encoder.copy_buffer_to_buffer(buffer, bytes.start, &self.staging, end, bytes.end - bytes.start);
-            end += bytes.end - bytes.start;
-        }
+    /// Records the copies that end a submission.
+    pub fn fetch(&self, encoder: &mut wgpu::CommandEncoder, dispatches: usize, report: &wgpu::Buffer) {
+        encoder.copy_buffer_to_buffer(report, 0, &self.staging, STAMP_BYTES as u64, report.size());
         if let Some((queries, resolved)) = self.clock.as_ref().filter(|_| dispatches > 0) {
             encoder.resolve_query_set(queries, 0..2 * dispatches as u32, resolved, 0);
             encoder.copy_buffer_to_buffer(resolved, 0, &self.staging, 0, (dispatches * size_of::<Stamps>()) as u64);
         }
-        end as usize - STAMP_BYTES
     }
 
-    /// The timestamps, which are none on a device that has no clock, and the parts.
-    pub fn split(&self, staged: &[u8], dispatches: usize, bytes: usize) -> (Vec<Stamps>, Vec<u8>) {
+    /// The timestamps, which are none on a device that has no clock, and the report.
+    pub fn split(&self, staged: &[u8], dispatches: usize) -> (Vec<Stamps>, Vec<u8>) {
         let timed = if self.clock.is_some() { dispatches } else { 0 };
-        (bytemuck::pod_collect_to_vec(&staged[..timed * size_of::<Stamps>()]), staged[STAMP_BYTES..][..bytes].to_vec())
+        (bytemuck::pod_collect_to_vec(&staged[..timed * size_of::<Stamps>()]), staged[STAMP_BYTES..].to_vec())
     }
 }
 

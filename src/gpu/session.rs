@@ -9,71 +9,72 @@ use super::device::Device;
 
 const ATTEMPTS: u32 = 3;
 
-#[derive(Clone)]
-pub enum Retries {
-    /// The caller has somewhere else to take the work.
-    Never,
-    /// Each retry is announced to this.
-    Announced(Arc<dyn Fn(&str) + Send + Sync>),
+/// An adapter's record of failures.
+#[derive(Default)]
+pub struct Attempts {
+    /// Since work was last finished.
+    failures: u32,
+    /// For [`Device::open`]. An adapter that has failed once is treated gently from then on.
+    pub backoff: u32,
 }
 
+impl Attempts {
+    pub fn note_progress(&mut self) {
+        self.failures = 0;
+    }
+
+    /// The warning that announces another attempt after `stop`, or the error that there will be none.
+    pub fn after(&mut self, stop: Stop) -> Result<String, Stop> {
+        let Stop::Device(fault) = stop else { return Err(stop) };
+        self.failures += 1;
+        if self.failures >= ATTEMPTS {
+            return Err(Stop::Device(format!("{fault}; smaller batches failed too, and --backend cpu needs no GPU")));
+        }
+        self.backoff = (self.backoff + 1).min(ATTEMPTS - 1);
+        Ok(format!("{fault}; trying again with smaller batches"))
+    }
+}
+
+/// Hears of each retry.
+pub type Announce = Arc<dyn Fn(&str) + Send + Sync>;
 type Prepare<T> = Box<dyn Fn(Device) -> Result<T, Stop> + Send>;
 
 /// `T` is what the work keeps on the device: its kernels and buffers.
 pub struct Session<T> {
     pub adapter: Adapter,
-    retries: Retries,
+    announce: Announce,
     prepare: Prepare<T>,
     /// None after any error, since work may still be in flight.
     state: Option<T>,
-    /// An adapter that has failed once is treated gently from then on.
-    backoff: u32,
+    attempts: Attempts,
 }
 
 impl<T> Session<T> {
     pub fn open(
         adapter: Adapter,
-        retries: Retries,
+        announce: Announce,
         prepare: impl Fn(Device) -> Result<T, Stop> + Send + 'static,
     ) -> Result<Session<T>, Stop> {
-        let mut session = Session { adapter, retries, prepare: Box::new(prepare), state: None, backoff: 0 };
+        let (prepare, attempts) = (Box::new(prepare), Attempts::default());
+        let mut session = Session { adapter, announce, prepare, state: None, attempts };
         session.run(|_| Ok(())).map(|()| session)
     }
 
     pub fn run<R>(&mut self, mut work: impl FnMut(&mut T) -> Result<R, Stop>) -> Result<R, Stop> {
-        self.run_resuming(&mut (), |()| 0.0, |state, ()| work(state))
-    }
-
-    /// For work that keeps a `checkpoint` on the host. Only failures with no `progress` between them add up.
-    pub fn run_resuming<C, R>(
-        &mut self,
-        checkpoint: &mut C,
-        progress: impl Fn(&C) -> f64,
-        mut work: impl FnMut(&mut T, &mut C) -> Result<R, Stop>,
-    ) -> Result<R, Stop> {
-        let (mut failures, mut furthest) = (0, 0.0);
+        self.attempts.note_progress();
         loop {
-            let outcome = self.attempt(|state| work(state, checkpoint));
-            let (Err(Stop::Device(fault)), Retries::Announced(warn)) = (&outcome, &self.retries) else {
-                return outcome;
-            };
-            if progress(checkpoint) > furthest {
-                (failures, furthest) = (0, progress(checkpoint));
+            match self.attempt(&mut work) {
+                Ok(result) => return Ok(result),
+                Err(stop) => (self.announce)(&self.attempts.after(stop)?),
             }
-            failures += 1;
-            if failures == ATTEMPTS {
-                return Err(Stop::Device(format!(
-                    "{fault}; smaller batches failed too, and --backend cpu needs no GPU"
-                )));
-            }
-            warn(&format!("{fault}; trying again with smaller batches"));
-            self.backoff = (self.backoff + 1).min(ATTEMPTS - 1);
         }
     }
 
     fn attempt<R>(&mut self, work: impl FnOnce(&mut T) -> Result<R, Stop>) -> Result<R, Stop> {
-        let reopen = || (self.prepare)(Device::open(&self.adapter, self.backoff)?);
+        let reopen = || (self.prepare)(Device::open(&self.adapter, self.attempts.backoff)?);
         let mut state = self.state.take().map_or_else(reopen, Ok)?;
-        work(&mut state).inspect(|_| self.state = Some(state))
+        let result = work(&mut state)?;
+        self.state = Some(state);
+        Ok(result)
     }
 }

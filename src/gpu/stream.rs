@@ -30,8 +30,7 @@ pub struct Dispatch<'a> {
 /// A submission that has proved itself.
 pub struct Finished<T> {
     pub note: T,
-    /// The report, and then the other bytes that were asked for.
-    pub bytes: Vec<u8>,
+    pub report: Vec<u8>,
 }
 
 #[derive(Default)]
@@ -47,7 +46,6 @@ struct InFlight<T> {
     submission: Submission,
     note: T,
     readback: Readback,
-    bytes: usize,
     pending: Pending,
     submitted: Instant,
 }
@@ -70,10 +68,10 @@ pub struct Stream<T> {
 }
 
 impl<T> Stream<T> {
-    /// Each submission brings back the report, and at most `other_bytes` more.
-    pub fn new(device: &Device, report_bytes: usize, other_bytes: usize) -> Result<Stream<T>, Stop> {
+    /// Each submission brings back the report.
+    pub fn new(device: &Device, report_bytes: usize) -> Result<Stream<T>, Stop> {
         let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
-        let readback = || Readback::new(device, (report_bytes + other_bytes) as u64);
+        let readback = || Readback::new(device, report_bytes as u64);
         Ok(Stream {
             device: device.clone(),
             pacer: Pacer::new(device.identity.is_software(), device.backoff),
@@ -126,26 +124,27 @@ impl<T> Stream<T> {
         submission.finished = submission.finished.wrapping_add(dispatch.items);
     }
 
-    /// The stream must be open.
-    pub fn clear(&mut self, buffer: &wgpu::Buffer) {
-        self.recording.iter_mut().for_each(|(encoder, _)| encoder.clear_buffer(buffer, 0, None));
+    /// Records copies or clears. The stream must be open.
+    pub fn encode(&mut self, commands: impl FnOnce(&mut wgpu::CommandEncoder)) {
+        if let Some((encoder, _)) = &mut self.recording {
+            commands(encoder);
+        }
     }
 
     /// Submits what has been recorded, if anything, without waiting. The bytes `reused` of the report are cleared
     /// once they have been read.
-    pub fn submit(&mut self, note: impl FnOnce() -> T, other: (&wgpu::Buffer, Range<u64>), reused: Range<u64>) {
+    pub fn submit(&mut self, note: impl FnOnce() -> T, reused: Range<u64>) {
         let Some((mut encoder, readback)) = self.recording.take() else { return };
         let next = Submission { finished: self.submission.finished, ..Submission::default() };
         let submission = std::mem::replace(&mut self.submission, next);
         self.device.write(&self.params, 0, &submission.params);
-        let report = (&self.report, 0..self.report.size());
-        let bytes = readback.fetch(&mut encoder, submission.kernels.len(), [report, other]);
+        readback.fetch(&mut encoder, submission.kernels.len(), &self.report);
         encoder.clear_buffer(&self.report, reused.start, Some(reused.end - reused.start));
         #[cfg(test)]
         self.device.faults.note_queueing(!self.in_flight.is_empty());
         let submitted = Instant::now();
         let pending = self.device.submit(encoder, &readback.staging);
-        self.in_flight.push_back(InFlight { submission, note: note(), readback, bytes, pending, submitted });
+        self.in_flight.push_back(InFlight { submission, note: note(), readback, pending, submitted });
     }
 
     /// The notes of the submissions that have not been waited for, the oldest first.
@@ -155,25 +154,24 @@ impl<T> Stream<T> {
 
     /// Waits for the oldest submission, if there is one.
     pub fn wait(&mut self) -> Result<Option<Finished<T>>, Stop> {
-        let Some(InFlight { submission, note, readback, bytes, pending, submitted }) = self.in_flight.pop_front()
-        else {
+        let Some(InFlight { submission, note, readback, pending, submitted }) = self.in_flight.pop_front() else {
             return Ok(None);
         };
         let started = Instant::now();
-        let read = |staged: &[u8]| (Instant::now(), readback.split(staged, submission.kernels.len(), bytes));
-        let (arrived, (stamps, bytes)) = self.device.receive(pending, &readback.staging, read)?;
+        let read = |staged: &[u8]| (Instant::now(), readback.split(staged, submission.kernels.len()));
+        let (arrived, (stamps, report)) = self.device.receive(pending, &readback.staging, read)?;
         let busy = arrived - submitted.max(self.last_completion);
         self.waiting += arrived - started;
         self.pacer.observe(submission.cost, busy);
         self.last_completion = arrived;
         self.idle_readbacks.push(readback);
 
-        let missing = submission.finished.wrapping_sub(bytemuck::pod_read_unaligned(&bytes[..4])).cast_signed();
+        let missing = submission.finished.wrapping_sub(bytemuck::pod_read_unaligned(&report[..4])).cast_signed();
         if missing != 0 {
             return Err(self.device.failure(format_args!("a batch did not finish ({missing} items are missing)")));
         }
         self.add_times(&submission.kernels, &stamps, arrived - submitted, busy);
-        Ok(Some(Finished { note, bytes }))
+        Ok(Some(Finished { note, report }))
     }
 
     fn add_times(&mut self, kernels: &[&'static str], stamps: &[Stamps], longest: Duration, busy: Duration) {

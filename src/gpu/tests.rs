@@ -49,7 +49,7 @@ fn spin((kernel, device): &mut (Pipeline, Device), rounds: &[u32]) -> Result<Vec
 fn spin_with(faults: &Faults) -> (Result<Vec<u32>, Stop>, Vec<String>) {
     let warnings = Arc::new(Mutex::new(Vec::new()));
     let heard = warnings.clone();
-    let retries = Retries::Announced(Arc::new(move |text| heard.lock().unwrap().push(text.to_owned())));
+    let retries = Arc::new(move |text: &str| heard.lock().unwrap().push(text.to_owned()));
     let session = Session::open(adapter_with(faults), retries, compile);
     let outcome = session.and_then(|mut session| session.run(|state| spin(state, &[1, 2])));
     faults.assert_struck();

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::Summary;
-use super::output::{Markup, cell, with_prefix};
+use super::output::{Markup, cell, printable, with_prefix};
 use crate::jobs::devices::{Check, ChosenMethod, DeviceResult, DevicesSummary, Measurements};
 
 const MARKDOWN: Markup = Markup::Markdown;
@@ -12,6 +12,7 @@ pub fn write(
     devices: &[DeviceResult],
     summary: &DevicesSummary,
     measured: &[Measurements],
+    log: &[String],
     out: &mut dyn Write,
 ) -> io::Result<()> {
     writeln!(out, "# plyforge device report\n\nplyforge {} on {}.", summary.version, MARKDOWN.inert(&summary.system))?;
@@ -24,7 +25,10 @@ pub fn write(
         describe(device, out)?;
         measured.iter().filter(|found| found.index == device.index).try_for_each(|found| measurements(found, out))?;
     }
-    Ok(())
+    if !log.is_empty() {
+        writeln!(out, "\n## What was chosen, as `--verbose` says it\n")?;
+    }
+    log.iter().try_for_each(|line| writeln!(out, "    {}", printable(line)))
 }
 
 fn describe(device: &DeviceResult, out: &mut dyn Write) -> io::Result<()> {
@@ -49,7 +53,7 @@ fn measurements(found: &Measurements, out: &mut dyn Write) -> io::Result<()> {
             cell("positions like", method.position.to_owned()),
             cell("kernel", method.kernel.to_owned()),
             cell("workgroup", method.workgroup_size.to_string()),
-            cell("last level merged if it shrinks to", format!("{:.0}%", 100.0 * method.most_unique)),
+            cell("list of moves", if method.list_in_workgroup { "workgroup" } else { "private" }.to_owned()),
             cell("raw nodes/s in the trial", with_prefix(method.nodes_per_second)),
         ]
     };

@@ -12,7 +12,7 @@ from distributed import Client
 
 from plyforge_cluster.driver import Settings, log, run_plan
 from plyforge_cluster.folder import Folder
-from plyforge_cluster.local import hardware_adapters, local_cluster, usable_cores
+from plyforge_cluster.local import fast_cards, local_cluster, usable_cores
 from plyforge_cluster.tool import BAD_INPUT, INTERRUPTED, ClusterError
 
 _WORK_OPTIONS = ("backend", "threads", "memory", "kernel", "cross-check")
@@ -40,7 +40,7 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("dir", type=Path, help="the folder that `plyforge split` wrote")
     where = parser.add_mutually_exclusive_group().add_argument
-    where("--scheduler", metavar="ADDRESS", help="use this scheduler [default: a local cluster, a worker for each GPU]")
+    where("--scheduler", metavar="ADDRESS", help="use this scheduler [default: a local cluster, a worker for each card]")
     where("--workers", metavar="N", type=_at_least(1), help="start N local workers, which share the cores")
     where("--adapter", metavar="X", action="append", help="start a local worker on this GPU; may be repeated")
     add("--retries", metavar="N", type=_at_least(0), default=Settings.retries, help="for each unit [default: 3]")
@@ -56,7 +56,7 @@ def _parser() -> argparse.ArgumentParser:
 def _local_adapters(args: argparse.Namespace) -> Sequence[str | None]:
     if args.adapter or args.workers:
         return args.adapter or [None] * args.workers
-    return (hardware_adapters(args.plyforge) if args.backend in (None, "auto", "gpu", "hybrid") else []) or [None]
+    return (fast_cards(args.plyforge) if args.backend in (None, "auto", "gpu", "hybrid") else []) or [None]
 
 
 def _count(args: argparse.Namespace, folder: Folder) -> None:
@@ -66,6 +66,9 @@ def _count(args: argparse.Namespace, folder: Folder) -> None:
             client = stack.enter_context(Client(args.scheduler, set_as_default=False))
         else:
             adapters = _local_adapters(args)
+            if adapters[0] is not None and not args.adapter and args.backend in (None, "auto"):
+                # An adapter that is named would count alone, and leave the cores idle.
+                options["backend"] = "hybrid"
             options["threads"] = options["threads"] or max(1, usable_cores() // len(adapters))
             client = stack.enter_context(Client(stack.enter_context(local_cluster(adapters)), set_as_default=False))
         log.info("%d workers at %s", len(client.nthreads()), client.scheduler.address)

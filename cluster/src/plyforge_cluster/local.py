@@ -36,7 +36,11 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def hardware_adapters(plyforge: str) -> list[str]:
-    """The index of each hardware GPU. Only the best one's API counts, so that no card is listed twice."""
-    cards = [record for record in Answer([plyforge, "devices"]).of_type("record") if record["kind"] != "software"]
+def fast_cards(plyforge: str) -> list[str]:
+    """The index of each card that repays a worker. Only the best one's API counts, so that none is listed twice."""
+    cards = [
+        record
+        for record in Answer([plyforge, "devices"]).of_type("record")
+        if record["kind"] not in ("software", "integrated") and record["conformant"] and not record["fxc"]
+    ]
     return [str(card["index"]) for card in cards if card["api"] == cards[0]["api"]]

@@ -16,7 +16,7 @@ mod watch;
 pub use audit::Audit;
 pub use distinct::Identity;
 pub use host::HostConfig;
-pub use query::{Counts, Metric, Query, Roots};
+pub use query::{Counts, Metric, Query, Roots, for_each_root};
 pub use sampler::{Coverage, Sample, Sampler};
 pub use stats::{Statistic, Stats};
 pub use stop::{Disagreement, Stop};
@@ -101,6 +101,11 @@ pub trait Backend: Send {
     /// The kinds of move at the last ply of `tree`.
     fn stats(&mut self, tree: &Tree, watch: &Watch, audit: &Audit) -> Result<Stats, Stop> {
         Ok(Stats::at(&self.count_trees(std::slice::from_ref(tree), Metric::Kinds, watch, audit)?[0], tree.depth))
+    }
+
+    /// Whether the CPU backend's code had, or may have, a part in its counts.
+    fn uses_cpu_backend(&self) -> bool {
+        false
     }
 
     /// Each processor that has counted, with its share of the last ply's nodes so far.

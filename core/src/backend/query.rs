@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use super::{Root, Stats, Stop};
-use crate::frontier::{Level, Parcel, ParcelQueue, WeightedPositions};
+use crate::frontier::{Distinct, Level, Parcel, ParcelQueue, Side, WeightedPositions};
 
 /// What is unpacked at a time.
 const UNPACKING_POSITIONS: usize = 1 << 12;
 const UNPACKING_BYTES: usize = 1 << 16;
+/// The roots of each tree that are looked at for an overlap.
+const TELLING_ROOTS: usize = 16;
 
 /// What is counted at each ply.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -74,6 +76,27 @@ impl Roots<'_> {
         }
     }
 
+    /// Of all the trees.
+    pub fn size(self) -> u64 {
+        match self {
+            Roots::Listed(trees) => trees.iter().map(|roots| roots.len() as u64).sum(),
+            Roots::Stored(level) => level.size(),
+        }
+    }
+
+    /// Whether many of the trees may meet. Those of a divide, or of a stored level, have roots in which one player's
+    /// pieces stand alike; those of most suites do not.
+    pub fn overlap(self) -> bool {
+        let Roots::Listed(trees) = self else { return self.trees() > 1 };
+        let (mut sides, mut overlapping) = (Distinct::default(), 0);
+        for roots in trees {
+            let known = sides.keys().len();
+            let own = roots.iter().take(TELLING_ROOTS).flat_map(|root| <[Side; 2]>::from(Side::both(&root.position)));
+            overlapping += usize::from(own.map(|side| sides.number(side)).min().is_some_and(|lowest| lowest < known));
+        }
+        overlapping > trees.len() / 4
+    }
+
     /// By tree.
     pub fn unpacked(self) -> Result<Vec<Vec<Root>>, Stop> {
         let level = match self {
@@ -91,7 +114,7 @@ impl Roots<'_> {
     pub fn sample(self, most: usize) -> Result<Vec<Root>, Stop> {
         match self {
             Roots::Listed(trees) => {
-                let stride = trees.iter().map(|roots| roots.len()).sum::<usize>().div_ceil(most).max(1);
+                let stride = (self.size() as usize).div_ceil(most).max(1);
                 Ok(trees.iter().copied().flatten().step_by(stride).copied().collect())
             }
             Roots::Stored(level) => {
@@ -106,7 +129,7 @@ impl Roots<'_> {
 }
 
 /// Calls `visit` for each position of `parcel` and each tree that has paths to it.
-pub(super) fn for_each_root(parcel: &Parcel, mut visit: impl FnMut(usize, Root)) -> Result<(), Stop> {
+pub fn for_each_root(parcel: &Parcel, mut visit: impl FnMut(usize, Root)) -> Result<(), Stop> {
     parcel.read(&mut WeightedPositions::default(), UNPACKING_BYTES, |batch| {
         for (&position, paths) in batch.iter() {
             paths.iter().for_each(|paths| visit(paths.tree as usize, Root { position, weight: paths.count }));

@@ -85,6 +85,11 @@ impl LevelBuilder {
         self.is_full.load(Relaxed)
     }
 
+    /// Makes it full as it is.
+    pub fn close(&self) {
+        self.is_full.store(true, Relaxed);
+    }
+
     pub fn finish(self) -> Level {
         let contents = self.contents.into_inner().unwrap_or_else(PoisonError::into_inner);
         let memory = contents.fixed_bytes() + contents.run_bytes;

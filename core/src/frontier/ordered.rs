@@ -1,5 +1,6 @@
 //! A level of positions that come merged and in groups already, as those of a work unit do.
 
+use std::iter::from_fn;
 use std::sync::Arc;
 
 use super::level::{Level, LevelKind, SideTable};
@@ -30,13 +31,28 @@ impl OrderedLevel {
     /// `moving` is a rank in the table of sides to move, and `paths` is not empty.
     #[inline]
     pub fn push(&mut self, waiting: Side, moving: u32, paths: &[Paths]) {
-        if self.waiting.last() != Some(&waiting) {
+        if self.count == 0 || self.waiting.last() != Some(&waiting) {
             self.end_group();
             self.waiting.push(waiting);
         }
         varint::put(&mut self.entries, run::step(std::mem::replace(&mut self.last_moving, moving), moving).into());
         Paths::put(paths.iter().copied(), self.trees, &mut self.entries);
         self.count += 1;
+    }
+
+    /// Adds the positions of a level that follow these.
+    pub fn append(&mut self, mut later: OrderedLevel) {
+        self.end_group();
+        later.end_group();
+        let mut rest = &later.run[..];
+        for (waiting, Fragment { count, entries }) in
+            later.waiting.into_iter().zip(from_fn(|| Fragment::take(&mut rest)))
+        {
+            Fragment::put_heading(&mut self.run, self.waiting.len(), count, entries.len());
+            self.run.extend_from_slice(entries);
+            self.waiting.push(waiting);
+        }
+        self.size += later.size;
     }
 
     pub fn finish(mut self) -> Level {

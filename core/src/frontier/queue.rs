@@ -17,6 +17,8 @@ const MOST_PARCEL_BYTES: usize = 1 << 31;
 pub struct ParcelQueue {
     level: Arc<Level>,
     total: u64,
+    /// The part of the total that the holder of this handle is expected to take.
+    share: f64,
     group_bytes: usize,
     rest: Arc<Mutex<Rest>>,
 }
@@ -34,7 +36,7 @@ impl ParcelQueue {
     /// each other.
     pub fn new(level: Arc<Level>, group_bytes: usize) -> ParcelQueue {
         let rest = Rest { stored: RunMerge::new(level.runs()), loose: Vec::new(), size: level.size() };
-        ParcelQueue { total: level.size(), level, group_bytes, rest: Arc::new(Mutex::new(rest)) }
+        ParcelQueue { total: level.size(), share: 1.0, level, group_bytes, rest: Arc::new(Mutex::new(rest)) }
     }
 
     pub fn level(&self) -> &Level {
@@ -46,7 +48,17 @@ impl ParcelQueue {
         self.total
     }
 
-    /// The same for those that nobody has taken.
+    /// A handle for a processor that has about this `share` of the work.
+    pub fn with_share(&self, share: f64) -> ParcelQueue {
+        ParcelQueue { share, ..self.clone() }
+    }
+
+    /// The part of the total that is expected to go to this handle.
+    pub fn expected(&self) -> u64 {
+        (self.total as f64 * self.share) as u64
+    }
+
+    /// The sizes of the parcels that nobody has taken.
     pub fn left(&self) -> u64 {
         self.rest().size
     }
@@ -113,6 +125,6 @@ impl From<Parcel> for ParcelQueue {
     fn from(parcel: Parcel) -> ParcelQueue {
         let (level, size) = (parcel.level.clone(), parcel.size() as u64);
         let rest = Rest { stored: Ok(RunMerge::default()), loose: vec![parcel], size };
-        ParcelQueue { level, total: size, group_bytes: 0, rest: Arc::new(Mutex::new(rest)) }
+        ParcelQueue { level, total: size, share: 1.0, group_bytes: 0, rest: Arc::new(Mutex::new(rest)) }
     }
 }

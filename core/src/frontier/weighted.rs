@@ -124,12 +124,6 @@ impl WeightedPositions {
         self.ends.push(self.paths.len() as u32);
     }
 
-    pub fn append(&mut self, other: &WeightedPositions) {
-        self.positions.extend_from_slice(&other.positions);
-        self.ends.extend(other.ends.iter().map(|end| self.paths.len() as u32 + end));
-        self.paths.extend_from_slice(&other.paths);
-    }
-
     pub fn clear(&mut self) {
         self.positions.clear();
         self.ends.clear();

@@ -1,11 +1,11 @@
 //! Counting with the shaders.
 
-mod backend;
+mod card;
 pub mod count;
 mod open;
 #[cfg(test)]
 mod tests;
 mod tuning;
 
-pub use backend::GpuBackend;
-pub use open::{best_adapter, describe, retries, session};
+pub use card::Card;
+pub use open::{best_adapter, describe, session};

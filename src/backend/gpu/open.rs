@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::backend::config::Config;
 use crate::backend::{Description, Stop};
-use crate::gpu::{Adapter, Device, Identity, Retries, Session, choose};
+use crate::gpu::{Adapter, Device, Identity, Session, choose};
 
 pub fn describe(identity: &Identity) -> Description {
     Description { backend: "gpu".to_owned(), device: identity.to_string(), software: identity.is_software() }
@@ -15,11 +15,6 @@ pub fn best_adapter(config: &Config) -> Result<Adapter, Stop> {
     Ok(choose(config.adapter.as_deref())?.swap_remove(0))
 }
 
-pub fn retries(config: &Config) -> Retries {
-    let warn = config.warn.clone();
-    Retries::Announced(Arc::new(move |text| warn.say(text)))
-}
-
 /// A session for work that one adapter does alone. `prepare` is told how many bytes it may take.
 pub fn session<T>(
     adapter: Adapter,
@@ -27,7 +22,8 @@ pub fn session<T>(
     prepare: impl Fn(Device, u64) -> Result<T, Stop> + Send + 'static,
 ) -> Result<Session<T>, Stop> {
     let memory = adapter.working_memory(config.memory, config.host_memory());
-    Session::open(adapter, retries(config), move |device| {
+    let warn = config.warn.clone();
+    Session::open(adapter, Arc::new(move |text| warn.say(text)), move |device| {
         let bytes = device.affordable(memory).min(device.largest_buffer());
         prepare(device, bytes)
     })

@@ -6,6 +6,7 @@ use crate::backend::Watch;
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;
 use crate::cli::options::OutputArgs;
+use crate::cli::verbose;
 use crate::jobs::bench::{Size, Status};
 use crate::jobs::devices::{self, DevicesSummary};
 use crate::report::device_page;
@@ -53,7 +54,9 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     }
     if let Some(page) = page {
         console.follow(watch, "nodes");
-        let measured = match devices::measure(args.size, |index| found[index].self_test == Some("pass"), watch) {
+        let is_sound = |index: usize| found[index].self_test == Some("pass");
+        let (measured, log) = verbose::kept(|| devices::measure(args.size, is_sound, watch));
+        let measured = match measured {
             Ok(measured) => measured,
             Err(stop) => {
                 console.stopped(&stop);
@@ -65,7 +68,7 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
             console.error(Exit::Untrusted, "an adapter failed while it was timed; the report says how");
         }
         let mut text = Vec::new();
-        device_page::write(&found, &summary, &measured, &mut text)?;
+        device_page::write(&found, &summary, &measured, &log, &mut text)?;
         console.write_page(page, text)?;
     }
     console.finish(&summary)

@@ -21,7 +21,7 @@ impl Own {
     pub fn open(name: String, config: Config) -> Result<Own, Stop> {
         let started = Instant::now();
         let mut counter = Counter::open(&config)?;
-        if config.backend == BackendChoice::Hybrid {
+        if uses_shaders(&config) {
             // Its adapters open with its first count.
             counter.count(&trees(&Work::trivial(config.merge)), &Watch::default())?;
         }

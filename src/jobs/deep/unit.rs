@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::side;
 use crate::backend::cpu::{LAST_PLIES, SHALLOW_TREES_AT_ONCE};
 use crate::backend::{Root, Stop, add_weighted};
@@ -16,6 +18,8 @@ pub(super) const HEADING: &[u8] = b"plyforge-unit 1\n";
 const ROOTS_PER_TREE: usize = 16;
 /// Nothing is counted while the first batch is made. Where that loses no merging, it is this part of the others.
 const FIRST_BATCH_PART: usize = 8;
+/// One thread checks and stores about so many positions at a time.
+const STRETCH_POSITIONS: usize = 1 << 14;
 
 /// Its positions stay as the file has them until they are counted.
 pub struct Unit {
@@ -52,7 +56,7 @@ impl Factors {
 }
 
 /// A place among a unit's groups.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Cursor<'a> {
     bytes: &'a [u8],
     waiting: Side,
@@ -72,12 +76,11 @@ impl Cursor<'_> {
         Some(self.left_in_group > 0)
     }
 
-    /// The indices of the next position's side to move and of its weights. None if it is not a valid position.
+    /// The indices of the next position's side to move and of its weights.
     #[inline]
     fn take(&mut self, unit: &Unit) -> Option<(u32, usize)> {
         self.left_in_group -= 1;
         self.moving = self.moving.checked_add(take_index(&mut self.bytes)?)?;
-        side::make_a_valid_position(self.waiting, *unit.moving.by_rank().get(self.moving)?).then_some(())?;
         Some((self.moving.try_into().ok()?, take_index(&mut self.bytes).filter(|&index| index < unit.weights.len())?))
     }
 }
@@ -129,28 +132,54 @@ impl Unit {
         let by_weights = depth <= LAST_PLIES && self.branches > 1;
         let fitting = (most / ROOTS_PER_TREE / 2).clamp(1, SHALLOW_TREES_AT_ONCE);
         let trees = if by_weights { self.weights.len().min(fitting) } else { self.branches };
-        let (mut level, mut factors) = (OrderedLevel::new(self.moving.clone(), trees), Vec::new());
+        // One quick pass finds where the batch ends, and cuts it into stretches of whole groups for the other threads.
+        let (mut stretches, mut factors) = (vec![(cursor.clone(), 0)], Vec::new());
         let mut tree_of = vec![None; if by_weights { self.weights.len() } else { 0 }];
         let (bytes_before, mut roots) = (cursor.bytes.len(), 0);
         while roots < if cursor.left_in_group == 0 { enough } else { most }
             && (factors.len() < trees || trees == self.weights.len())
-            && cursor.has_more()?
         {
-            let (moving, index) = cursor.take(self)?;
+            if cursor.left_in_group == 0 && stretches.last()?.1 >= STRETCH_POSITIONS {
+                stretches.push((cursor.clone(), 0));
+            }
+            if !cursor.has_more()? {
+                break;
+            }
+            stretches.last_mut()?.1 += 1;
+            let (_, index) = cursor.take(self)?;
             let weights = &self.weights[index];
             if by_weights {
-                let tree = *tree_of[index].get_or_insert_with(|| {
+                tree_of[index].get_or_insert_with(|| {
                     factors.push(weights.clone());
                     roots += ROOTS_PER_TREE;
                     factors.len() as u32 - 1
                 });
-                level.push(cursor.waiting, moving, &[Paths { tree, count: 1 }]);
                 roots += 1;
             } else {
-                level.push(cursor.waiting, moving, weights);
                 roots += weights.len();
             }
         }
+        let store = |(mut cursor, positions): (Cursor, usize)| {
+            let mut level = OrderedLevel::new(self.moving.clone(), trees);
+            for _ in 0..positions {
+                let (moving, index) = cursor.has_more().and_then(|_| cursor.take(self))?;
+                side::make_a_valid_position(cursor.waiting, *self.moving.by_rank().get(moving as usize)?)
+                    .then_some(())?;
+                if by_weights {
+                    level.push(cursor.waiting, moving, &[Paths { tree: tree_of[index]?, count: 1 }]);
+                } else {
+                    level.push(cursor.waiting, moving, &self.weights[index]);
+                }
+            }
+            Some(level)
+        };
+        let mut level = OrderedLevel::new(self.moving.clone(), trees);
+        stretches
+            .into_par_iter()
+            .map(store)
+            .collect::<Option<Vec<_>>>()?
+            .into_iter()
+            .for_each(|later| level.append(later));
         if !by_weights {
             factors.extend((0..trees as u32).map(|tree| [Paths { tree, count: 1 }].into()));
         }

@@ -11,11 +11,13 @@ use super::result::Witness;
 use super::unit::Batch;
 use super::{Folder, Plan, Rejected, Selection, Share, Unit, UnitResult};
 use crate::backend::cpu::LAST_PLIES;
-use crate::backend::{Config, Counter, Query, Roots, Stop, Watch, add_weighted};
+use crate::backend::{Config, Counter, HostConfig, Query, Roots, Stop, Watch, add_weighted};
 use crate::jobs::{Count, Ran};
 
 /// Where no two groups merge, larger batches would gain nothing and only miss the cache.
 const UNSHARED_BATCH_BYTES_PER_THREAD: u64 = 64 << 20;
+/// More would wait for the one pass that cuts a batch.
+const MOST_READERS: usize = 4;
 /// A cap this small is left whole to the backend, which may refuse less.
 const UNDIVIDED_MEMORY: u64 = 8 << 20;
 
@@ -75,6 +77,8 @@ pub struct Worker<'a> {
     counter: Counter,
     /// For the roots of one call to the backend.
     memory: u64,
+    /// They check and store those roots.
+    readers: rayon::ThreadPool,
     ledger: Ledger,
     /// The units still to look at, last first.
     queue: Vec<usize>,
@@ -105,6 +109,7 @@ impl<'a> Worker<'a> {
             request,
             counter,
             memory,
+            readers: HostConfig { threads: config.thread_count().min(MOST_READERS), ..config.host() }.thread_pool()?,
             ledger,
             queue,
             held_by_others,
@@ -227,7 +232,8 @@ impl<'a> Worker<'a> {
         // The next batch is unpacked while one is counted, so that no core waits for that.
         std::thread::scope(|scope| {
             let (sender, unpacked) = mpsc::sync_channel(0);
-            let unpack = move || batches.map_while(|batch| sender.send(batch).ok()).count();
+            let readers = &self.readers;
+            let unpack = move || readers.install(move || batches.map_while(|batch| sender.send(batch).ok()).count());
             let spawned = std::thread::Builder::new().spawn_scoped(scope, unpack);
             spawned.map_err(|error| Stop::Usage(format!("cannot start a thread ({error}); lower --threads")))?;
             for batch in unpacked {

@@ -2,12 +2,12 @@
 
 use std::num::NonZeroU16;
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::measurements::{ChosenMethod, Measurements};
-use crate::backend::gpu::{GpuBackend, best_adapter, retries};
+use crate::backend::gpu::{Card, best_adapter};
 use crate::backend::trial::Trial;
-use crate::backend::{Config, Kernel, Stop, Tree, Warn, Watch};
+use crate::backend::{Config, Kernel, Stop, Warn, Watch};
 use crate::chess::CastlingMode;
 use crate::jobs::bench::{Request, SavedRun, Series, Size};
 use crate::notation::fen;
@@ -35,15 +35,15 @@ fn one(index: usize, size: Option<Size>, watch: &Watch) -> Result<Measurements, 
 fn try_methods(config: &Config, found: &mut Measurements, watch: &Watch) -> Result<(), Stop> {
     let adapter = best_adapter(config)?;
     let memory = adapter.working_memory(None, config.host_memory());
-    let mut backend = GpuBackend::open(adapter, config, memory, retries(config), Instant::now())?;
+    let mut card = Card::open(&adapter, config.kernel, memory, 0)?;
     for position in ["startpos", "position3"] {
         let Ok((root, _)) = fen::parse(position, CastlingMode::Standard) else { continue };
-        let measured = backend.tune(&Trial::of(&[Tree::of(&root, 9)]), watch)?;
+        let measured = card.tune(&Trial::below(&root), watch)?;
         found.methods.push(ChosenMethod {
             position,
             kernel: if measured.method.by_tables { "tables" } else { "fills" },
             workgroup_size: measured.method.workgroup_size,
-            most_unique: measured.method.most_unique,
+            list_in_workgroup: measured.method.list_in_workgroup,
             nodes_per_second: measured.nodes_per_second,
         });
     }

@@ -15,7 +15,6 @@ pub struct ChosenMethod {
     pub position: &'static str,
     pub kernel: &'static str,
     pub workgroup_size: u32,
-    /// A large last level is merged if that should leave at most this share of it.
-    pub most_unique: f64,
+    pub list_in_workgroup: bool,
     pub nodes_per_second: f64,
 }

@@ -4,6 +4,11 @@
 const PROCESS_BYTES: usize = 8 << 20;
 /// What a thread touches of its stack and of its blocks.
 const THREAD_BYTES: usize = 384 << 10;
+const LEAST_WORKER_BYTES: usize = 256 << 10;
+/// However small the cap. Without levels nothing is merged, and a deep count of few positions would never end.
+const LEAST_LEVEL_BYTES: usize = 1 << 20;
+/// So many trees always share a descent, which keeps those of a divide together.
+const FEWEST_TREES: usize = 256;
 /// With less, a pass over the tree that keeps a whole ply would keep next to nothing.
 pub const LEAST_WHOLE_LEVEL_BYTES: usize = 2 << 20;
 /// A larger draft would make a level no smaller, and would not stay in any cache.
@@ -16,17 +21,24 @@ pub struct Budget {
     pub level_bytes: usize,
     /// For each worker's own tables.
     worker_bytes: usize,
-    threads: usize,
+    pub threads: usize,
 }
 
 impl Budget {
-    /// However little memory is allowed, the work goes on in small parcels.
+    /// The levels keep half of the memory, with fewer threads if need be: merging gains more than they do.
     pub fn new(memory: u64, threads: usize) -> Budget {
         let memory = usize::try_from(memory).unwrap_or(usize::MAX).saturating_sub(PROCESS_BYTES);
-        let worker_bytes = (memory / 4 / threads).clamp(256 << 10, 1 << 30);
+        let threads = threads.min(memory / 2 / (LEAST_WORKER_BYTES + THREAD_BYTES)).max(1);
+        let worker_bytes = (memory / 4 / threads).clamp(LEAST_WORKER_BYTES, 1 << 30);
         let workers = threads.saturating_mul(worker_bytes + THREAD_BYTES);
         // The allocator does not reuse every byte that a level gives back.
-        Budget { level_bytes: memory.saturating_sub(workers) / 16 * 15, worker_bytes, threads }
+        let level_bytes = (memory.saturating_sub(workers) / 16 * 15).max(LEAST_LEVEL_BYTES);
+        Budget { level_bytes, worker_bytes, threads }
+    }
+
+    /// How many trees each worker can keep totals of so many `columns` for.
+    pub fn trees(&self, columns: usize) -> usize {
+        (self.worker_bytes / 4 / (columns * size_of::<u128>())).max(FEWEST_TREES)
     }
 
     /// For a group as it is stored, and again for the positions that are read from it.

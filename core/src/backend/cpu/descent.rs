@@ -3,42 +3,69 @@
 //! When the next level fits neither memory nor disk, part of it is built and finished before the
 //! next part is. The parts are not merged with each other, which costs time and never changes a count.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use super::host::{Host, Meter};
 use super::kinds;
 use super::totals::Totals;
 use crate::backend::{Counts, Metric, Root, Stop, Watch};
-use crate::frontier::{Level, LevelKind, ParcelQueue, Room, SideOrder};
+use crate::frontier::{Level, LevelBuilder, LevelKind, ParcelQueue, Room, SideOrder};
 
 /// A first guess at how many times larger each level is than the one before.
 const GROWTH: f64 = 12.0;
 /// A level above the last gets this part of the room, and the larger ones below it the rest.
 const UPPER_PART: usize = 4;
 
+/// How often a plan is asked again while a level is being made.
+const BETWEEN_PLANS: Duration = Duration::from_millis(20);
+
+/// What is known of a count when the host holds one of its levels.
+#[derive(Clone, Copy, Debug)]
+pub struct Outlook {
+    pub positions: f64,
+    pub plies_left: u8,
+    /// About how many times larger each level is than the one before.
+    pub growth: f64,
+}
+
+impl Outlook {
+    /// Before any ply has been made.
+    pub fn of_roots(positions: u64, plies_left: u8) -> Outlook {
+        Outlook { positions: positions as f64, plies_left, growth: GROWTH }
+    }
+
+    /// About how many positions the level so many plies from the end has.
+    pub fn positions_at(self, plies_left: u8) -> f64 {
+        self.positions * self.growth.powi(i32::from(self.plies_left) - i32::from(plies_left))
+    }
+}
+
 /// Which level is the last to be stored.
 #[derive(Clone, Copy)]
-pub enum Bottom {
+pub enum Bottom<'a> {
     /// The one so many plies from the end. Finishing a position there takes about `cost` times as
     /// long as expanding one.
     PliesLeft { plies: u8, cost: f64 },
     /// The first with so many positions, or else the one `plies` from the end.
     Size { positions: u64, plies: u8 },
+    /// As a plan says, which may change as processors come and go.
+    Planned(&'a (dyn Fn(Outlook) -> Bottom<'static> + Sync)),
 }
 
-impl Bottom {
-    /// How many more levels are stored below one of `size` positions.
-    fn levels_to_go(self, remaining: u8, size: u64) -> u8 {
+impl Bottom<'_> {
+    /// How many more levels are stored below `place`, and the fraction of its work that making the next is.
+    fn ahead(self, place: &Place) -> (u8, f64) {
         match self {
-            Bottom::PliesLeft { plies, .. } => remaining.saturating_sub(plies),
-            Bottom::Size { positions, plies } => u8::from(remaining > plies && size < positions),
+            Bottom::PliesLeft { plies, cost } => {
+                let levels = place.remaining.saturating_sub(plies);
+                (levels, 1.0 / (0..levels).fold(cost, |below, _| 1.0 + place.growth * below))
+            }
+            Bottom::Size { positions, plies } => {
+                (u8::from(place.remaining > plies && place.parcels.total() < positions), 0.0)
+            }
+            Bottom::Planned(plan) => plan(place.outlook()).ahead(place),
         }
-    }
-
-    /// The fraction that the next expansion has of all the work that is left.
-    fn fraction_of_expansion(self, levels_to_go: u8, growth: f64) -> f64 {
-        let Bottom::PliesLeft { cost, .. } = self else { return 0.0 };
-        1.0 / (0..levels_to_go).fold(cost, |below, _| 1.0 + growth * below)
     }
 }
 
@@ -55,9 +82,15 @@ pub struct Place {
     pub growth: f64,
 }
 
+impl Place {
+    pub fn outlook(&self) -> Outlook {
+        Outlook { positions: self.parcels.total() as f64, plies_left: self.remaining, growth: self.growth }
+    }
+}
+
 pub struct Descent<'a> {
     pub host: &'a Host,
-    pub bottom: Bottom,
+    pub bottom: Bottom<'a>,
     pub watch: &'a Watch,
 }
 
@@ -101,24 +134,17 @@ impl Descent<'_> {
             self.watch.advance(fraction, 0.0);
             return Ok(());
         }
-        let levels_to_go = self.bottom.levels_to_go(remaining, parcels.total());
-        if levels_to_go == 0 {
-            return finish(&place);
-        }
         let room_below = room.beside(parcels.level());
-        let allowance = if levels_to_go == 1 { room_below } else { room_below.part(UPPER_PART) };
-        let meter =
-            Meter { watch: self.watch, fraction: fraction * self.bottom.fraction_of_expansion(levels_to_go, growth) };
         loop {
-            self.watch.set_stage(format!("merging, {} to go", plies(remaining)));
+            let (levels_to_go, of_expansion) = self.bottom.ahead(&place);
+            if levels_to_go == 0 {
+                return finish(&place);
+            }
+            let allowance = if levels_to_go == 1 { room_below } else { room_below.part(UPPER_PART) };
+            let meter = Meter { watch: self.watch, fraction: fraction * of_expansion };
             let before = parcels.left();
             let next = self.host.builder(parcels.level().kind().one_ply_down(), allowance);
-            self.host.expand(parcels, &next, meter, &|worker, batch| {
-                if worker.totals.metric == Metric::Kinds {
-                    kinds::add_moves(worker, batch, remaining)?;
-                }
-                batch.iter().try_for_each(|(_, paths)| worker.totals.add(paths, remaining, &[1]))
-            })?;
+            self.expand(&place, &next, meter)?;
             let (next, taken) = (self.host.queue(next.finish()), (before - parcels.left()) as f64);
             let below = Place {
                 remaining: remaining - 1,
@@ -133,6 +159,27 @@ impl Descent<'_> {
             }
             self.descend(below, finish)?;
         }
+    }
+
+    /// Fills `next`. It stops early when the plan has come to hand out `place` itself, as when a fast card joins.
+    fn expand(&self, place: &Place, next: &LevelBuilder, meter: Meter) -> Result<(), Stop> {
+        let Place { parcels, remaining, .. } = place;
+        self.watch.set_stage(format!("merging, {} to go", plies(*remaining)));
+        let planned = Mutex::new(Instant::now());
+        self.host.expand(parcels, next, meter, &|worker, batch| {
+            if let Ok(mut planned) = planned.try_lock()
+                && planned.elapsed() > BETWEEN_PLANS
+            {
+                *planned = Instant::now();
+                if self.bottom.ahead(place).0 == 0 && parcels.left() > parcels.total() / 2 {
+                    next.close();
+                }
+            }
+            if worker.totals.metric == Metric::Kinds {
+                kinds::add_moves(worker, batch, *remaining)?;
+            }
+            batch.iter().try_for_each(|(_, paths)| worker.totals.add(paths, *remaining, &[1]))
+        })
     }
 }
 

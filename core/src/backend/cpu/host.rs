@@ -204,7 +204,7 @@ impl Host {
     }
 
     fn per_thread(&self, parcels: &ParcelQueue) -> usize {
-        usize::try_from(parcels.total()).unwrap_or(usize::MAX).div_ceil(self.pool.size())
+        usize::try_from(parcels.expected()).unwrap_or(usize::MAX).div_ceil(self.pool.size())
     }
 
     fn timed(

@@ -1,11 +1,13 @@
-//! Levels on a disk that works, fills, fails or lies, and levels that several takers share.
+//! Levels on a disk that works, fills, fails or lies, and levels that several processors share.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::sync::{Arc, Mutex};
 
-use super::{CpuBackend, SharedLevel};
-use crate::backend::{Audit, Backend, Counts, HostConfig, Metric, Query, Root, Roots, Stop, Tree, Watch};
+use super::{CpuBackend, Outlook, SharedLevel, Sharer};
+use crate::backend::{
+    Audit, Backend, Counts, HostConfig, Metric, Query, Root, Roots, Stop, Tree, Watch, for_each_root,
+};
 use crate::chess::Position;
 use crate::chess::random::Rng;
 use crate::frontier::{Disk, ParcelQueue, SideOrder};
@@ -53,22 +55,36 @@ fn ample() -> TestDisk {
     TestDisk { limit: 1 << 30, ..TestDisk::default() }
 }
 
-/// The paths to ply 5 of the start position, as a taker adds them up, and in how many parts they came.
-fn fifth_ply(backend: &CpuBackend, mut before: impl FnMut()) -> Result<(u128, usize), Stop> {
-    let (mut paths, mut parts) = (0, 0);
-    let mut add_up = |level: &SharedLevel| {
+/// Hands out the level that is so many plies from the end.
+struct At<F>(u8, F);
+
+impl<F: Fn(&SharedLevel) -> Result<(), Stop> + Sync> Sharer for At<F> {
+    fn plies_left(&self, _: Outlook) -> Option<u8> {
+        Some(self.0)
+    }
+
+    fn count(&self, level: &SharedLevel) -> Result<(), Stop> {
+        self.1(level)
+    }
+}
+
+/// The paths to ply 5 of the start position, as another processor adds them up, and in how many parts they came.
+fn fifth_ply(backend: &CpuBackend, before: impl Fn() + Sync) -> Result<(u128, usize), Stop> {
+    let found = Mutex::new((0, 0));
+    let add_up = |level: &SharedLevel| {
         before();
-        parts += 1;
-        while let Some(parcel) = level.parcels.take(5000, usize::MAX)? {
-            paths += level.trees(&parcel)?[0].1.roots.iter().map(|root| root.weight).sum::<u128>();
+        let (paths, parts) = &mut *found.lock().unwrap();
+        *parts += 1;
+        while let Some(parcel) = level.parcels().take(5000, usize::MAX)? {
+            for_each_root(&parcel, |_, root| *paths += root.weight)?;
         }
         Ok(())
     };
     let start = Tree::of(&Position::start(), 8);
     let query = Query { roots: Roots::Listed(&[&start.roots]), depth: 8, metric: Metric::Nodes };
-    let counts = backend.count_shared(query, 3, &Watch::default(), &Audit::new(false), &mut add_up)?;
+    let counts = backend.count_shared(query, &At(3, add_up), &Watch::default(), &Audit::new(false))?;
     assert_eq!(counts[0][..5], START[..5]);
-    Ok((paths, parts))
+    Ok(found.into_inner().unwrap())
 }
 
 #[test]
@@ -130,42 +146,70 @@ fn whole_levels_hold_the_published_positions_in_a_few_bytes_each() {
     assert!(level.memory() < 6 * 822_518, "{}", level.memory());
 }
 
-/// One taker counts its parcels elsewhere, one gives its parcels back, and the host has the rest.
+/// One processor counts its parcels elsewhere, one gives its parcels back, and the host has the rest.
 #[test]
-fn takers_of_any_size_share_a_level_and_miss_nothing() {
+fn parcels_of_any_size_make_up_a_level() {
     let trees = ["startpos", "position3", "position4"].map(|name| Tree::of(&fen::position(name), 5));
-    let (watch, audit, mut rng) = (Watch::default(), Audit::new(false), Rng::new(9));
-    let mut elsewhere = CpuBackend::open(&HostConfig::default()).unwrap();
-    let expected = elsewhere.count(&trees, &Watch::default(), &audit).unwrap();
-    for (merge, plies_left) in [(true, 1), (true, 3), (true, 4), (false, 3)] {
-        watch.begin_step(0.0, 1.0);
-        let mut taken = vec![vec![0; 6]; trees.len()];
-        let mut share_out = |level: &SharedLevel| {
-            let most = level.parcels.total() as usize / 8 + 1;
-            while let Some(parcel) = level.parcels.take(1 + rng.below(most), 1 + rng.below(most))? {
+    let (roots, audit) = (trees.each_ref().map(|tree| &tree.roots[..]), Audit::new(false));
+    let open = |merge| CpuBackend::open(&HostConfig { merge, ..HostConfig::default() }).unwrap();
+    let cases = [(true, 1), (true, 3), (true, 4), (false, 3), (false, 4)].map(|case| (Metric::Nodes, case));
+    for (metric, (merge, plies_left)) in cases.into_iter().chain([(Metric::Kinds, (true, 3))]) {
+        let share_out = |level: &SharedLevel| {
+            let (parcels, depth) = (level.parcels(), level.outlook().plies_left);
+            let (most, mut rng, mut elsewhere) = (parcels.total() as usize / 8 + 1, Rng::new(9), open(true));
+            while let Some(parcel) = parcels.take(1 + rng.below(most), 1 + rng.below(most))? {
                 match rng.below(3) {
-                    0 => level.parcels.give_back(parcel),
+                    0 => parcels.give_back(parcel),
                     1 => level.count_on_cpu(&ParcelQueue::from(parcel))?,
                     _ => {
-                        watch.advance(level.fraction(&parcel), 0.0);
-                        for (index, tree) in level.trees(&parcel)? {
-                            let counts = elsewhere.count(&[tree], &watch.muted(), &audit)?;
-                            let plies = taken[index][5 - usize::from(level.plies_left)..].iter_mut();
-                            plies.zip(&counts[0]).for_each(|(total, nodes)| *total += nodes);
-                        }
+                        level.progress().advance(parcel.size() as f64, 0.0);
+                        let mut trees = vec![Tree { roots: Vec::new(), depth }; trees.len()];
+                        for_each_root(&parcel, |tree, root| trees[tree].roots.push(root))?;
+                        level.add(&elsewhere.count_trees(&trees, metric, &Watch::default(), &audit)?.concat())?;
                     }
                 }
             }
             Ok(())
         };
-        let backend = CpuBackend::open(&HostConfig { merge, ..HostConfig::default() }).unwrap();
-        let roots = trees.each_ref().map(|tree| &tree.roots[..]);
-        let query = Query { roots: Roots::Listed(&roots), depth: 5, metric: Metric::Nodes };
-        let mut counts = backend.count_shared(query, plies_left, &watch, &audit, &mut share_out).unwrap();
-        counts.iter_mut().flatten().zip(taken.iter().flatten()).for_each(|(total, nodes)| *total += nodes);
-        assert_eq!(counts, expected, "{merge} {plies_left}");
+        let (query, watch) = (Query { roots: Roots::Listed(&roots), depth: 5, metric }, Watch::default());
+        let counts = open(merge).count_shared(query, &At(plies_left, share_out), &watch, &audit).unwrap();
+        assert_eq!(counts, open(true).answer(query, &Watch::default(), &audit).unwrap(), "{merge} {plies_left}");
         assert!((watch.progress().0 - 1.0).abs() < 1e-6);
     }
+}
+
+/// Wants the host's own level, until the host has begun on the one after ply 4.
+struct LateCard {
+    asked_at_ply_4: Mutex<u32>,
+    levels: Mutex<Vec<u8>>,
+}
+
+impl Sharer for LateCard {
+    fn plies_left(&self, outlook: Outlook) -> Option<u8> {
+        let mut asked = self.asked_at_ply_4.lock().unwrap();
+        *asked += u32::from(outlook.plies_left == 4);
+        (*asked > 1).then_some(4)
+    }
+
+    fn count(&self, level: &SharedLevel) -> Result<(), Stop> {
+        self.levels.lock().unwrap().push(level.outlook().plies_left);
+        while let Some(parcel) = level.parcels().take(5000, usize::MAX)? {
+            let mut counts = vec![0; usize::from(level.outlook().plies_left) + 1];
+            for_each_root(&parcel, |_, root| counts[0] += root.weight)?;
+            level.add(&counts)?;
+        }
+        Ok(())
+    }
+}
+
+#[test]
+fn a_plan_that_changes_in_mid_level_gets_the_rest_of_that_level() {
+    let backend = CpuBackend::open(&HostConfig { threads: 1, ..HostConfig::default() }).unwrap();
+    let card = LateCard { asked_at_ply_4: 0.into(), levels: Mutex::default() };
+    let kiwipete = Tree::of(&fen::position("kiwipete"), 8);
+    let query = Query { roots: Roots::Listed(&[&kiwipete.roots]), depth: 8, metric: Metric::Nodes };
+    let counts = backend.count_shared(query, &card, &Watch::default(), &Audit::new(false)).unwrap();
+    assert_eq!((counts[0][4], card.levels.into_inner().unwrap()), (4_085_603, vec![3, 4]));
 }
 
 /// Few trees with small weights are summed as rows, and the others one by one, in lists of any length.

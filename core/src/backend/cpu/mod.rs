@@ -12,7 +12,6 @@ mod leaf;
 #[cfg(test)]
 mod level_tests;
 mod merged;
-mod parcel;
 mod shared;
 pub mod simd;
 #[cfg(test)]
@@ -29,12 +28,12 @@ use std::time::Instant;
 use super::{Audit, Backend, Counts, Description, HostConfig, Identity, Profile, Query, Root, Roots, Stop, Watch};
 use crate::chess::Position;
 use budget::Budget;
-use descent::{Descent, Place, with_totals};
+pub use descent::Outlook;
+use descent::{Bottom, Descent, Place, with_totals};
 use host::{Host, Meter};
 pub use merged::PLIES as LAST_PLIES;
-pub use parcel::Litter;
-pub use shared::SharedLevel;
-use shared::{Counting, last_plies};
+use shared::{Alone, Counting};
+pub use shared::{SharedLevel, Sharer, last_plies};
 use simd::InstructionSet;
 pub use whole::{LevelSurvey, WholeLevels};
 use worker::WorkerPool;
@@ -62,9 +61,21 @@ impl CpuBackend {
 
     pub fn with_instructions(config: &HostConfig, set: &InstructionSet) -> Result<CpuBackend, Stop> {
         let started = Instant::now();
+        let budget = Budget::new(config.memory, config.threads);
+        if budget.threads < config.threads {
+            log::info!(
+                "{} MiB hold the tables of {} of the {}",
+                config.memory >> 20,
+                budget.threads,
+                threads_in_words(config.threads)
+            );
+        }
         let host = Host {
-            pool: WorkerPool::new(config.thread_pool()?, &set.kernels),
-            budget: Budget::new(config.memory, config.threads),
+            pool: WorkerPool::new(
+                HostConfig { threads: budget.threads, ..config.clone() }.thread_pool()?,
+                &set.kernels,
+            ),
+            budget,
             disk: config.disk.clone(),
             stages: Default::default(),
         };
@@ -74,6 +85,10 @@ impl CpuBackend {
             merge: config.merge,
             startup_seconds: started.elapsed().as_secs_f64(),
         })
+    }
+
+    pub fn threads(&self) -> usize {
+        self.host.pool.size()
     }
 
     /// The number of distinct positions at each of `plies` below `root`.
@@ -92,26 +107,24 @@ impl CpuBackend {
         WholeLevels { host: &self.host, watch }
     }
 
-    /// Merges the trees down to `plies_left` from the end, and has `share_out` see to each such level:
-    /// there are several for many trees, or when memory and disk end. Without merging, the level is the first that
-    /// is large enough to share. Trees too shallow to be stored are counted here, with no call.
-    ///
-    /// The counts are those of the plies above the levels, and all that was counted on the CPU.
+    /// Merges the trees down to the level that `sharer` wants, and has it see to that. There are several such levels
+    /// for many trees, or when memory and disk end.
     pub fn count_shared(
         &self,
         Query { roots, depth, metric }: Query,
-        plies_left: u8,
+        sharer: &dyn Sharer,
         watch: &Watch,
         audit: &Audit,
-        share_out: &mut dyn FnMut(&SharedLevel) -> Result<(), Stop>,
     ) -> Result<Vec<Counts>, Stop> {
         let (host, merge) = (&self.host, self.merge);
         let counting = Counting { host, merge, metric, watch, audit };
-        let descent = Descent { host, bottom: counting.bottom(plies_left), watch };
+        let plan = |outlook| counting.bottom(sharer.plies_left(outlook));
+        let descent = Descent { host, bottom: Bottom::Planned(&plan), watch };
+        let mut finish = |place: &Place| sharer.count(&SharedLevel::new(counting, place));
+        let is_shallow = depth <= last_plies(metric);
         let unpacked;
         let trees: Vec<&[Root]> = match roots {
-            Roots::Stored(level) if merge && depth >= last_plies(metric) => {
-                let mut finish = |place: &Place| share_out(&SharedLevel::new(counting, place, 0));
+            Roots::Stored(level) if depth > 0 && (merge || is_shallow) => {
                 let descend = || descent.run_from(level.clone(), depth, host.room(), 1.0, &mut finish);
                 return with_totals(host, roots.trees(), depth, metric, descend);
             }
@@ -122,17 +135,16 @@ impl CpuBackend {
             Roots::Listed(trees) => trees.to_vec(),
         };
         let size = |trees: &[&[Root]]| trees.iter().map(|roots| roots.len()).sum::<usize>() as f64;
-        let is_shallow = depth <= last_plies(metric);
+        let at_once = if is_shallow { SHALLOW_TREES_AT_ONCE } else { TREES_AT_ONCE };
         let mut results = Vec::with_capacity(trees.len());
-        for batch in trees.chunks(if is_shallow { SHALLOW_TREES_AT_ONCE } else { TREES_AT_ONCE }) {
-            let (first_tree, fraction) = (results.len(), size(batch) / size(&trees).max(1.0));
+        for batch in trees.chunks(at_once.min(host.budget.trees(metric.columns(depth)))) {
+            let fraction = size(batch) / size(&trees).max(1.0);
             let has_groups = depth == last_plies(metric) && batch.iter().any(|roots| roots.len() > 1);
             results.extend(with_totals(host, batch.len(), depth, metric, || {
-                if is_shallow && !has_groups {
+                if depth == 0 || is_shallow && !has_groups && sharer.host_counts() {
                     let meter = Meter { watch, fraction };
                     return counting.with_last_plies(depth, |last| host.finish_roots(batch, depth, last, meter));
                 }
-                let mut finish = |place: &Place| share_out(&SharedLevel::new(counting, place, first_tree));
                 descent.run(batch, depth, merge, host.room(), fraction, &mut finish)
             })?);
         }
@@ -147,9 +159,11 @@ impl Backend for CpuBackend {
     }
 
     fn answer(&mut self, query: Query, watch: &Watch, audit: &Audit) -> Result<Vec<Counts>, Stop> {
-        self.count_shared(query, last_plies(query.metric), watch, audit, &mut |level| {
-            level.count_on_cpu(&level.parcels)
-        })
+        self.count_shared(query, &Alone, watch, audit)
+    }
+
+    fn uses_cpu_backend(&self) -> bool {
+        true
     }
 
     fn profile(&self) -> Profile {

@@ -1,14 +1,12 @@
 //! A last level that the host's threads and other processors count together.
 
-use super::descent::{Bottom, Descent, Place, plies};
+use super::descent::{Bottom, Descent, Outlook, Place, plies};
 use super::host::{Host, LastPlies, Meter};
 use super::kinds::{self, Kinds};
 use super::merged::{self, Merged};
-use super::parcel::Litter;
 use super::walk::{self, Walk};
-use crate::backend::query::for_each_root;
-use crate::backend::{Audit, Metric, Stop, Tree, Watch};
-use crate::frontier::{Parcel, ParcelQueue};
+use crate::backend::{Audit, Metric, Stop, Watch};
+use crate::frontier::ParcelQueue;
 
 /// Finishing a position three plies from the end, over expanding one.
 const COST_OF_THREE_PLIES: f64 = 2.5;
@@ -36,17 +34,16 @@ pub struct Counting<'a> {
 }
 
 impl Counting<'_> {
-    /// For a last level that is `plies` from the end.
-    pub fn bottom(&self, plies: u8) -> Bottom {
+    /// For a last level that is `plies` from the end, or else the one that suits the host alone.
+    pub fn bottom(&self, plies: Option<u8>) -> Bottom<'static> {
+        let own = last_plies(self.metric);
         let cost = match self.metric {
-            _ if !self.merge => return walk::bottom(self.host.pool.size(), plies),
+            _ if !self.merge && plies.is_none() => return walk::bottom(self.host.pool.size(), own),
             Metric::Nodes => COST_OF_THREE_PLIES,
             Metric::Kinds => COST_OF_STATISTICS,
         };
-        Bottom::PliesLeft {
-            plies,
-            cost: cost * COST_OF_A_PLY.powi(i32::from(plies) - i32::from(last_plies(self.metric))),
-        }
+        let plies = plies.unwrap_or(own);
+        Bottom::PliesLeft { plies, cost: cost * COST_OF_A_PLY.powi(i32::from(plies) - i32::from(own)) }
     }
 
     /// Calls `finish` with what suits positions that are `remaining` plies from the end.
@@ -60,62 +57,90 @@ impl Counting<'_> {
     }
 }
 
-/// Takers share it by taking from `parcels`, each as much at a time as suits its speed.
+/// What shares the host's last levels with other processors.
+pub trait Sharer: Sync {
+    /// How far from the end the level should be that is handed out; none for the one that suits the host alone.
+    fn plies_left(&self, outlook: Outlook) -> Option<u8>;
+
+    /// Sees to it that all the parcels of `level` are counted.
+    fn count(&self, level: &SharedLevel) -> Result<(), Stop>;
+
+    /// Whether the host may count trees that are too shallow to repay storing them.
+    fn host_counts(&self) -> bool {
+        true
+    }
+}
+
+/// The host's threads take it all.
+pub struct Alone;
+
+impl Sharer for Alone {
+    fn plies_left(&self, _: Outlook) -> Option<u8> {
+        None
+    }
+
+    fn count(&self, level: &SharedLevel) -> Result<(), Stop> {
+        level.count_on_cpu(level.parcels())
+    }
+}
+
+/// Processors share it by taking parcels, each as much at a time as suits its speed.
 pub struct SharedLevel<'a> {
-    pub parcels: ParcelQueue,
-    pub plies_left: u8,
     counting: Counting<'a>,
     place: &'a Place,
-    /// Where the level's trees begin in the caller's list.
-    first_tree: usize,
 }
 
 impl<'a> SharedLevel<'a> {
-    pub(super) fn new(counting: Counting<'a>, place: &'a Place, first_tree: usize) -> SharedLevel<'a> {
+    pub(super) fn new(counting: Counting<'a>, place: &'a Place) -> SharedLevel<'a> {
         counting.watch.set_stage(format!("counting the last {}", plies(place.remaining)));
-        SharedLevel { parcels: place.parcels.clone(), plies_left: place.remaining, counting, place, first_tree }
+        SharedLevel { counting, place }
+    }
+
+    pub fn parcels(&self) -> &ParcelQueue {
+        &self.place.parcels
+    }
+
+    pub fn outlook(&self) -> Outlook {
+        self.place.outlook()
+    }
+
+    /// Whether the host stores more levels to count a part of it.
+    pub fn has_levels_below(&self) -> bool {
+        self.counting.merge && self.place.remaining > last_plies(self.counting.metric)
+    }
+
+    /// A watch that is advanced by the sizes of parcels.
+    pub fn progress(&self) -> Watch {
+        self.counting.watch.part(self.fraction_of(1))
     }
 
     /// Has the host's threads count `parcels` until none are left, and report their progress. That is
-    /// the level's own queue or, with merging and more than three plies left, one parcel of it.
+    /// the level's own queue or, if it has levels below, one parcel of it.
     pub fn count_on_cpu(&self, parcels: &ParcelQueue) -> Result<(), Stop> {
-        let Counting { host, watch, merge, metric, .. } = self.counting;
+        let Counting { host, watch, .. } = self.counting;
         let mut finish = |place: &Place| {
             let meter = Meter { watch, fraction: place.fraction };
             self.counting
                 .with_last_plies(place.remaining, |last| host.finish(&place.parcels, place.remaining, last, meter))
         };
-        let place =
-            Place { parcels: parcels.clone(), fraction: self.fraction_of(parcels.total()), ..self.place.clone() };
-        if !merge || place.remaining <= last_plies(metric) {
+        let fraction = self.fraction_of(parcels.total());
+        let place = Place { parcels: parcels.clone(), fraction, ..self.place.clone() };
+        if !self.has_levels_below() {
             return finish(&place);
         }
         // The shared level stays, though this part of it is done with.
         let place = Place { room: place.room.beside(parcels.level()), ..place };
-        Descent { host, bottom: self.counting.bottom(last_plies(metric)), watch }.descend(place, &mut finish)
+        Descent { host, bottom: self.counting.bottom(None), watch }.descend(place, &mut finish)
     }
 
-    /// A parcel as trees of `plies_left` plies, each with its index in the caller's list.
-    pub fn trees(&self, parcel: &Parcel) -> Result<Vec<(usize, Tree)>, Stop> {
-        let mut trees = vec![Tree { roots: Vec::new(), depth: self.plies_left }; self.parcels.level().kind().trees];
-        for_each_root(parcel, |tree, root| trees[tree].roots.push(root))?;
-        Ok((self.first_tree..).zip(trees).filter(|(_, tree)| !tree.roots.is_empty()).collect())
-    }
-
-    /// The fraction of the watch's step that a parcel stands for.
-    pub fn fraction(&self, parcel: &Parcel) -> f64 {
-        self.fraction_of(parcel.size() as u64)
-    }
-
-    /// Adds the counts of `parcel` to the totals, and makes it the next part of a level that has three plies left.
-    pub fn turn_over(&self, parcel: &mut Litter) -> Result<(), Stop> {
-        let Counting { host, watch, .. } = self.counting;
-        debug_assert_eq!(self.plies_left, merged::PLIES);
-        watch.advance(self.fraction_of(parcel.size), parcel.add_to_totals(host)?);
-        parcel.refill(host, &self.parcels)
+    /// Adds what other processors have counted: for each of the level's trees, its columns from this ply on.
+    pub fn add(&self, counts: &[u128]) -> Result<(), Stop> {
+        let totals = &mut self.counting.host.pool.first_worker().totals;
+        let by_tree = counts.chunks(self.counting.metric.columns(self.place.remaining));
+        by_tree.enumerate().try_for_each(|(tree, counts)| totals.add_last(tree, counts))
     }
 
     fn fraction_of(&self, size: u64) -> f64 {
-        self.place.fraction * size as f64 / self.parcels.total() as f64
+        self.place.fraction * size as f64 / self.parcels().total() as f64
     }
 }

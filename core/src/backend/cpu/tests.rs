@@ -82,6 +82,17 @@ fn counts_pass_2_to_the_64_and_never_wrap() {
 }
 
 #[test]
+fn little_memory_costs_threads_before_it_costs_merging() {
+    let kings = [Tree::of(&fen::position(BARE_KINGS), 40)];
+    let expected = count(&mut CpuBackend::open(&HostConfig::default()).unwrap(), &kings).unwrap();
+    for (memory, most_threads) in [(16 << 20, 8), (1, 1)] {
+        let mut backend = CpuBackend::open(&HostConfig { memory, threads: 64, ..HostConfig::default() }).unwrap();
+        assert!(backend.threads() <= most_threads);
+        assert_eq!(count(&mut backend, &kings).unwrap(), expected);
+    }
+}
+
+#[test]
 fn an_interrupted_count_gives_no_total() {
     let watch = Watch::default();
     watch.interrupt();

@@ -76,6 +76,13 @@ impl Totals {
         })
     }
 
+    /// Adds the last columns of a tree.
+    pub fn add_last(&mut self, tree: usize, counts: &[u128]) -> Result<(), Stop> {
+        let end = (tree + 1) * (self.depth + 1) * self.metric.width();
+        let mut columns = self.nodes[end - counts.len()..end].iter_mut().zip(counts);
+        columns.try_for_each(|(total, &count)| add_weighted(total, 1, count))
+    }
+
     pub fn absorb(&mut self, other: &Totals) -> Result<(), Stop> {
         self.nodes.iter_mut().zip(&other.nodes).try_for_each(|(total, &nodes)| add_weighted(total, 1, nodes))
     }

@@ -19,7 +19,7 @@ pub struct Walk<'a> {
 }
 
 /// The first level that gives each of `threads` enough to do, or else the one `plies` from the end.
-pub fn bottom(threads: usize, plies: u8) -> Bottom {
+pub fn bottom(threads: usize, plies: u8) -> Bottom<'static> {
     Bottom::Size { positions: (threads * NODES_PER_THREAD) as u64, plies }
 }
 

@@ -34,7 +34,9 @@ impl Blocks {
     pub fn receive(&mut self, reports: impl Iterator<Item = u32>) {
         for (children, block) in reports.zip(std::iter::from_fn(|| self.awaited.pop_front())) {
             self.reported = (self.reported.0 + 1, self.reported.1 + u64::from(children));
-            self.measured.extend((children > 0).then_some(Chunk { children, ..block }));
+            if children > 0 {
+                self.measured.push_back(Chunk { children, ..block });
+            }
         }
     }
 
@@ -58,11 +60,6 @@ impl Blocks {
         self.measured.is_empty()
     }
 
-    /// The shard and the index of the first parent that is left.
-    pub fn next_parent(&self) -> Option<(usize, u32)> {
-        self.measured.front().map(|block| (block.shard, block.parents.start))
-    }
-
     /// Of the blocks that are left.
     pub fn children(&self) -> u64 {
         self.measured.iter().map(|block| u64::from(block.children)).sum()
@@ -83,26 +80,5 @@ impl Blocks {
             chunk.children += block.children;
         }
         Some(chunk)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn chunks_fit_their_room_and_stay_in_one_shard() {
-        let mut blocks = Blocks::new([9, 0, 2].into_iter(), 1);
-        blocks.receive([10, 0].into_iter());
-        assert!(!blocks.can_begin());
-        blocks.receive([20].into_iter());
-        assert!(blocks.can_begin() && !blocks.is_measured() && blocks.all_children() == 60);
-        blocks.receive([30, 5, 7].into_iter());
-        assert!(blocks.is_measured() && blocks.children() == 72 && blocks.all_children() == 72);
-        assert_eq!(blocks.take(9), None);
-        assert_eq!(blocks.take(59), Some(Chunk { shard: 0, parents: 0..6, children: 30 }));
-        assert_eq!(blocks.take(99), Some(Chunk { shard: 0, parents: 6..9, children: 35 }));
-        assert_eq!(blocks.take(99), Some(Chunk { shard: 2, parents: 0..2, children: 7 }));
-        assert!(blocks.is_empty());
     }
 }

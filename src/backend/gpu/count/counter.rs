@@ -2,20 +2,19 @@
 
 use std::sync::Arc;
 
-use super::checkpoint::Checkpoint;
 use super::clock::{Elapsed, Stopwatch};
-use super::executor::{Executor, Request};
+use super::executor::{Assignment, Executor};
 use super::kernels::{Kernels, Stage};
+use super::plies::Plies;
 use super::pool::Pool;
 use super::recorder::Recorder;
 use super::sizes::Sizes;
-use super::totals::Totals;
-use super::{each, traversal};
+use super::totals::DeviceTotals;
+use super::traversal;
 use crate::backend::{Profile, Stop};
-use crate::frontier::Packed;
-use crate::gpu::Device;
+use crate::gpu::{Device, Staging};
 
-/// After any error it must not be used again.
+/// After any error but an overflow, it must not be used again.
 pub struct DeviceCounter {
     pub device: Device,
     kernels: Arc<Kernels>,
@@ -26,71 +25,43 @@ pub struct DeviceCounter {
 impl DeviceCounter {
     pub fn new(device: Device, memory: u64) -> Result<DeviceCounter, Stop> {
         let kernels = Arc::new(Kernels::new(&device));
-        let (recorder, pool) =
-            (Recorder::new(&device, &kernels)?, Pool::new(&device, &kernels, device.affordable(memory)));
+        let (recorder, pool) = (Recorder::new(&device, &kernels)?, Pool::new(&device, &kernels, memory));
         Ok(DeviceCounter { device, kernels, recorder, pool })
     }
 
-    /// For each tree: its nodes from ply 1 on, or its columns of statistics. After a failure, the watch's progress is
-    /// that of `checkpoint`.
+    /// For each of the `trees`, its columns from ply 0 on. It leaves `roots` empty.
     pub fn count(
         &mut self,
-        request: Request,
-        checkpoint: &mut Checkpoint,
+        assignment: Assignment,
+        roots: &mut Staging<2>,
+        trees: usize,
         profile: &mut Profile,
-    ) -> Result<Vec<Vec<u128>>, Stop> {
-        self.execute(request, profile, |executor| {
-            executor.reported = checkpoint.done;
-            let outcome = traversal::count(executor, checkpoint);
-            if let Err(Stop::Device(_)) = outcome {
-                request.watch.advance(checkpoint.done - executor.reported, 0.0);
-            }
-            outcome
-        })
-    }
-
-    /// The moves and the replies of each position.
-    pub fn count_each(
-        &mut self,
-        request: Request,
-        positions: &[Packed],
-        profile: &mut Profile,
-    ) -> Result<Vec<[u32; 2]>, Stop> {
-        self.execute(request, profile, |executor| each::count(executor, positions))
-    }
-
-    fn execute<T>(
-        &mut self,
-        request: Request,
-        profile: &mut Profile,
-        work: impl FnOnce(&mut Executor) -> Result<T, Stop>,
-    ) -> Result<T, Stop> {
+    ) -> Result<Vec<u128>, Stop> {
         let stopwatch = Stopwatch::start();
         let DeviceCounter { device, kernels, recorder, pool } = self;
-        let mut executor = Executor {
-            request,
-            sizes: Sizes::on(device, pool.budget, request.piece.last_ply() + 1)?,
-            totals: Totals::new(device, request.piece)?,
-            device,
-            recorder,
-            pool,
-            reported: 0.0,
-            submissions: 0,
-            auditing: Elapsed::default(),
-        };
-        let outcome = std::thread::scope(|scope| {
+        let (plies, method) = (Plies::of(assignment.order, trees, roots.rows()), assignment.method);
+        pool.recover();
+        let sizes = Sizes::on(device, pool.budget, plies.last + 1)?;
+        let totals = DeviceTotals::new(device, assignment.order, plies, trees, pool.budget)?;
+        let auditing = Elapsed::default();
+        let mut executor = Executor { assignment, plies, device, recorder, pool, sizes, totals, auditing };
+        roots.seal();
+        let counted = std::thread::scope(|scope| {
             // Later stages compile while the earlier ones run.
-            let (stages, kernels) =
-                (later_stages(&request).map(|stage| (stage, request.workgroup_size(stage))), &*kernels);
-            for (stage, size) in stages.filter(|&(stage, size)| !kernels.is_ready(stage, size)) {
+            let kernels = &*kernels;
+            for stage in later_stages(&assignment, plies).filter(|&stage| !kernels.is_ready(stage, method)) {
                 // Without a thread, the stage is compiled when it is reached.
-                let _ = std::thread::Builder::new().spawn_scoped(scope, move || kernels.get(stage, size).map(drop));
+                let _ = std::thread::Builder::new().spawn_scoped(scope, move || kernels.get(stage, method).map(drop));
             }
-            work(&mut executor)
+            traversal::count(&mut executor, roots)
         });
         let auditing = executor.auditing;
+        let counts = counted.and_then(|totals| {
+            roots.reopen()?;
+            executor.totals.results(&totals, device)
+        });
         self.account(stopwatch.read(), auditing, profile);
-        outcome
+        counts
     }
 
     fn account(&mut self, whole: Elapsed, mut aside: Elapsed, profile: &mut Profile) {
@@ -107,15 +78,15 @@ impl DeviceCounter {
     }
 }
 
-fn later_stages(request: &Request) -> impl Iterator<Item = Stage> + use<> {
-    let expands = request.piece.last_ply() > 0;
-    let merges = expands && request.merge && request.piece.transposes_at(request.piece.last_ply());
+fn later_stages(assignment: &Assignment, plies: Plies) -> impl Iterator<Item = Stage> + use<> {
+    let expands = plies.last > 0;
+    let merges = expands && plies.is_merged(plies.last);
     let needed = [
-        (request.last_stage(), expands),
+        (assignment.last_stage(), expands),
         (Stage::Expand, expands),
         (Stage::Claim, merges),
         (Stage::Commit, merges),
-        (Stage::Gather, request.piece.merges_trees),
+        (Stage::Gather, plies.is_common(plies.last)),
     ];
     needed.into_iter().filter_map(|(stage, is_needed)| is_needed.then_some(stage))
 }

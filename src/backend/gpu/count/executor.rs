@@ -1,65 +1,57 @@
-//! Running the stages of one assignment, and passing on progress and samples as they come.
+//! Running the stages of one assignment, and passing on samples as they come.
 
-use super::assignment::{Assignment, Metric};
 use super::clock::{Elapsed, Stopwatch};
 use super::kernels::Stage;
 use super::method::Method;
-use super::pool::Pool;
+use super::plies::Plies;
+use super::pool::{Pool, Shard, ShardSize};
 use super::recorder::{Recorder, Task};
 use super::samples;
 use super::sizes::Sizes;
-use super::totals::Totals;
-use crate::backend::{Audit, Stop, Watch};
-use crate::gpu::{Device, WORKGROUP_SIZE};
+use super::totals::DeviceTotals;
+use crate::backend::device::Order;
+use crate::backend::{Audit, Metric, Stop, Watch};
+use crate::gpu::Device;
 
-/// What to count, how, and where progress and samples go.
+/// Old buffers up to this size may outlive the making of new ones, so that the device need not run dry.
+const MOST_OVERLAP_BYTES: u64 = 16 << 20;
+
+/// What to count, how, what interrupts it, and where samples go.
 #[derive(Clone, Copy)]
-pub struct Request<'a> {
-    pub piece: &'a Assignment<'a>,
-    pub merge: bool,
+pub struct Assignment<'a> {
+    pub order: Order,
     pub method: Method,
     pub watch: &'a Watch,
     pub audit: &'a Audit,
 }
 
-impl Request<'_> {
+impl Assignment<'_> {
     pub fn last_stage(&self) -> Stage {
-        match (self.piece.metric, self.method.by_tables) {
+        match (self.order.metric, self.method.by_tables) {
             (Metric::Kinds, _) => Stage::Kinds,
             (Metric::Nodes, true) => Stage::LeafByTables,
             (Metric::Nodes, false) => Stage::LeafByFills,
         }
     }
-
-    pub fn workgroup_size(&self, stage: Stage) -> u32 {
-        if matches!(stage, Stage::LeafByFills | Stage::LeafByTables) {
-            self.method.workgroup_size
-        } else {
-            WORKGROUP_SIZE
-        }
-    }
 }
 
 pub struct Executor<'a> {
-    pub request: Request<'a>,
+    pub assignment: Assignment<'a>,
+    pub plies: Plies,
     pub device: &'a Device,
     pub recorder: &'a mut Recorder,
     pub pool: &'a mut Pool,
     pub sizes: Sizes,
-    pub totals: Totals,
-    /// The share that the watch has been told of, and the submissions that have finished.
-    pub reported: f64,
-    pub submissions: u32,
+    pub totals: DeviceTotals,
     pub auditing: Elapsed,
 }
 
 impl Executor<'_> {
     /// Records all of `task`.
     pub fn run(&mut self, mut task: Task) -> Result<(), Stop> {
-        let workgroup_size = self.request.workgroup_size(task.stage);
         while !task.items.is_empty() {
-            self.recorder.dispatch(&mut task, workgroup_size)?;
-            self.report_progress()?;
+            self.recorder.dispatch(&mut task, self.assignment.method)?;
+            self.audit()?;
         }
         Ok(())
     }
@@ -67,7 +59,7 @@ impl Executor<'_> {
     /// Waits for one submission; false if there was none.
     pub fn wait_for_oldest(&mut self) -> Result<bool, Stop> {
         let has_waited = self.recorder.wait_for_oldest()?;
-        self.report_progress().map(|()| has_waited)
+        self.audit().map(|()| has_waited)
     }
 
     /// Waits for all the work so far.
@@ -76,18 +68,38 @@ impl Executor<'_> {
         Ok(())
     }
 
-    /// It also notices an interrupt.
-    fn report_progress(&mut self) -> Result<(), Stop> {
-        let Request { piece, watch, audit, .. } = self.request;
-        let completed = std::mem::take(&mut self.recorder.completed);
-        self.submissions += completed.submissions;
-        if completed.share > 0.0 || completed.nodes > 0.0 {
-            watch.advance(completed.share, completed.nodes);
-            self.reported += completed.share;
+    /// An empty shard of each size.
+    pub fn take(&mut self, sizes: &[ShardSize]) -> Result<Vec<Shard>, Stop> {
+        self.try_take(sizes)?.ok_or_else(|| self.device.failure("cannot allocate a level; lower --memory"))
+    }
+
+    /// None if the device has no memory for them. The pool then offers less.
+    pub fn try_take(&mut self, sizes: &[ShardSize]) -> Result<Option<Vec<Shard>>, Stop> {
+        // A buffer is only freed when no submission has it any more.
+        let old = self.pool.in_the_way_of(sizes);
+        if old.iter().map(|shard| shard.size.bytes()).sum::<u64>() > MOST_OVERLAP_BYTES {
+            self.wait_for_all()?;
         }
-        if !completed.samples.is_empty() && audit.is_due() {
+        drop(old);
+        if let Some(shards) = self.pool.take(sizes) {
+            return Ok(Some(shards));
+        }
+        self.wait_for_all()?;
+        self.pool.free_idle();
+        let shards = self.pool.take(sizes);
+        if shards.is_none() {
+            self.pool.shrink(sizes);
+        }
+        self.device.check().map(|()| shards)
+    }
+
+    /// It also notices an interrupt.
+    fn audit(&mut self) -> Result<(), Stop> {
+        let Assignment { order, watch, audit, .. } = self.assignment;
+        let samples = std::mem::take(&mut self.recorder.samples);
+        if !samples.is_empty() && audit.is_due() {
             let stopwatch = Stopwatch::start();
-            samples::audit(&completed.samples, piece.metric, audit, self.device)?;
+            samples::audit(&samples, order.metric, audit, self.device)?;
             self.auditing += stopwatch.read();
         }
         watch.check()

@@ -10,18 +10,16 @@ use crate::backend::Stop;
 impl Executor<'_> {
     /// Adds the counts below each node of `level` to those of its `parents`, or to the totals of their trees.
     pub fn gather(&mut self, level: &DeviceLevel, parents: &DeviceLevel) -> Result<(), Stop> {
-        let children_are_last = (level.ply == self.request.piece.last_ply()).into();
+        let children_are_last = (level.ply == self.plies.last).into();
         for Origin { chunk, routes } in &level.origins {
-            let shards = if routes.is_some() { level.shards.len() as u32 } else { 0 };
             for (shard, children) in (0..).zip(&level.shards) {
-                let routed = routes.as_ref().map(|routes| self.pool.with_routes(children, routes));
+                let routed = self.pool.with_routes(children, routes);
                 self.run(Task {
                     stage: Stage::Gather,
                     source: &parents.shards[chunk.shard],
-                    target: Some(routed.as_ref().unwrap_or(children)),
+                    target: Some(&routed),
                     items: chunk.parents.clone(),
-                    params: Params { shard, shards, children_are_last, ..self.totals.gathering_params(parents.ply) },
-                    share_each: 0.0,
+                    params: Params { shard, children_are_last, ..self.totals.gathering_params(parents.ply) },
                 })?;
             }
         }

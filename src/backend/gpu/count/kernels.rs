@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use super::layout::CONSTANTS;
-use super::method::WORKGROUP_SIZES;
+use super::method::Method;
 use super::tables::Tables;
 use crate::backend::Stop;
 use crate::gpu::{Access, Device, shader_source, storage};
@@ -13,6 +13,7 @@ use crate::gpu::{Access, Device, shader_source, storage};
 pub enum Stage {
     Measure,
     Expand,
+    Route,
     Claim,
     Commit,
     Gather,
@@ -22,9 +23,9 @@ pub enum Stage {
 }
 
 impl Stage {
-    pub const ALL: [Stage; 8] = {
+    pub const ALL: [Stage; 9] = {
         use Stage::*;
-        [Measure, Expand, Claim, Commit, Gather, LeafByFills, LeafByTables, Kinds]
+        [Measure, Expand, Route, Claim, Commit, Gather, LeafByFills, LeafByTables, Kinds]
     };
 
     /// The name of its entry point.
@@ -32,6 +33,7 @@ impl Stage {
         match self {
             Stage::Measure => "measure",
             Stage::Expand => "expand",
+            Stage::Route => "route",
             Stage::Claim => "claim",
             Stage::Commit => "commit",
             Stage::Gather => "gather",
@@ -43,37 +45,44 @@ impl Stage {
     /// The whole module, specialised for hardware or for a software driver.
     #[cfg(any(test, feature = "internals"))]
     pub fn source(self, for_hardware: bool) -> String {
-        self.sized_source(for_hardware, WORKGROUP_SIZES[0])
+        self.source_for(for_hardware, Method::PLAIN)
     }
 
-    fn sized_source(self, for_hardware: bool, workgroup_size: u32) -> String {
+    pub fn source_for(self, for_hardware: bool, method: Method) -> String {
         let file = match self {
             Stage::Measure => "frontier/measure",
             Stage::Expand => "frontier/expand",
-            Stage::Claim | Stage::Commit => "frontier/merge",
+            Stage::Route | Stage::Claim | Stage::Commit => "frontier/merge",
             Stage::Gather => "frontier/gather",
             Stage::LeafByFills => "leaf/fills",
             Stage::LeafByTables => "leaf/tables",
             Stage::Kinds => "leaf/kinds",
         };
-        let constants =
-            [&CONSTANTS[..], &[("HARDWARE", u32::from(for_hardware)), ("WORKGROUP_SIZE", workgroup_size)]].concat();
-        shader_source(&constants, &format!("#import {file}"))
+        let Method { workgroup_size, list_in_workgroup, .. } = self.shape(method);
+        let (space, lanes) = if list_in_workgroup { ("workgroup", workgroup_size) } else { ("private", 1) };
+        let own = [("HARDWARE", u32::from(for_hardware)), ("WORKGROUP_SIZE", workgroup_size), ("LIST_LANES", lanes)];
+        let list =
+            if self.is_leaf() { format!("var<{space}> list_words: array<u32, LIST_WORDS>;") } else { String::new() };
+        shader_source(&[&CONSTANTS[..], &own].concat(), &format!("#import {file}\n{list}"))
+    }
+
+    /// Only the leaf follows the method.
+    pub(super) fn shape(self, method: Method) -> Method {
+        if self.is_leaf() { method } else { Method::PLAIN }
+    }
+
+    fn is_leaf(self) -> bool {
+        matches!(self, Stage::LeafByFills | Stage::LeafByTables)
     }
 
     /// About what an item costs at worst, where a node of the last level costs 1.
     pub(super) fn cost(self) -> f64 {
         match self {
             Stage::Measure => 0.2,
-            Stage::LeafByFills | Stage::LeafByTables => 1.0,
+            Stage::Route | Stage::LeafByFills | Stage::LeafByTables => 1.0,
             Stage::Expand | Stage::Gather | Stage::Kinds => 4.0,
             Stage::Claim | Stage::Commit => 10.0,
         }
-    }
-
-    /// Whether an invocation can take a run of items, and not just one.
-    pub(super) fn takes_runs(self) -> bool {
-        !matches!(self, Stage::Claim | Stage::Commit | Stage::Gather | Stage::Kinds)
     }
 }
 
@@ -87,7 +96,7 @@ pub struct Kernels {
     pub shard: wgpu::BindGroupLayout,
     tables_layout: wgpu::BindGroupLayout,
     tables: OnceLock<Result<wgpu::BindGroup, Stop>>,
-    pipelines: [[Compiled; WORKGROUP_SIZES.len()]; Stage::ALL.len()],
+    pipelines: [[Compiled; Method::SHAPES.len()]; Stage::ALL.len()],
 }
 
 impl Kernels {
@@ -104,16 +113,13 @@ impl Kernels {
         }
     }
 
-    pub fn is_ready(&self, stage: Stage, workgroup_size: u32) -> bool {
-        self.slot(stage, workgroup_size).get().is_some()
+    pub fn is_ready(&self, stage: Stage, method: Method) -> bool {
+        self.slot(stage, method).get().is_some()
     }
 
     /// Compiles the stage, or waits for the thread that is doing so.
-    pub fn get(&self, stage: Stage, workgroup_size: u32) -> Result<&wgpu::ComputePipeline, Stop> {
-        self.slot(stage, workgroup_size)
-            .get_or_init(|| self.compile(stage, workgroup_size))
-            .as_ref()
-            .map_err(Stop::clone)
+    pub fn get(&self, stage: Stage, method: Method) -> Result<&wgpu::ComputePipeline, Stop> {
+        self.slot(stage, method).get_or_init(|| self.compile(stage, method)).as_ref().map_err(Stop::clone)
     }
 
     /// Group 2 of the leaf that counts by tables.
@@ -125,17 +131,17 @@ impl Kernels {
         self.tables.get_or_init(upload).as_ref().map_err(Stop::clone)
     }
 
-    fn slot(&self, stage: Stage, workgroup_size: u32) -> &Compiled {
-        &self.pipelines[stage as usize][WORKGROUP_SIZES.iter().position(|&size| size == workgroup_size).unwrap_or(0)]
+    fn slot(&self, stage: Stage, method: Method) -> &Compiled {
+        &self.pipelines[stage as usize][stage.shape(method).shape().unwrap_or(0)]
     }
 
-    fn compile(&self, stage: Stage, workgroup_size: u32) -> Result<wgpu::ComputePipeline, Stop> {
+    fn compile(&self, stage: Stage, method: Method) -> Result<wgpu::ComputePipeline, Stop> {
         let layouts: &[_] = match stage {
             Stage::Expand | Stage::Claim | Stage::Commit | Stage::Gather => &[&self.common, &self.shard, &self.shard],
             Stage::LeafByTables => &[&self.common, &self.shard, &self.tables_layout],
-            Stage::Measure | Stage::LeafByFills | Stage::Kinds => &[&self.common, &self.shard],
+            Stage::Measure | Stage::Route | Stage::LeafByFills | Stage::Kinds => &[&self.common, &self.shard],
         };
-        let source = stage.sized_source(!self.device.identity.is_software(), workgroup_size);
+        let source = stage.source_for(!self.device.identity.is_software(), method);
         self.device.compile_with(&source, stage.name(), layouts)
     }
 }

@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::backend::device::Label;
 use crate::frontier::Packed;
 
 /// A power of two that no position has more moves than.
@@ -11,18 +12,18 @@ pub const SAMPLES: usize = 32;
 pub const BLOCKS: usize = 2048;
 pub const SLOT_BITS: u32 = 26;
 pub const BUNDLE: u32 = 32;
-pub const LIMB_BITS: u32 = 3;
-pub const LIMBS: usize = 4;
+pub const BUNDLE_WORDS: u32 = 8;
 
-pub const CONSTANTS: [(&str, u32); 9] = [
+pub const CONSTANTS: [(&str, u32); 10] = [
     ("MOST_MOVES", MOST_MOVES),
     ("MAX_SHARDS", MAX_SHARDS as u32),
     ("SAMPLES", SAMPLES as u32),
     ("BLOCKS", BLOCKS as u32),
     ("SLOT_BITS", SLOT_BITS),
     ("BUNDLE", BUNDLE),
-    ("LIMB_BITS", LIMB_BITS),
-    ("LIMBS", LIMBS as u32),
+    ("BUNDLE_WORDS", BUNDLE_WORDS),
+    ("LIMB_BITS", Label::LIMB_BITS),
+    ("LIMBS", Label::LIMBS),
     ("TOTAL_WORDS", (size_of::<Total>() / 4) as u32),
 ];
 
@@ -34,7 +35,7 @@ pub struct Params {
     pub run: u32,
     pub shuffle: u32,
     pub two: u32,
-    pub column: u32,
+    pub first_total: u32,
     pub rows: u32,
     pub stripes: u32,
     pub base: u32,
@@ -48,13 +49,6 @@ pub struct Params {
     pub chunk: u32,
     pub keeps_counts: u32,
     pub children_are_last: u32,
-}
-
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-pub struct Label {
-    pub tag: u32,
-    pub weight: u32,
 }
 
 #[repr(C)]
@@ -79,7 +73,7 @@ pub struct Report {
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub struct Total {
-    limbs: [u32; LIMBS],
+    limbs: [u32; Label::LIMBS as usize],
     overflowed: u32,
 }
 
@@ -94,48 +88,5 @@ impl Total {
         stripes
             .iter()
             .try_fold(0, |sum: u128, total| sum.checked_add(total.wrapped()).filter(|_| total.overflowed == 0))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::mem::offset_of;
-
-    use super::*;
-    use crate::backend::gpu::count::Stage;
-    use crate::gpu::testing::{assert_layout, layout_of};
-
-    #[test]
-    fn the_shaders_lay_structs_out_as_the_host_does() {
-        let source = &Stage::Claim.source(true);
-        assert_layout!(source, Label { tag, weight });
-        assert_layout!(source, Sample { position, counts });
-        assert_layout!(source, Report { finished, written, kept, samples, blocks });
-        assert_layout!(
-            source,
-            Params {
-                first,
-                end,
-                run,
-                shuffle,
-                two,
-                column,
-                rows,
-                stripes,
-                base,
-                capacity,
-                shard,
-                shards,
-                slot_mask,
-                block_shift,
-                sample_stride,
-                sample_lane,
-                chunk,
-                keeps_counts,
-                children_are_last
-            }
-        );
-        let halves = vec![("low".to_owned(), 0), ("high".to_owned(), offset_of!(Packed, straight))];
-        assert_eq!(layout_of(source, "StoredPosition"), (size_of::<Packed>(), halves));
     }
 }

@@ -13,8 +13,6 @@ use crate::backend::Stop;
 pub struct DeviceLevel {
     pub shards: Vec<Shard>,
     pub ply: u8,
-    /// Of the whole job.
-    pub share: f64,
     /// The children that it was made from.
     pub offered: u64,
     /// `Report::kept` before it was filled, while its last merges may be under way. Until then the shards'
@@ -26,17 +24,17 @@ pub struct DeviceLevel {
 
 pub struct Origin {
     pub chunk: Chunk,
-    /// Where its children went, if they were merged.
-    pub routes: Option<Shard>,
+    /// Where its children went.
+    pub routes: Shard,
 }
 
 impl DeviceLevel {
     pub fn empty(ply: u8) -> DeviceLevel {
-        DeviceLevel { shards: Vec::new(), ply, share: 0.0, offered: 0, bases: None, origins: Vec::new() }
+        DeviceLevel { shards: Vec::new(), ply, offered: 0, bases: None, origins: Vec::new() }
     }
 
     pub fn into_shards(self) -> Vec<Shard> {
-        self.origins.into_iter().filter_map(|origin| origin.routes).chain(self.shards).collect()
+        self.origins.into_iter().map(|origin| origin.routes).chain(self.shards).collect()
     }
 
     pub fn nodes(&self) -> u64 {
@@ -44,7 +42,7 @@ impl DeviceLevel {
     }
 
     /// The part of the children that were left after merging.
-    pub fn unique_share(&self) -> f64 {
+    pub fn unique_fraction(&self) -> f64 {
         self.nodes() as f64 / self.offered.max(1) as f64
     }
 }
@@ -63,32 +61,23 @@ impl Executor<'_> {
         }
     }
 
-    /// Calls `record` for all nodes of `level` in order, with the share of it that they stand for. It begins on those
-    /// that are known, in multiples of `unit`, so that the device has work while the host learns of the rest.
+    /// Calls `record` for all nodes of `level` in order. It begins on those that are known, in multiples of `unit`, so
+    /// that the device has work while the host learns of the rest.
     pub fn for_all_nodes(
         &mut self,
         level: &mut DeviceLevel,
         unit: u32,
-        mut record: impl FnMut(&mut Self, &Shard, Range<u32>, f64) -> Result<(), Stop>,
+        mut record: impl FnMut(&mut Self, &Shard, Range<u32>) -> Result<(), Stop>,
     ) -> Result<(), Stop> {
-        let (mut first, mut part_left) = (0, 1.0);
+        let mut first = 0;
         if let Some(bases) = level.bases.take() {
             self.read_lengths(&mut level.shards, &bases);
             first = level.shards[0].len / unit * unit;
-            let part = f64::from(first) / (level.nodes() + self.recorder.being_merged() + 1) as f64;
-            record(self, &level.shards[0], 0..first, part)?;
+            record(self, &level.shards[0], 0..first)?;
             while self.recorder.being_merged() > 0 && self.wait_for_oldest()? {}
             self.read_lengths(&mut level.shards, &bases);
-            part_left -= part;
         }
-        let nodes_left = level.nodes().saturating_sub(first.into());
-        for shard in &level.shards {
-            let nodes = std::mem::take(&mut first)..shard.len;
-            let part =
-                if nodes_left == 0 { 1.0 / level.shards.len() as f64 } else { nodes.len() as f64 / nodes_left as f64 };
-            record(self, shard, nodes, part * part_left)?;
-        }
-        Ok(())
+        level.shards.iter().try_for_each(|shard| record(self, shard, std::mem::take(&mut first)..shard.len))
     }
 
     pub fn has_blocks(&mut self, blocks: &mut Blocks) -> Result<bool, Stop> {
@@ -106,14 +95,13 @@ impl Executor<'_> {
     pub fn expand(&mut self, parents: &DeviceLevel, chunk: &Chunk, target: &Shard, shards: u32) -> Result<(), Stop> {
         let base = self.recorder.written.wrapping_sub(target.len);
         self.recorder.written = self.recorder.written.wrapping_add(chunk.children);
-        let keeps_counts = self.request.piece.is_common(parents.ply + 1).into();
+        let keeps_counts = self.plies.is_common(parents.ply + 1).into();
         self.run(Task {
             stage: Stage::Expand,
             source: &parents.shards[chunk.shard],
             target: Some(target),
             items: chunk.parents.clone(),
             params: Params { base, capacity: target.len + chunk.children, shards, keeps_counts, ..Params::default() },
-            share_each: 0.0,
         })
     }
 }

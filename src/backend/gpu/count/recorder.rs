@@ -7,9 +7,9 @@ use std::sync::Arc;
 use super::clock::{Elapsed, Stopwatch};
 use super::grid::Grid;
 use super::kernels::{Kernels, Stage};
-use super::layout::{MAX_SHARDS, Params, Report, SAMPLES, Sample, Total};
+use super::layout::{MAX_SHARDS, Params, Report, SAMPLES, Sample};
+use super::method::Method;
 use super::pool::Shard;
-use super::totals::{MOST_ROWS, Totals};
 use crate::backend::Stop;
 use crate::chess::random::Rng;
 use crate::frontier::Packed;
@@ -23,23 +23,11 @@ pub struct Task<'a> {
     pub target: Option<&'a Shard>,
     pub items: Range<u32>,
     pub params: Params,
-    /// The share of the job that each item stands for.
-    pub share_each: f64,
-}
-
-/// What finished submissions have brought back, for the caller to take.
-#[derive(Default)]
-pub struct Completed {
-    pub submissions: u32,
-    pub share: f64,
-    pub nodes: f64,
-    pub samples: Vec<Sample>,
 }
 
 /// What one submission does for the count.
 #[derive(Default)]
 pub struct Contents {
-    share: f64,
     /// How many of `Report::blocks` it fills.
     blocks: usize,
     /// The nodes whose merging it completes.
@@ -50,19 +38,18 @@ pub struct Recorder {
     device: Device,
     kernels: Arc<Kernels>,
     pub stream: Stream<Contents>,
-    /// Group 0, and the totals with the place of their nodes.
-    totals: Option<(wgpu::BindGroup, wgpu::Buffer, Range<u64>)>,
+    /// Group 0.
+    common: Option<wgpu::BindGroup>,
     contents: Contents,
     rng: Rng,
-    /// Of the last ply, as last seen.
-    pub nodes: f64,
     /// `Report::written`, once all that has been recorded has run.
     pub written: u32,
     /// `Report::kept`, as last seen.
     pub kept: [u32; MAX_SHARDS],
     /// The children of each block that has been measured.
     pub blocks: Vec<u32>,
-    pub completed: Completed,
+    /// What finished submissions have offered the cross-check.
+    pub samples: Vec<Sample>,
     pub compiling: Elapsed,
 }
 
@@ -71,37 +58,34 @@ impl Recorder {
         Ok(Recorder {
             device: device.clone(),
             kernels: kernels.clone(),
-            stream: Stream::new(device, size_of::<Report>(), MOST_ROWS * size_of::<Total>())?,
-            totals: None,
+            stream: Stream::new(device, size_of::<Report>())?,
+            common: None,
             contents: Contents::default(),
             rng: Rng::new(0),
-            nodes: 0.0,
             written: 0,
             kept: [0; MAX_SHARDS],
             blocks: Vec::new(),
-            completed: Completed::default(),
+            samples: Vec::new(),
             compiling: Elapsed::default(),
         })
     }
 
-    /// Makes later dispatches add to `totals`, which hold so many `nodes` already. The stream must be idle.
-    pub fn begin(&mut self, totals: &Totals, nodes: f64) {
+    /// Makes later dispatches add to `totals`. The stream must be idle.
+    pub fn begin(&mut self, totals: &wgpu::Buffer) {
         let Stream { params, report, .. } = &self.stream;
         let size = wgpu::BufferSize::new(size_of::<Params>() as u64);
         let params = wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer: params, offset: 0, size });
-        let resources = [params, report.as_entire_binding(), totals.buffer.as_entire_binding()];
-        let common = self.device.bind(&self.kernels.common, resources);
-        self.totals = Some((common, totals.buffer.clone(), totals.node_bytes()));
-        self.nodes = nodes;
+        let resources = [params, report.as_entire_binding(), totals.as_entire_binding()];
+        self.common = Some(self.device.bind(&self.kernels.common, resources));
     }
 
     /// Records as much of `task` as fits a submission, and takes that off its items.
-    pub fn dispatch(&mut self, task: &mut Task, workgroup_size: u32) -> Result<(), Stop> {
+    pub fn dispatch(&mut self, task: &mut Task, method: Method) -> Result<(), Stop> {
         let (kernels, stage) = (self.kernels.clone(), task.stage);
-        if !kernels.is_ready(stage, workgroup_size) {
+        if !kernels.is_ready(stage, method) {
             self.flush();
             let stopwatch = Stopwatch::start();
-            kernels.get(stage, workgroup_size)?;
+            kernels.get(stage, method)?;
             self.compiling += stopwatch.read();
         }
         let third_group = match stage {
@@ -111,9 +95,14 @@ impl Recorder {
 
         self.open()?;
         let is_software = self.device.identity.is_software();
-        let longest_run = if stage.takes_runs() { Grid::longest_run(is_software, self.device.backoff) } else { 1 };
+        let runs = match stage {
+            Stage::Route | Stage::Gather | Stage::Kinds => 1..=1,
+            Stage::Claim | Stage::Commit => Grid::merging_runs(task.params.shards, self.device.backoff),
+            _ => Grid::runs(is_software, self.device.backoff),
+        };
         let wanted = self.stream.affordable(stage.cost()).min(task.items.len() as u32);
-        let Grid { items, run, groups, shuffle } = Grid::new(wanted, workgroup_size, longest_run, is_software);
+        let Grid { items, run, groups, shuffle } =
+            Grid::new(wanted, stage.shape(method).workgroup_size, runs, is_software);
         let params = Params {
             first: task.items.start,
             end: task.items.start + items,
@@ -124,10 +113,10 @@ impl Recorder {
             sample_lane: self.rng.below(items.min(WORKGROUP_SIZE) as usize) as u32,
             ..task.params
         };
-        let common = self.totals.as_ref().map(|(common, ..)| common);
+        let common = self.common.as_ref();
         self.stream.dispatch(&Dispatch {
             name: stage.name(),
-            kernel: kernels.get(stage, workgroup_size)?,
+            kernel: kernels.get(stage, method)?,
             bind_groups: &[common, Some(&task.source.bound), third_group].into_iter().flatten().collect::<Vec<_>>(),
             params: bytemuck::bytes_of(&params),
             workgroups: groups,
@@ -135,15 +124,15 @@ impl Recorder {
             cost_each: stage.cost(),
         });
         task.items.start += items;
-        self.contents.share += f64::from(items) * task.share_each;
         if self.stream.is_full() {
             self.flush();
         }
         Ok(())
     }
 
-    pub fn clear(&mut self, buffer: &wgpu::Buffer) -> Result<(), Stop> {
-        self.open().map(|()| self.stream.clear(buffer))
+    /// Records copies or clears.
+    pub fn encode(&mut self, commands: impl FnOnce(&mut wgpu::CommandEncoder)) -> Result<(), Stop> {
+        self.open().map(|()| self.stream.encode(commands))
     }
 
     /// Asks for the first `count` blocks of the report, which are then cleared for further use.
@@ -166,24 +155,18 @@ impl Recorder {
 
     /// Submits what has been recorded, without waiting.
     pub fn flush(&mut self) {
-        let Some((_, totals, nodes)) = &self.totals else { return };
         let reused = offset_of!(Report, samples) as u64..(offset_of!(Report, blocks) + self.contents.blocks * 4) as u64;
-        self.stream.submit(|| std::mem::take(&mut self.contents), (totals, nodes.clone()), reused);
+        self.stream.submit(|| std::mem::take(&mut self.contents), reused);
     }
 
     /// Waits for the oldest submission, or for what is being recorded; false if all has finished.
     pub fn wait_for_oldest(&mut self) -> Result<bool, Stop> {
         self.flush();
-        let Some(Finished { note, bytes }) = self.stream.wait()? else { return Ok(false) };
-        let (report, totals) = bytes.split_at(size_of::<Report>());
-        let report: Report = bytemuck::pod_read_unaligned(report);
-        let nodes = Total::sum(&bytemuck::pod_collect_to_vec(totals)).unwrap_or(u128::MAX) as f64;
+        let Some(Finished { note, report }) = self.stream.wait()? else { return Ok(false) };
+        let report: Report = bytemuck::pod_read_unaligned(&report);
         self.kept = report.kept;
         self.blocks.extend(&report.blocks[..note.blocks]);
-        self.completed.submissions += 1;
-        self.completed.share += note.share;
-        self.completed.nodes += nodes - std::mem::replace(&mut self.nodes, nodes);
-        self.completed.samples.extend(report.samples.iter().filter(|sample| sample.position != Packed::default()));
+        self.samples.extend(report.samples.iter().filter(|sample| sample.position != Packed::default()));
         Ok(true)
     }
 

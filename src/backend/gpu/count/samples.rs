@@ -1,8 +1,7 @@
 //! Handing the device's own results to the cross-check.
 
-use super::assignment::Metric;
 use super::layout::Sample;
-use crate::backend::{Audit, Stats, Stop};
+use crate::backend::{Audit, Metric, Stats, Stop};
 use crate::chess::Bitboard;
 use crate::frontier::Packed;
 use crate::gpu::Device;

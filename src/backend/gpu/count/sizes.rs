@@ -7,7 +7,7 @@ use crate::frontier::Packed;
 use crate::gpu::Device;
 
 /// Enough to keep the largest cards busy for some milliseconds.
-const HARDWARE_CHUNK: u32 = 1 << 24;
+pub const HARDWARE_CHUNK: u32 = 1 << 24;
 /// Software gains nothing from more, and pays for each page that it touches.
 const SOFTWARE_CHUNK: u32 = 1 << 19;
 
@@ -26,7 +26,7 @@ impl Sizes {
     }
 
     /// Sets aside a quarter of `budget`, if that will do, for a chunk at each level and one more.
-    fn new(preferred: u32, largest_shard: u32, budget: u64, levels: u8) -> Result<Sizes, Stop> {
+    pub fn new(preferred: u32, largest_shard: u32, budget: u64, levels: u8) -> Result<Sizes, Stop> {
         let set_aside = |chunk| ShardSize::merged(chunk).bytes() * (u64::from(levels) + 1);
         let mut chunk = 1 << preferred.min(largest_shard).max(MOST_MOVES).ilog2();
         while chunk > MOST_MOVES && set_aside(chunk) > budget / 4 {
@@ -59,6 +59,13 @@ impl Sizes {
 
     /// The shards of a level that merges, and should hold `wanted` nodes within the `allowed` bytes.
     pub fn merged(&self, wanted: u64, allowed: u64) -> Vec<ShardSize> {
+        // A size that comes again with each parcel needs no new buffers.
+        let round = ShardSize::merged(
+            (wanted.min(self.largest_shard.into()) as u32).next_power_of_two().min(self.largest_shard),
+        );
+        if (self.chunk.into()..=round.capacity.into()).contains(&wanted) && round.bytes() <= allowed {
+            return vec![round];
+        }
         let mut nodes = wanted.min(u64::from(self.largest_shard) * MAX_SHARDS as u64);
         while nodes > self.chunk.into() {
             let shards = nodes.div_ceil(self.largest_shard.into());
@@ -70,33 +77,5 @@ impl Sizes {
             nodes -= nodes / 16;
         }
         vec![ShardSize::merged(self.fitting(wanted))]
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn levels_that_all_want_more_stay_within_the_budget() {
-        for (budget, levels) in [(4 << 20, 63), (1 << 20, 7), (512 << 20, 9), (40 << 30, 11), (40 << 30, 63)] {
-            let sizes = Sizes::new(HARDWARE_CHUNK, 1 << 25, budget, levels).unwrap();
-            let mut available = budget;
-            for below in (0..levels).rev() {
-                let bytes: u64 =
-                    sizes.merged(u64::MAX, sizes.allowance(available, below)).iter().map(|size| size.bytes()).sum();
-                available = available.checked_sub(bytes).unwrap();
-            }
-            assert!(available >= ShardSize::plain(sizes.chunk).bytes() + ShardSize::routes(sizes.chunk).bytes());
-        }
-        assert!(matches!(Sizes::new(HARDWARE_CHUNK, 1 << 25, 1 << 20, 63), Err(Stop::Usage(_))));
-    }
-
-    #[test]
-    fn a_level_that_fits_gets_what_it_wants_in_several_shards() {
-        let sizes = Sizes::new(HARDWARE_CHUNK, 1 << 25, 40 << 30, 9).unwrap();
-        let shard_sizes = sizes.merged(120_000_000, sizes.allowance(39 << 30, 1));
-        assert_eq!(shard_sizes.len(), 4);
-        assert!((30_000_000..34_000_000).contains(&shard_sizes[0].capacity));
     }
 }

@@ -9,9 +9,9 @@ use crate::chess::{Bitboard, Square, attacks};
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Tables {
-    diagonals: [[u64; 2]; 64],
-    up_file: [u64; 512],
-    across: [u32; 512],
+    pub diagonals: [[u64; 2]; 64],
+    pub up_file: [u64; 512],
+    pub across: [u32; 512],
 }
 
 impl Tables {
@@ -36,16 +36,4 @@ fn diagonal(square: Square, slope: i8) -> u64 {
     let intercept = |square: Square| square.rank() as i8 - slope * square.file() as i8;
     let squares = attacks::diagonals(square).into_iter().filter(|&other| intercept(other) == intercept(square));
     squares.fold(0, |line, other| line | Bitboard::of(other).0)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::backend::gpu::count::Stage;
-    use crate::gpu::testing::assert_layout;
-
-    #[test]
-    fn the_shader_lays_the_tables_out_as_the_host_does() {
-        assert_layout!(&Stage::LeafByTables.source(true), Tables { diagonals, up_file, across });
-    }
 }

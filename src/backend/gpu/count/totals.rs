@@ -1,128 +1,129 @@
-//! A piece's totals on the device, and the check that no path was lost on the way to them.
+//! The totals of a cargo on the device, and the check that no path was lost on the way to them.
 //!
-//! Each level has two columns: the paths that it holds, and their moves. The last level has more:
-//! the replies to those moves, or their kinds. A level that is merged across trees has one sum in each,
-//! and the trees' own counts come to further columns as they are passed up.
+//! Each level has a section of columns: the paths that it holds, and their moves or the kinds of those. The leaf adds
+//! the replies. A level that is merged across trees has one sum in each column, and the trees' own counts come to a
+//! last section as they are passed up.
 
-use super::assignment::{Assignment, GATHERED_PLIES, Metric, paths};
 use super::layout::{Params, Total};
-use crate::backend::cpu::SHALLOW_TREES_AT_ONCE;
-use crate::backend::{Root, Stats, Stop};
+use super::plies::Plies;
+use crate::backend::device::Order;
+use crate::backend::{Metric, Stop};
 use crate::gpu::Device;
 
-/// Of those that each submission brings back.
-pub const MOST_ROWS: usize = 4096;
-/// With fewer trees than this, each gets several rows.
+/// Atomic additions to one address take turns, so a total is spread over stripes: this many for a column in all,
 const AMPLE_ROWS: usize = 64;
-/// After the real columns, for what is measured a second time.
-const SPARE_COLUMNS: usize = 3;
+/// and on hardware no fewer for each tree than this, which keeps up with the fastest card.
+const FEWEST_STRIPES: usize = 8;
 
-pub struct Totals {
-    pub buffer: wgpu::Buffer,
+#[derive(Clone, Copy)]
+struct Section {
+    first: usize,
+    /// Of a column.
     rows: usize,
     stripes: usize,
-    columns: usize,
-    /// The column that holds the nodes of the last ply.
-    nodes: usize,
-    last_ply_apart: u8,
-    merges_trees: bool,
 }
 
-/// How many trees of `depth` may share a piece, for its totals to take a small part of `memory`.
-pub fn most_trees(depth: u8, memory: u64, merges_trees: bool) -> usize {
-    let row_bytes = (2 * usize::from(depth) + Stats::COLUMNS + SPARE_COLUMNS) * size_of::<Total>();
-    (memory as usize / 16 / row_bytes).clamp(1, if merges_trees { SHALLOW_TREES_AT_ONCE } else { MOST_ROWS })
+impl Section {
+    fn stripes<'a>(self, totals: &'a [Total], tree: usize, column: usize) -> &'a [Total] {
+        &totals[self.first + column * self.rows + tree * self.stripes..][..self.stripes]
+    }
+
+    /// The trees together may have more than 2^128 paths.
+    fn wrapped_sum(self, totals: &[Total], column: usize) -> u128 {
+        totals[self.first + column * self.rows..][..self.rows].iter().map(Total::wrapped).fold(0, u128::wrapping_add)
+    }
 }
 
-impl Totals {
-    pub fn new(device: &Device, piece: &Assignment) -> Result<Totals, Stop> {
-        let stripes = 1 << (AMPLE_ROWS / piece.trees.len().max(1)).max(1).ilog2();
-        let rows = piece.trees.len() * stripes;
-        let moves = 2 * usize::from(piece.last_ply()) + 1;
-        let (columns, nodes) = match piece.metric {
-            Metric::Nodes if piece.merges_trees => (moves + 1 + usize::from(GATHERED_PLIES), moves + 1),
-            Metric::Nodes => (moves + 2, moves + usize::from(piece.depth > 1)),
-            Metric::Kinds => (moves + Stats::COLUMNS, moves),
+pub struct DeviceTotals {
+    pub buffer: wgpu::Buffer,
+    /// By ply, and then the one for what is passed up.
+    sections: Vec<Section>,
+    order: Order,
+    plies: Plies,
+    trees: usize,
+}
+
+impl DeviceTotals {
+    pub fn new(device: &Device, order: Order, plies: Plies, trees: usize, memory: u64) -> Result<DeviceTotals, Stop> {
+        let columns = |ply| 1 + order.metric.width() + usize::from(ply == plies.last && order.metric == Metric::Nodes);
+        let is_gathered = plies.is_common(plies.last);
+        let fitting = memory as usize / 16 / size_of::<Total>() / (0..=plies.last).map(columns).sum::<usize>() / trees;
+        let fewest = if is_gathered || device.identity.is_software() { 1 } else { FEWEST_STRIPES.min(fitting) };
+        let own = (trees, 1 << (AMPLE_ROWS / trees).max(fewest).max(1).ilog2());
+        let mut end = 0;
+        let mut section = |(trees, stripes): (usize, usize), columns: usize| {
+            let section = Section { first: end, rows: trees * stripes, stripes };
+            end += section.rows * columns;
+            section
         };
-        let buffer = device.buffer::<Total>(rows * (columns + SPARE_COLUMNS))?;
-        let (last_ply_apart, merges_trees) = (piece.last_ply_apart(), piece.merges_trees);
-        Ok(Totals { buffer, rows, stripes, columns, nodes, last_ply_apart, merges_trees })
+        let of_level = |ply| section(if plies.is_common(ply) { (1, AMPLE_ROWS) } else { own }, columns(ply));
+        let mut sections = Vec::from_iter((0..=plies.last).map(of_level));
+        sections.push(section(own, if is_gathered { usize::from(order.depth - plies.last_apart - 1) } else { 0 }));
+        Ok(DeviceTotals { buffer: device.buffer::<Total>(end)?, sections, order, plies, trees })
     }
 
     /// The parameters for a stage that adds to the columns of the level at `ply`.
     pub fn params(&self, ply: u8) -> Params {
-        let is_common = ply > self.last_ply_apart;
-        let stripes = if is_common { self.common_stripes() } else { self.stripes } as u32;
-        let (column, rows) = (2 * u32::from(ply), self.rows as u32);
-        Params { column, rows, stripes, keeps_counts: is_common.into(), ..Params::default() }
+        self.params_of(self.sections[usize::from(ply)], ply)
     }
 
     /// The parameters for passing counts up to the level at `ply`.
     pub fn gathering_params(&self, ply: u8) -> Params {
-        Params { column: self.nodes as u32 + 1, ..self.params(ply) }
-    }
-
-    fn common_stripes(&self) -> usize {
-        1 << self.rows.clamp(1, AMPLE_ROWS).ilog2()
-    }
-
-    /// The parameters for a stage whose sums are not wanted.
-    pub fn discarding_params(&self) -> Params {
-        Params { column: self.columns as u32, ..self.params(0) }
-    }
-
-    pub fn bytes(&self) -> u64 {
-        self.buffer.size()
+        self.params_of(self.gathered(), ply)
     }
 
     pub fn download(&self, device: &Device) -> Result<Vec<Total>, Stop> {
-        device.read(&self.buffer, 0..self.rows * self.columns)
+        device.read(&self.buffer, 0..self.buffer.size() as usize / size_of::<Total>())
     }
 
-    /// Where in the buffer the nodes of the last ply are, for showing progress.
-    pub fn node_bytes(&self) -> std::ops::Range<u64> {
-        let (first, rows) = (self.nodes * self.rows, if self.merges_trees { self.common_stripes() } else { self.rows });
-        (first * size_of::<Total>()) as u64..((first + rows) * size_of::<Total>()) as u64
-    }
-
-    /// None if it passes 2^128.
-    pub fn sum(&self, totals: &[Total], tree: usize, column: usize) -> Option<u128> {
-        Total::sum(&totals[column * self.rows + tree * self.stripes..][..self.stripes])
-    }
-
-    /// For each tree: its nodes from ply 1 on, or its columns of statistics.
-    pub fn results(&self, totals: &[Total], device: &Device, piece: &Assignment) -> Result<Vec<Vec<u128>>, Stop> {
-        let lost = |ply: usize| device.failure(format_args!("paths were lost or gained at ply {ply}"));
-        let (apart, depth) = (usize::from(self.last_ply_apart), usize::from(piece.depth));
-        // For each ply from 1 on: the column that the stages on the way down add to, and the one that is by tree.
-        let downward = |ply: usize| (2 * ply - 1).min(self.nodes);
-        let by_tree = |ply: usize| {
-            if self.merges_trees && ply > apart + 1 { self.nodes + ply - apart - 1 } else { downward(ply) }
+    /// For each tree, its columns from ply 0 on.
+    pub fn results(&self, totals: &[Total], device: &Device) -> Result<Vec<u128>, Stop> {
+        let DeviceTotals { order: Order { depth, metric, .. }, plies, .. } = *self;
+        let lost = |ply: u8| device.failure(format_args!("paths were lost or gained at ply {ply}"));
+        // Where the nodes of a ply are added on the way down, and where they are by tree.
+        let downward = |ply: u8| {
+            let above = (ply - 1).min(plies.last);
+            (self.sections[usize::from(above)], usize::from(ply - above))
         };
-        // The trees together may have more than 2^128 paths.
-        let of_all = |column: usize| {
-            totals[column * self.rows..][..self.rows].iter().map(Total::wrapped).fold(0, u128::wrapping_add)
+        let by_tree = |ply: u8| match ply.checked_sub(plies.last_apart + 2) {
+            Some(column) if plies.is_common(plies.last) => (self.gathered(), column.into()),
+            _ => downward(ply),
         };
-        let is_sound = |&ply: &usize| {
-            let is_held = ply > piece.last_ply().into() || of_all(2 * ply) == of_all(downward(ply));
-            is_held && of_all(by_tree(ply)) == of_all(downward(ply))
-        };
-        if let Some(ply) = (apart + 1..=depth).find(|ply| self.merges_trees && !is_sound(ply)) {
-            return Err(lost(ply));
+        let of_all = |(section, column): (Section, usize)| section.wrapped_sum(totals, column);
+        for ply in (plies.last_apart + 1..=depth).filter(|_| plies.is_common(plies.last)) {
+            let nodes = of_all(downward(ply));
+            if ply <= plies.last && of_all((self.sections[usize::from(ply)], 0)) != nodes
+                || of_all(by_tree(ply)) != nodes
+            {
+                return Err(lost(ply));
+            }
         }
-        let read_tree = |(tree, roots): (usize, &&[Root])| {
-            let column = |column| self.sum(totals, tree, column).ok_or(Stop::Overflow);
-            for ply in 0..=apart {
-                let expected = if ply == 0 { paths(roots)? } else { column(downward(ply))? };
-                if column(2 * ply).ok() != Some(expected) {
+        let mut counts = Vec::with_capacity(self.trees * metric.columns(depth));
+        for tree in 0..self.trees {
+            let sum =
+                |section: Section, column| Total::sum(section.stripes(totals, tree, column)).ok_or(Stop::Overflow);
+            counts.push(sum(self.sections[0], 0)?);
+            counts.extend(std::iter::repeat_n(0, metric.width() - 1));
+            for ply in 1..=depth {
+                let (section, first) = by_tree(ply);
+                if ply <= plies.last_apart && sum(self.sections[usize::from(ply)], 0).ok() != Some(sum(section, first)?)
+                {
                     return Err(lost(ply));
                 }
+                for column in first..first + metric.width() {
+                    counts.push(sum(section, column)?);
+                }
             }
-            match piece.metric {
-                Metric::Nodes => (1..=depth).map(by_tree).map(column).collect(),
-                Metric::Kinds => (self.nodes..self.columns).map(column).collect(),
-            }
-        };
-        piece.trees.iter().enumerate().map(read_tree).collect()
+        }
+        Ok(counts)
+    }
+
+    fn gathered(&self) -> Section {
+        self.sections[self.sections.len() - 1]
+    }
+
+    fn params_of(&self, Section { first, rows, stripes }: Section, ply: u8) -> Params {
+        let [first_total, rows, stripes] = [first, rows, stripes].map(|number| number as u32);
+        Params { first_total, rows, stripes, keeps_counts: self.plies.is_common(ply).into(), ..Params::default() }
     }
 }

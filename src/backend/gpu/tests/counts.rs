@@ -3,7 +3,8 @@
 use super::rules::awkward_positions;
 use super::{Fixture, divide, host, on_the_cpu, tree};
 use crate::backend::trial::Trial;
-use crate::backend::{Audit, Backend, BackendChoice, Config, Kernel, Root, Stop, Tree, Watch};
+use crate::backend::{BackendChoice, Config, Kernel, Metric, Root, Stop, Tree, Watch};
+use crate::chess::Position;
 use crate::gpu::faults::Fault;
 
 const START: [u128; 7] = [1, 20, 400, 8902, 197_281, 4_865_609, 119_060_324];
@@ -59,7 +60,7 @@ fn gpu_portable_tiny_buffers_split_the_work() {
         let config = Config { merge, memory: Some(memory), ..Config::default() };
         let mut fixture = Fixture::with(&config, Fault::SmallBindings(binding));
         assert_eq!(fixture.count(&[tree("startpos", 6)]).unwrap(), [START], "{merge} {memory} {binding}");
-        assert_eq!(fixture.retries(), 0);
+        assert_eq!(fixture.retries, 0);
     }
 }
 
@@ -69,7 +70,7 @@ fn gpu_a_failed_allocation_shrinks_the_level() {
     let config = Config { memory: Some(32 << 20), ..Config::default() };
     let mut fixture = Fixture::with(&config, Fault::ScarceMemory(2 << 20));
     assert_eq!(fixture.count(&[tree("startpos", 6)]).unwrap(), [START]);
-    assert_eq!(fixture.retries(), 0);
+    assert_eq!(fixture.retries, 0);
 
     let mut starved = Fixture::sound(&Config { memory: Some(50 << 10), ..Config::default() });
     assert!(matches!(starved.count(&[tree("startpos", 6)]), Err(Stop::Usage(_))));
@@ -110,19 +111,19 @@ fn gpu_portable_kinds_of_move_match_the_reference() {
     let roots =
         (1..).zip(awkward_positions(33, 6000)).map(|(weight, position)| Root { position: (&position).into(), weight });
     let many = Tree { roots: roots.collect(), depth: 1 };
-    for tree in [many, tree("kiwipete", 0), tree("kiwipete", 3), tree("position3", 5)] {
-        let stats = fixture.backend.stats(&tree, &Watch::default(), &Audit::new(true)).unwrap();
-        assert_eq!(stats, reference.stats(&tree, &Watch::default()).unwrap());
-    }
+    let mut trees = vec![many, tree("kiwipete", 0), tree("kiwipete", 3), tree("position3", 5)];
+    trees.extend(divide("position4", 4));
+    let expected = reference.count_trees(&trees, Metric::Kinds, &Watch::default()).unwrap();
+    assert_eq!(fixture.count_trees(&trees, Metric::Kinds).unwrap(), expected);
 }
 
 #[test]
 #[ignore = "needs a GPU adapter; run scripts/test"]
-fn gpu_trials_try_each_workgroup_size_and_change_no_count() {
+fn gpu_trials_try_each_shape_and_change_no_count() {
     let trees = mixed_trees(34, 40, 4);
     let mut fixture = Fixture::sound(&Config { kernel: Kernel::Fills, ..Config::default() });
-    let measured = fixture.backend.tune(&Trial::of(&trees), &Watch::default()).unwrap();
+    let measured = fixture.card().device.tune(&Trial::below(&Position::start()), &Watch::default()).unwrap();
     assert!(!measured.method.by_tables && measured.nodes_per_second > 0.0);
     assert_eq!(fixture.count(&trees).unwrap(), on_the_cpu(&trees));
-    assert_eq!(fixture.retries(), 0);
+    assert_eq!(fixture.retries, 0);
 }

@@ -1,8 +1,8 @@
-//! What the count adds to the device layer's defences: the check of paths, the cross-check, and checkpoints.
+//! What the count adds to the device layer's defences: the check of paths, and the cross-check.
 
 use super::{Fixture, tree};
 use crate::backend::{Audit, Backend, Config, Kernel, Stop, Watch};
-use crate::gpu::faults::{Fault, Faults};
+use crate::gpu::faults::Fault;
 
 fn fills() -> Config {
     Config { kernel: Kernel::Fills, ..Config::default() }
@@ -29,27 +29,7 @@ fn gpu_a_silent_failure_is_noticed_and_the_work_is_counted_again() {
     ] {
         let mut fixture = Fixture::with(&fills(), fault);
         assert_eq!(fixture.count(&[tree("startpos", 5)]).unwrap()[0][5], 4_865_609, "{fault:?}");
-        assert_eq!(fixture.retries(), 1, "{fault:?}");
-    }
-}
-
-#[test]
-#[ignore = "needs a GPU adapter; run scripts/test"]
-fn gpu_a_retry_repeats_only_the_work_in_flight() {
-    const COUNTS: [u128; 8] = [1, 14, 191, 2812, 43_238, 674_624, 11_030_083, 178_633_661];
-    for merge in [true, false] {
-        let faults = Faults::new(Fault::IsLost, u32::MAX, 1);
-        let mut fixture = Fixture::new(&Config { merge, memory: Some(500 << 10), ..fills() }, faults);
-        fixture.backend.count(&[tree("position3", 7)], &Watch::default(), &Audit::new(false)).unwrap();
-        let submissions = u32::MAX - fixture.faults.reschedule(0);
-        fixture.faults.reschedule(submissions * 3 / 4);
-        let watch = Watch::default();
-        assert_eq!(fixture.backend.count(&[tree("position3", 7)], &watch, &Audit::new(true)).unwrap(), [COUNTS]);
-        fixture.faults.assert_struck();
-        // The watch hears of every node that a submission counted, in either attempt.
-        let (share, nodes) = watch.progress();
-        assert!((share - 1.0).abs() < 1e-6 && nodes < 1.4 * COUNTS[7] as f64, "{merge}: {share} {nodes} {submissions}");
-        assert_eq!(fixture.retries(), 1);
+        assert_eq!(fixture.retries, 1, "{fault:?}");
     }
 }
 
@@ -74,7 +54,7 @@ fn gpu_merging_is_exact_when_every_hash_collides() {
 fn gpu_an_interrupt_ends_a_count_that_would_never_end() {
     let (mut fixture, watch) = (Fixture::sound(&fills()), Watch::default());
     std::thread::scope(|scope| {
-        let counting = scope.spawn(|| fixture.backend.stats(&tree("startpos", 20), &watch, &Audit::new(false)));
+        let counting = scope.spawn(|| fixture.card().stats(&tree("startpos", 20), &watch, &Audit::new(false)));
         std::thread::sleep(std::time::Duration::from_millis(200));
         watch.interrupt();
         assert!(matches!(counting.join().unwrap(), Err(Stop::Interrupted)));

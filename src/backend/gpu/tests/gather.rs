@@ -2,15 +2,14 @@
 
 use super::rules::awkward_positions;
 use super::{Fixture, divide, on_the_cpu, tree};
-use crate::backend::gpu::count::overlap;
-use crate::backend::{Audit, Backend, Config, Kernel, Root, Stop, Tree, Watch};
-use crate::gpu::faults::{Fault, Faults};
+use crate::backend::{Config, Kernel, Root, Roots, Stop, Tree};
+use crate::gpu::faults::Fault;
 
 /// Many of its lines end in mate or stalemate.
 const CORNERED: &str = "7k/8/5K2/8/8/8/Q7/8 w - - 0 1";
 
 fn overlaps(trees: &[Tree]) -> bool {
-    overlap(&trees.iter().map(|tree| &tree.roots[..]).collect::<Vec<_>>())
+    Roots::Listed(&Vec::from_iter(trees.iter().map(|tree| &tree.roots[..]))).overlap()
 }
 
 fn with_memory(bytes: u64) -> Config {
@@ -32,7 +31,7 @@ fn gpu_portable_a_divide_of_any_depth_gives_each_move_its_counts() {
     trees.push(Tree { roots: Vec::new(), depth: 6 });
     let mut fixture = Fixture::sound(&with_memory(64 << 20));
     assert_eq!(fixture.count(&trees).unwrap(), on_the_cpu(&trees));
-    assert_eq!(fixture.retries(), 0);
+    assert_eq!(fixture.retries, 0);
 }
 
 #[test]
@@ -44,17 +43,9 @@ fn gpu_counts_are_passed_up_through_many_parts_and_shards() {
         for (memory, binding) in cases {
             let mut fixture = Fixture::with(&with_memory(memory), Fault::SmallBindings(binding));
             assert_eq!(fixture.count(&trees).unwrap(), expected, "{memory} {binding}");
-            assert_eq!(fixture.retries(), 0);
+            assert_eq!(fixture.retries, 0);
         }
     }
-}
-
-/// Kiwipete has so few transpositions at its third ply that software leaves the fourth unmerged.
-#[test]
-#[ignore = "needs a GPU adapter; run scripts/test"]
-fn gpu_counts_are_passed_up_from_a_level_that_is_not_merged() {
-    let trees = divide("kiwipete", 6);
-    assert_eq!(Fixture::sound(&with_memory(64 << 20)).count(&trees).unwrap(), on_the_cpu(&trees));
 }
 
 #[test]
@@ -82,20 +73,6 @@ fn gpu_counts_that_go_astray_on_the_way_up_are_noticed() {
     ] {
         let mut fixture = Fixture::with(&with_memory(64 << 20), fault);
         assert_eq!(fixture.count(&trees).unwrap(), on_the_cpu(&trees), "{fault:?}");
-        assert_eq!(fixture.retries(), 1, "{fault:?}");
+        assert_eq!(fixture.retries, 1, "{fault:?}");
     }
-}
-
-#[test]
-#[ignore = "needs a GPU adapter; run scripts/test"]
-fn gpu_a_divide_goes_on_from_a_checkpoint() {
-    let trees = divide(CORNERED, 9);
-    let mut fixture = Fixture::new(&with_memory(500 << 10), Faults::new(Fault::IsLost, u32::MAX, 1));
-    let (first, second) = (Watch::default(), Watch::default());
-    let expected = fixture.backend.count(&trees, &first, &Audit::new(false)).unwrap();
-    let submissions = u32::MAX - fixture.faults.reschedule(0);
-    fixture.faults.reschedule(submissions * 3 / 4);
-    assert_eq!(fixture.backend.count(&trees, &second, &Audit::new(true)).unwrap(), expected);
-    assert_eq!((expected, fixture.retries()), (on_the_cpu(&trees), 1));
-    assert!(second.progress().1 < 1.5 * first.progress().1, "{:?} {:?}", first.progress(), second.progress());
 }

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::rules::awkward_positions;
 use super::{Fixture, device, on_the_cpu, tree};
-use crate::backend::gpu::count::Stage;
+use crate::backend::gpu::count::{Method, Stage};
 use crate::backend::{Config, Stop};
 use crate::chess::{Bitboard, Move, Position};
 use crate::frontier::Packed;
@@ -15,17 +15,17 @@ use crate::notation::fen;
 
 /// Classifies the moves between two squares, as the leaf does for all of a parent's moves at once.
 const ONE_MOVE: &str = "
-struct Trial { parent: Packed, origin: Bitboard, destination: Bitboard }
-@group(0) @binding(3) var<storage, read> trials: array<Trial>;
+struct Probe { parent: Packed, origin: Bitboard, destination: Bitboard }
+@group(0) @binding(3) var<storage, read> probes: array<Probe>;
 @group(0) @binding(4) var<storage, read_write> outcomes: array<vec4<u32>>;
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn one_move(id: Invocation) {
     let item = item_index(id);
     if item >= proof.end { return; }
-    let trial = trials[item];
-    let classes = classify_moves(trial.parent, Movers(trial.origin, trial.origin), trial.destination);
-    let counts = count_classified(after_pass(trial.parent), classes);
+    let probe = probes[item];
+    let classes = classify_moves(probe.parent, Movers(probe.origin, probe.origin), probe.destination);
+    let counts = count_classified(after_pass(probe.parent), classes);
     outcomes[item] = vec4(counts, classes.list.for_all_replies, classes.list.for_king_replies);
     finish_item();
 }";
@@ -33,18 +33,18 @@ fn one_move(id: Invocation) {
 /// The squares are seen from the side that replies.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-struct Trial {
+struct Probe {
     parent: Packed,
     origin: u64,
     destination: u64,
 }
 
-fn trial(position: &Position, played: Move) -> Trial {
+fn probe(position: &Position, played: Move) -> Probe {
     let replier = !position.turn();
     let seen = |square: crate::chess::Square| {
         Bitboard::of(crate::chess::Square::at(square.file(), replier.rank(square.rank()))).0
     };
-    Trial { parent: position.into(), origin: seen(played.from), destination: seen(played.to) }
+    Probe { parent: position.into(), origin: seen(played.from), destination: seen(played.to) }
 }
 
 #[test]
@@ -52,6 +52,7 @@ fn every_stage_is_portable() {
     for stage in Stage::ALL {
         assert_portable(&stage.source(true));
     }
+    assert_portable(&Stage::LeafByFills.source_for(true, Method { list_in_workgroup: true, ..Method::PLAIN }));
 }
 
 /// Asserts the replies to each move, skipped or made, and gives the share that was skipped.
@@ -62,15 +63,15 @@ fn try_each_move(source: &str, positions: &[Position]) -> f64 {
         moves.into_iter().map(|played| (*position, played)).collect::<Vec<_>>()
     };
     let moves: Vec<(Position, Move)> = positions.iter().flat_map(moves_of).collect();
-    let trials: Vec<Trial> = moves.iter().map(|(position, played)| trial(position, *played)).collect();
+    let probes: Vec<Probe> = moves.iter().map(|(position, played)| probe(position, *played)).collect();
 
     let device = device();
     let layout = [Access::Write, Access::Write, Access::Write, Access::Read, Access::Write];
     let mut kernel = device.compile(&[source, ONE_MOVE].concat(), "one_move", &layout).unwrap();
-    let (unused, input) = (device.buffer::<u32>(1).unwrap(), device.upload(&trials).unwrap());
-    let output = device.buffer::<[u32; 4]>(trials.len()).unwrap();
-    kernel.run(&[&unused, &unused, &unused, &input, &output], trials.len() as u32).unwrap();
-    let outcomes: Vec<[u32; 4]> = device.read(&output, 0..trials.len()).unwrap();
+    let (unused, input) = (device.buffer::<u32>(1).unwrap(), device.upload(&probes).unwrap());
+    let output = device.buffer::<[u32; 4]>(probes.len()).unwrap();
+    kernel.run(&[&unused, &unused, &unused, &input, &output], probes.len() as u32).unwrap();
+    let outcomes: Vec<[u32; 4]> = device.read(&output, 0..probes.len()).unwrap();
 
     for ((position, played), outcome) in moves.iter().zip(&outcomes) {
         let variants =
@@ -110,4 +111,13 @@ fn gpu_a_full_list_takes_further_rounds() {
     let shortest = Fault::Miscompiles("LIST_CAPACITY = 14u", "LIST_CAPACITY = 5u");
     let counts = Fixture::with(&Config::default(), shortest).count(&[tree("kiwipete", 4)]).unwrap();
     assert_eq!(counts, [[1, 48, 2039, 97_862, 4_085_603]]);
+}
+
+#[test]
+#[ignore = "needs a GPU adapter; run scripts/test"]
+fn gpu_portable_lanes_keep_their_lists_apart_in_workgroup_memory() {
+    let mut fixture = Fixture::sound(&Config::default());
+    fixture.card().device.method = Method { list_in_workgroup: true, ..Method::PLAIN };
+    let trees = [tree("kiwipete", 4), tree("position4", 4)];
+    assert_eq!(fixture.count(&trees).unwrap(), on_the_cpu(&trees));
 }

@@ -5,16 +5,15 @@ mod faults;
 mod gather;
 mod leaf;
 mod rules;
+mod tuning;
 
-use std::sync::{Arc, Mutex};
-use std::time::Instant;
-
-use super::backend::GpuBackend;
-use crate::backend::{Audit, Backend, BackendChoice, Config, Counter, Counts, Stop, Tree, Watch};
+use super::{Card, describe};
+use crate::backend::direct::Direct;
+use crate::backend::{Audit, Backend, BackendChoice, Config, Counter, Counts, Metric, Stop, Tree, Watch};
 use crate::chess::CastlingMode;
 use crate::gpu::faults::{Fault, Faults};
 use crate::gpu::testing::adapter_with;
-use crate::gpu::{Device, Retries};
+use crate::gpu::{Attempts, Device};
 use crate::notation::fen;
 
 fn tree(text: &str, depth: u8) -> Tree {
@@ -39,23 +38,18 @@ fn device() -> Device {
     Device::open(&crate::gpu::adapters()[0], 0).unwrap()
 }
 
-/// A backend on the best adapter, and the retries that it has announced.
+/// A card on the best adapter, which counts whole trees with no help from the host, and is opened again when it fails.
 struct Fixture {
-    backend: GpuBackend,
+    config: Config,
     faults: Faults,
-    retries: Arc<Mutex<Vec<String>>>,
+    card: Option<Direct<Card>>,
+    attempts: Attempts,
+    retries: usize,
 }
 
 impl Fixture {
     fn new(config: &Config, faults: Faults) -> Fixture {
-        let (adapter, retries) = (adapter_with(&faults), Arc::<Mutex<Vec<String>>>::default());
-        let (memory, heard) = (adapter.working_memory(config.memory, config.host_memory()), retries.clone());
-        let announce = Retries::Announced(Arc::new(move |text| heard.lock().unwrap().push(text.to_owned())));
-        Fixture {
-            backend: GpuBackend::open(adapter, config, memory, announce, Instant::now()).unwrap(),
-            faults,
-            retries,
-        }
+        Fixture { config: config.clone(), faults, card: None, attempts: Attempts::default(), retries: 0 }
     }
 
     fn sound(config: &Config) -> Fixture {
@@ -67,16 +61,27 @@ impl Fixture {
         Fixture::new(config, Faults::new(fault, 0, 1))
     }
 
-    /// Counts under the cross-check, and asserts that the fault struck and that the progress added up to the whole.
-    fn count(&mut self, trees: &[Tree]) -> Result<Vec<Counts>, Stop> {
-        let watch = Watch::default();
-        let counts = self.backend.count(trees, &watch, &Audit::new(true));
-        self.faults.assert_struck();
-        assert!(counts.is_err() || (watch.progress().0 - 1.0).abs() < 1e-6, "{:?}", watch.progress());
-        counts
+    fn card(&mut self) -> &mut Direct<Card> {
+        self.card.get_or_insert_with(|| {
+            let (adapter, config) = (adapter_with(&self.faults), &self.config);
+            let memory = adapter.working_memory(config.memory, config.host_memory());
+            let device = Card::open(&adapter, config.kernel, memory, self.attempts.backoff).unwrap();
+            Direct { device, description: describe(&adapter.identity), merge: config.merge }
+        })
     }
 
-    fn retries(&self) -> usize {
-        self.retries.lock().unwrap().len()
+    fn count(&mut self, trees: &[Tree]) -> Result<Vec<Counts>, Stop> {
+        self.count_trees(trees, Metric::Nodes)
+    }
+
+    /// Counts under the cross-check, and asserts that the fault struck.
+    fn count_trees(&mut self, trees: &[Tree], metric: Metric) -> Result<Vec<Counts>, Stop> {
+        loop {
+            let counts = self.card().count_trees(trees, metric, &Watch::default(), &Audit::new(true));
+            self.faults.assert_struck();
+            let Err(stop) = counts else { return counts };
+            self.attempts.after(stop)?;
+            (self.card, self.retries) = (None, self.retries + 1);
+        }
     }
 }

@@ -1,0 +1,176 @@
+//! What the host's thread and the devices' threads share: who is there, and the round in progress.
+
+use std::time::Instant;
+
+use parking_lot::{Condvar, Mutex, MutexGuard};
+
+use super::plan::{Ability, HOST, Machine};
+use super::round::Round;
+use crate::backend::config::{BackendChoice, Config};
+use crate::backend::trial::Trial;
+use crate::backend::{Description, Profile, Stop, Watch};
+
+/// Generous rates of one thread, in positions a second. Those of counting and expanding are measured before any device
+/// joins, so they only decide when `auto` looks for one.
+const COUNTING_RATE: f64 = 2e6;
+const UNPACKING_RATE: f64 = 3e7;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Status {
+    /// For the first time, or after a failure.
+    Opening,
+    Ready(Ability),
+    /// Its parcels were taken back, and it has not answered since.
+    Overdue(Ability),
+    Gone,
+}
+
+pub struct Member {
+    pub description: Description,
+    pub status: Status,
+    /// The nodes of the last ply that it has added to totals. The host's are the rest.
+    pub nodes: f64,
+    pub profile: Profile,
+}
+
+/// The query that the host is working on.
+pub struct Current {
+    pub since: Instant,
+    /// How long the host alone would take from its last level on, by a generous guess.
+    pub host_seconds: f64,
+    /// A fault that ends the count interrupts it.
+    pub watch: Watch,
+}
+
+pub struct State {
+    /// The host first.
+    pub members: Vec<Member>,
+    /// The host's, in positions a second.
+    pub expanding: f64,
+    pub current: Option<Current>,
+    /// Of the latest query.
+    pub trial: Option<Trial>,
+    pub round: Option<Round>,
+    /// That earlier queries took.
+    pub seconds: f64,
+    /// Whether adapters may yet be found.
+    pub is_scouting: bool,
+    /// The threads that are still running, and those of them that are in a driver's start-up or compiler.
+    pub threads: usize,
+    pub starting: usize,
+    /// A wrong count or an overflow, which ends the query.
+    pub fault: Option<Stop>,
+    /// Whether a device is still looking for the smallest position that shows that fault.
+    pub is_narrowing: bool,
+    /// Why the last device to go did.
+    pub last_failure: Option<Stop>,
+}
+
+pub struct Roster {
+    state: Mutex<State>,
+    pub changed: Condvar,
+    pub config: Config,
+    pub host_threads: usize,
+    /// Interrupted when the devices are no longer wanted.
+    pub shutdown: Watch,
+}
+
+impl Roster {
+    pub fn new(host: Description, host_threads: usize, config: &Config) -> Roster {
+        let rate = COUNTING_RATE * host_threads as f64;
+        let status =
+            if config.backend == BackendChoice::Gpu { Status::Gone } else { Status::Ready(host_ability(rate)) };
+        let state = State {
+            members: vec![Member::new(host, status)],
+            expanding: rate,
+            current: None,
+            trial: None,
+            round: None,
+            seconds: 0.0,
+            is_scouting: true,
+            threads: 0,
+            starting: 0,
+            fault: None,
+            is_narrowing: false,
+            last_failure: None,
+        };
+        let (changed, shutdown) = Default::default();
+        Roster { state: Mutex::new(state), changed, config: config.clone(), host_threads, shutdown }
+    }
+
+    pub fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock()
+    }
+
+    /// Changes the state, and wakes all who wait for that.
+    pub fn change<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
+        let outcome = change(&mut self.lock());
+        self.changed.notify_all();
+        outcome
+    }
+
+    pub fn has_host(&self) -> bool {
+        self.config.backend != BackendChoice::Gpu
+    }
+
+    /// Whether the user asked for the devices.
+    pub fn is_asked(&self) -> bool {
+        self.config.backend != BackendChoice::Auto
+    }
+
+    pub fn machine(&self, state: &State) -> Machine {
+        Machine {
+            processors: state.members.iter().map(Member::ability).collect(),
+            expanding: state.expanding,
+            unpacking: UNPACKING_RATE * self.host_threads as f64,
+            uses_all: self.is_asked(),
+        }
+    }
+}
+
+/// The host's levels go to disk, and it takes its parcels as they are stored.
+pub fn host_ability(rate: f64) -> Ability {
+    Ability { rate, room: f64::MAX, hold: f64::MAX }
+}
+
+impl Member {
+    pub fn new(description: Description, status: Status) -> Member {
+        Member { description, status, nodes: 0.0, profile: Profile::default() }
+    }
+
+    pub fn ability(&self) -> Option<Ability> {
+        if let Status::Ready(ability) = self.status { Some(ability) } else { None }
+    }
+}
+
+impl State {
+    pub fn devices(&self) -> &[Member] {
+        &self.members[HOST + 1..]
+    }
+
+    /// Whether any device is at work or may be later.
+    pub fn has_hope(&self) -> bool {
+        self.is_scouting || self.devices().iter().any(|device| !matches!(device.status, Status::Gone))
+    }
+
+    pub fn is_opening(&self) -> bool {
+        self.is_scouting || self.devices().iter().any(|device| matches!(device.status, Status::Opening))
+    }
+
+    /// A member that is ready takes part in the round at once. Any other hands its parcels back.
+    pub fn set_status(&mut self, member: usize, status: Status) {
+        self.members[member].status = status;
+        match (&mut self.round, status) {
+            (Some(round), Status::Ready(ability)) => round.admit(member, ability, false),
+            (Some(round), _) => round.dismiss(member),
+            (None, _) => {}
+        }
+    }
+
+    pub fn end_with(&mut self, fault: Stop) {
+        self.fault.get_or_insert(fault);
+        if let Some(current) = &self.current {
+            current.watch.interrupt();
+        }
+    }
+}

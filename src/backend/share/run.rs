@@ -1,0 +1,138 @@
+//! The host's side of a shared count: the one loop.
+
+use std::time::{Duration, Instant};
+
+use super::plan::{self, HOST, Plan, Work};
+use super::roster::{Roster, State, Status};
+use super::round::{Brief, Round};
+use crate::backend::cpu::{Outlook, SharedLevel, Sharer, last_plies};
+use crate::backend::device::Order;
+use crate::backend::trial::Trial;
+use crate::backend::{Stop, Watch};
+use crate::frontier::ParcelQueue;
+
+/// How often a host that waits notices an interrupt.
+pub const TICK: Duration = Duration::from_millis(20);
+/// What a processor did for this long on a last level says more than its trial.
+const SECONDS_TO_REPLACE_A_TRIAL: f64 = 0.1;
+
+/// One query.
+pub struct Run<'a> {
+    pub roster: &'a Roster,
+    pub order: Order,
+    pub trial: Trial,
+    pub watch: &'a Watch,
+}
+
+impl Run<'_> {
+    fn work(&self, outlook: Outlook) -> Work {
+        Work { outlook, merge: self.order.merge, last_plies: last_plies(self.order.metric) }
+    }
+
+    pub fn host_seconds(&self, state: &State, outlook: Outlook) -> f64 {
+        let positions = outlook.positions_at(self.work(outlook).last_plies);
+        state.members[HOST].ability().map_or(f64::MAX, |host| positions / host.rate)
+    }
+
+    fn begin_round(&self, state: &mut State, level: &SharedLevel) {
+        let (work, depth) = (self.work(level.outlook()), level.outlook().plies_left);
+        let plan = plan::at_level(&self.roster.machine(state), work, depth);
+        let Plan { takers, seconds, .. } = plan.unwrap_or(Plan { plies_left: depth, takers: Vec::new(), seconds: 0.0 });
+        let Outlook { positions, growth, .. } = work.outlook;
+        log::info!(
+            "handing out {positions} positions {depth} plies from the end, where levels grow {growth:.1} times: about {seconds:.3} s for {}",
+            Vec::from_iter(takers.iter().map(|&taker| &*state.members[taker].description.device)).join(" + "),
+        );
+        let trees = level.parcels().level().kind().trees;
+        let brief = Brief { order: Order { depth, ..self.order }, trees, trial: self.trial.clone(), seconds };
+        let round = state.round.insert(Round::new(brief, level, work));
+        for (index, member) in state.members.iter().enumerate() {
+            if let Some(ability) = member.ability() {
+                round.admit(index, ability, !takers.contains(&index));
+            }
+        }
+    }
+
+    /// Counts the host's share of the round, and waits for the rest.
+    fn take_part(&self, level: &SharedLevel) -> Result<(), Stop> {
+        let roster = self.roster;
+        loop {
+            self.watch.check()?;
+            let mut state = roster.lock();
+            let can_count = roster.has_host() || state.has_hope();
+            let Some(round) = state.round.as_mut().filter(|round| !round.is_over()) else { return Ok(()) };
+            if !can_count {
+                return Err(state.last_failure.clone().unwrap_or(Stop::Device("no adapter opened".to_owned())));
+            }
+            if round.is_lossy {
+                if let Some(loan) = round.lend(HOST)? {
+                    drop(state);
+                    let started = Instant::now();
+                    loan.slices.iter().try_for_each(|slice| level.count_on_cpu(&ParcelQueue::from(slice.clone())))?;
+                    let seconds = started.elapsed().as_secs_f64();
+                    roster.change(|state| state.round.as_mut().map(|round| round.settle(&loan, None, seconds)));
+                    continue;
+                }
+            } else if let Some(share) = round.share(HOST).filter(|_| level.parcels().left() > 0) {
+                drop(state);
+                level.count_on_cpu(&level.parcels().with_share(share))?;
+                continue;
+            }
+            let (late, seconds) = round.next_overdue().unwrap_or((HOST, f64::MAX));
+            match state.members[late].ability().filter(|_| seconds <= 0.0) {
+                Some(ability) => {
+                    log::info!("taking back the parcels of {}, which is late", state.members[late].description.device);
+                    state.set_status(late, Status::Overdue(ability));
+                    roster.changed.notify_all();
+                }
+                None => {
+                    _ = roster
+                        .changed
+                        .wait_for(&mut state, Duration::from_secs_f64(seconds.clamp(0.0, TICK.as_secs_f64())))
+                }
+            }
+        }
+    }
+
+    /// Gives what the devices counted.
+    fn end_round(&self, state: &mut State) -> Vec<u128> {
+        let Some(round) = state.round.take() else { return Vec::new() };
+        let is_last_level = round.brief.order.depth == last_plies(self.order.metric);
+        for (taker, (parcels, positions, seconds)) in round.records() {
+            let member = &mut state.members[taker];
+            log::info!(
+                "  {}: {positions} positions in {parcels} parcels and {seconds:.3} s",
+                member.description.device
+            );
+            if let Status::Ready(ability) = &mut member.status
+                && is_last_level
+                && positions > 0
+                && seconds >= SECONDS_TO_REPLACE_A_TRIAL
+            {
+                ability.rate = positions as f64 / seconds;
+            }
+        }
+        round.totals
+    }
+}
+
+impl Sharer for Run<'_> {
+    fn plies_left(&self, outlook: Outlook) -> Option<u8> {
+        let mut state = self.roster.lock();
+        let host_seconds = self.host_seconds(&state, outlook);
+        state.current.as_mut()?.host_seconds = host_seconds;
+        let plan = plan::choose(&self.roster.machine(&state), self.work(outlook))?;
+        (plan.takers != [HOST]).then_some(plan.plies_left)
+    }
+
+    fn count(&self, level: &SharedLevel) -> Result<(), Stop> {
+        self.roster.change(|state| self.begin_round(state, level));
+        let outcome = self.take_part(level);
+        let totals = self.roster.change(|state| self.end_round(state));
+        outcome.and_then(|()| level.add(&totals))
+    }
+
+    fn host_counts(&self) -> bool {
+        self.roster.has_host()
+    }
+}

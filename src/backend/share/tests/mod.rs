@@ -1,0 +1,89 @@
+//! Sharing a count: the plan, simulated devices, and a software adapter that stands in for a card.
+
+mod cards;
+mod plans;
+mod simulated;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+
+use super::Team;
+use super::plan::HOST;
+use super::roster::Status;
+use crate::backend::cpu::CpuBackend;
+use crate::backend::{Audit, Backend, BackendChoice, Config, Counts, Kernel, Metric, Stop, Tree, Warn, Watch};
+use crate::notation::fen;
+
+const BACKENDS: [BackendChoice; 3] = [BackendChoice::Auto, BackendChoice::Hybrid, BackendChoice::Gpu];
+
+type Warnings = Arc<Mutex<Vec<String>>>;
+
+fn config(backend: BackendChoice, merge: bool) -> (Config, Warnings) {
+    let warnings = Warnings::default();
+    let heard = warnings.clone();
+    let warn = Warn::to(move |text| heard.lock().push(text.to_owned()));
+    let threads = 1.try_into().ok();
+    (Config { backend, merge, warn, threads, kernel: Kernel::Fills, ..Config::default() }, warnings)
+}
+
+/// Trees, and what the CPU alone makes of them.
+struct Job {
+    trees: Vec<Tree>,
+    metric: Metric,
+    expected: Vec<Counts>,
+}
+
+impl Job {
+    fn new(trees: Vec<Tree>, metric: Metric) -> Job {
+        let mut cpu = CpuBackend::open(&Default::default()).unwrap();
+        let expected = cpu.count_trees(&trees, metric, &Watch::default(), &Audit::new(false)).unwrap();
+        Job { trees, metric, expected }
+    }
+
+    fn of(position: &str, depth: u8) -> Job {
+        Job::new(vec![Tree::of(&fen::position(position), depth)], Metric::Nodes)
+    }
+
+    fn divide(position: &str, depth: u8, metric: Metric) -> Job {
+        let root = fen::position(position);
+        Job::new(root.legal_moves().iter().map(|&played| Tree::of(&root.after(played), depth - 1)).collect(), metric)
+    }
+
+    /// Asserts the counts and the progress, unless the count stops.
+    fn run(&self, team: &mut Team) -> Result<(), Stop> {
+        let watch = Watch::default();
+        assert_eq!(team.count_trees(&self.trees, self.metric, &watch, &Audit::new(false))?, self.expected);
+        assert!((watch.progress().0 - 1.0).abs() < 1e-6, "{:?}", watch.progress());
+        assert!((team.shares().iter().map(|(_, share)| share).sum::<f64>() - 1.0).abs() < 1e-9);
+        Ok(())
+    }
+
+    /// The same with a host that passes for very slow, so that no device is left out or hurried.
+    fn on_devices_until(&self, team: &mut Team, is_done: impl Fn(&Team) -> bool) -> Result<(), Stop> {
+        self.repeat_until(team, |team| {
+            if let Status::Ready(host) = &mut team.roster.lock().members[HOST].status {
+                host.rate = 100.0;
+            }
+            is_done(team)
+        })
+    }
+
+    /// The host never waits for a device, so one run may be over before the device has had a part in it.
+    fn repeat_until(&self, team: &mut Team, is_done: impl Fn(&Team) -> bool) -> Result<(), Stop> {
+        let started = Instant::now();
+        loop {
+            self.run(team)?;
+            if is_done(team) {
+                return Ok(());
+            }
+            assert!(started.elapsed() < Duration::from_secs(300), "no device came");
+        }
+    }
+}
+
+/// What the devices have added to totals.
+fn device_nodes(team: &Team) -> f64 {
+    team.roster.lock().devices().iter().map(|device| device.nodes).sum()
+}
