@@ -95,7 +95,9 @@ impl Device for Sleeper {
         let part = labels.len() as f64 / level as f64;
         // As the CPU backend loses merging between work units.
         let most_loss = if order.merge && order.depth > 3 { 1.45f64.powi(i32::from(order.depth) - 2) } else { 1.0 };
-        let seconds = model.seconds * part * part.powf(-0.2).clamp(1.0, most_loss);
+        // Merging is taken to be a third of its time for the last three plies.
+        let seconds =
+            model.seconds * part * if order.depth < 3 { 2.0 / 3.0 } else { part.powf(-0.2).clamp(1.0, most_loss) };
         let latency = if model.seconds > 0.0 { ROUND_TRIP * f64::from(order.depth - 1) } else { 0.0 };
         while let Some(left) = Duration::from_secs_f64(seconds + latency).checked_sub(started.elapsed()) {
             watch.check()?;
@@ -142,9 +144,9 @@ fn feeding() -> Result<()> {
         split.args(["split", "--depth=9", "--units=2", option, "--dir"]).arg(folder.path());
         ensure!(split.output()?.status.success(), "split failed");
         let unit = Unit::parse(std::fs::read(folder.path().join("units/000000.unit"))?, branches).context("no unit")?;
-        let started = Instant::now();
+        let (started, process) = (Instant::now(), ProcessTime::now());
         let levels: Option<Vec<_>> = unit.batches(3, 256 << 20).map(|batch| Some(Arc::new(batch?.roots))).collect();
-        let (levels, reading) = (levels.context("no unit")?, started.elapsed());
+        let (levels, reading) = (levels.context("no unit")?, [process.elapsed(), started.elapsed()]);
 
         let model = Arc::new(Model { depth: 9, ..Model::default() });
         let mut team = team(BackendChoice::Gpu, true, &model)?;
@@ -160,11 +162,12 @@ fn feeding() -> Result<()> {
         count_all()?;
         let each = |time: Duration| time.as_nanos() as f64 / model.nodes.load(Relaxed) as f64;
         println!(
-            "{name:>8}: {:.1} on the thread that feeds it, {:.1} on all threads, {:.1} on the clock; {:.1} to read the unit",
+            "{name:>8}: {:.1} on the thread that feeds it, {:.1} on all threads, {:.1} on the clock. Reading it: {:.1}, {:.1}",
             each(Duration::from_nanos(model.nanos.load(Relaxed))),
             each(process.elapsed()),
             each(started.elapsed()),
-            each(reading),
+            each(reading[0]),
+            each(reading[1]),
         );
     }
     Ok(())

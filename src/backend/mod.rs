@@ -1,5 +1,7 @@
 //! Choosing what counts, the GPU's count, and the cross-check round them. The host's backends are the core's.
 
+#[cfg(feature = "gpu")]
+mod clock;
 mod config;
 mod counter;
 #[cfg(feature = "gpu")]

@@ -1,8 +1,8 @@
 //! Positions like those of a job's last level, for measuring what counts them.
 
 use std::collections::BTreeSet;
-use std::time::Instant;
 
+use super::clock::{Elapsed, Stopwatch};
 use super::cpu::{CpuBackend, LAST_PLIES, last_plies};
 use super::{Audit, Backend, HostConfig, Metric, Query, Root, Roots, Stop, Tree, Watch};
 use crate::chess::Position;
@@ -68,14 +68,18 @@ impl Trial {
         roots
     }
 
-    /// The host's threads may be busy, so one more is timed, for so short a while that it has a core to itself.
+    /// The host's threads may be busy, so this one is timed, by its own clock.
     pub fn time_a_thread(&self, merge: bool, watch: &Watch) -> Result<ThreadRates, Stop> {
         let mut host = CpuBackend::open(&HostConfig { threads: 1, memory: HOST_MEMORY, merge, disk: None })?;
         let (tree, audit) = (Tree { roots: self.roots(), depth: 0 }, Audit::new(false));
         let rate = |work: &mut dyn FnMut() -> Result<(), Stop>| {
             (0..3).try_fold(0.0, |best: f64, _| {
-                let started = Instant::now();
-                work().map(|()| best.max(tree.roots.len() as f64 / started.elapsed().as_secs_f64().max(1e-9)))
+                let stopwatch = Stopwatch::start();
+                work()?;
+                // Some systems count a thread's time in steps that are longer than the trial.
+                let Elapsed { wall, running } = stopwatch.read();
+                let time = if running.is_zero() { wall } else { running.min(wall) };
+                Ok::<_, Stop>(best.max(tree.roots.len() as f64 / time.as_secs_f64().max(1e-9)))
             })
         };
         let levels = host.whole_levels(watch);

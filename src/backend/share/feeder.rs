@@ -111,17 +111,22 @@ impl Feeder {
             let (depth, metric) = (last_plies(trial.metric), trial.metric);
             shutdown.check().and_then(|()| device.prepare(&trial, 0.0, shutdown))?;
             let order = Order { depth, metric, merge: config.merge, trees_overlap: false };
-            let rate = direct::time(&mut device, &trial.roots(), order, TRIAL_SECONDS, shutdown)?.roots;
-            Ok((device, rate, started.elapsed().as_secs_f64()))
+            let (roots, room) = (trial.roots(), device.room() as f64);
+            let mut time = |depth| direct::time(&mut device, &roots, Order { depth, ..order }, TRIAL_SECONDS, shutdown);
+            let ability =
+                Ability { rate: time(depth)?.roots, leaf_rate: time(depth - 1)?.roots, room, hold: self.hold };
+            Ok((device, ability, started.elapsed().as_secs_f64()))
         });
         self.roster.change(|state| {
             state.starting -= 1;
-            let (device, rate, seconds) = timed?;
-            let (member, room) = (&mut state.members[self.member], device.room() as f64);
-            let name = &member.description.device;
-            log::info!("{name} is ready after {seconds:.2} s: {rate:.2e} positions/s, and room for {room:.2e} nodes");
+            let (device, ability @ Ability { rate, leaf_rate, room, .. }, seconds) = timed?;
+            let member = &mut state.members[self.member];
+            log::info!(
+                "{} is ready after {seconds:.2} s: {rate:.2e} positions/s, {leaf_rate:.2e} a ply down, room for {room:.2e}",
+                member.description.device
+            );
             member.profile = device.profile();
-            state.set_status(self.member, Status::Ready(Ability { rate, room, hold: self.hold }));
+            state.set_status(self.member, Status::Ready(ability));
             Ok(device)
         })
     }

@@ -26,6 +26,8 @@ const CLEAR_GAIN: f64 = 1.03;
 pub struct Ability {
     /// Positions of the host's last level that it counts in a second.
     pub rate: f64,
+    /// The same one ply further down, where it has nothing to merge.
+    pub leaf_rate: f64,
     /// The nodes that its levels have room for.
     pub room: f64,
     /// The most positions that it can be handed at once.
@@ -39,6 +41,8 @@ pub struct Machine {
     /// Positions a second, on all the host's threads: whose children are stored, and that are unpacked for devices.
     pub expanding: f64,
     pub unpacking: f64,
+    /// The positions that the host's memory holds.
+    pub storing: f64,
     /// Whether each processor was asked for, and so takes part however little it adds.
     pub uses_all: bool,
 }
@@ -49,6 +53,8 @@ pub struct Work {
     pub merge: bool,
     /// How far from the end the host's last level is.
     pub last_plies: u8,
+    /// Whether the host may store the ply below that too, for a device that is slow to merge it.
+    pub may_go_deeper: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -62,23 +68,30 @@ pub struct Plan {
 
 impl Work {
     /// What one position of that level is in positions of the last.
-    pub fn cost(self, plies_left: u8) -> f64 {
+    fn cost(self, plies_left: u8) -> f64 {
         self.outlook.growth.powi(i32::from(plies_left) - i32::from(self.last_plies))
+    }
+
+    /// Positions of that level that a processor counts in a second.
+    pub fn rate(self, plies_left: u8, ability: Ability) -> f64 {
+        if plies_left < self.last_plies { ability.leaf_rate } else { ability.rate / self.cost(plies_left) }
     }
 
     /// The most positions of that level in one parcel: for its levels to fit, and for it to end in time.
     pub fn largest_parcel(self, plies_left: u8, ability: Ability) -> f64 {
         let fitting = if self.merge { ability.room / self.cost(plies_left + 1) } else { f64::MAX };
-        fitting.min(ability.hold).min(ability.rate * LONGEST_PARCEL_SECONDS / self.cost(plies_left))
+        fitting.min(ability.hold).min(self.rate(plies_left, ability) * LONGEST_PARCEL_SECONDS)
     }
 }
 
 /// The fastest way for `machine` to do `work`. None if nothing can count.
 pub fn choose(machine: &Machine, work: Work) -> Option<Plan> {
-    let deepest = work.last_plies.min(work.outlook.plies_left);
-    let plans = (deepest..=work.outlook.plies_left).filter_map(|plies_left| at_level(machine, work, plies_left));
-    plans.reduce(|best, plan| {
-        let margin = if work.merge && best.plies_left == deepest { CLEAR_GAIN } else { 1.0 };
+    let own = work.last_plies.min(work.outlook.plies_left);
+    let deeper = (own == work.last_plies && work.may_go_deeper).then(|| own - 1);
+    let deeper = deeper.filter(|&plies_left| work.outlook.positions_at(plies_left) <= machine.storing);
+    let levels = (own..=work.outlook.plies_left).chain(deeper);
+    levels.filter_map(|plies_left| at_level(machine, work, plies_left)).reduce(|best, plan| {
+        let margin = if work.merge && best.plies_left == own { CLEAR_GAIN } else { 1.0 };
         if plan.seconds * margin < best.seconds && can_stop(machine, work, &plan) { plan } else { best }
     })
 }
@@ -117,15 +130,18 @@ fn seconds(machine: &Machine, work: Work, plies_left: u8, takers: &[(usize, Abil
         let most = MOST_LOSS_PER_PLY.powi(i32::from(plies_left) - 2);
         if work.merge && plies_left > work.last_plies { parcels.powf(LOSS_EXPONENT).min(most) } else { 1.0 }
     };
-    let rate: f64 = takers.iter().map(|&(_, ability)| ability.rate / loss(ability)).sum();
-    // Whoever counts a parcel also merges its upper levels, which are small beside the last.
-    let upper = if work.merge { parents(plies_left, work.last_plies) / 2.0 } else { 0.0 };
-    let counting = (positions * work.cost(plies_left) + upper) / rate;
+    // Whoever counts a parcel also merges its upper levels. A device takes about half as long for a position there.
+    let upper = if work.merge { parents(plies_left, work.last_plies) } else { 0.0 };
+    let alone = |&(index, ability): &(usize, Ability)| {
+        let expanding = if index == HOST { machine.expanding } else { 2.0 * ability.rate };
+        loss(ability) * (positions / work.rate(plies_left, ability) + upper / expanding)
+    };
+    let counting = 1.0 / takers.iter().map(|taker| 1.0 / alone(taker)).sum::<f64>();
 
     // The threads that unpack for the devices cannot count meanwhile.
     let of_host = takers.iter().find(|&&(index, _)| index == HOST).map_or(0.0, |(_, host)| host.rate / all_rates);
     let unpacking = positions * (1.0 - of_host) / machine.unpacking;
     // All may have to wait for the slowest to end one position.
-    let tail = takers.last().map_or(0.0, |(_, slowest)| work.cost(plies_left) / slowest.rate);
+    let tail = takers.last().map_or(0.0, |&(_, slowest)| 1.0 / work.rate(plies_left, slowest));
     making + (counting + unpacking * of_host).max(unpacking) + tail
 }

@@ -14,6 +14,10 @@ use crate::backend::{Description, Profile, Stop, Watch};
 /// joins, so they only decide when `auto` looks for one.
 const COUNTING_RATE: f64 = 2e6;
 const UNPACKING_RATE: f64 = 3e7;
+/// The host counts about so many positions one ply further down in the time of one of its last level.
+const HOST_LEAVES: f64 = 4.0;
+/// In a level, with the room that the levels above it take.
+const BYTES_PER_POSITION: f64 = 8.0;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Status {
@@ -71,12 +75,13 @@ pub struct Roster {
     pub changed: Condvar,
     pub config: Config,
     pub host_threads: usize,
+    pub host_memory: u64,
     /// Interrupted when the devices are no longer wanted.
     pub shutdown: Watch,
 }
 
 impl Roster {
-    pub fn new(host: Description, host_threads: usize, config: &Config) -> Roster {
+    pub fn new(host: Description, host_threads: usize, host_memory: u64, config: &Config) -> Roster {
         let rate = COUNTING_RATE * host_threads as f64;
         let status =
             if config.backend == BackendChoice::Gpu { Status::Gone } else { Status::Ready(host_ability(rate)) };
@@ -95,7 +100,7 @@ impl Roster {
             last_failure: None,
         };
         let (changed, shutdown) = Default::default();
-        Roster { state: Mutex::new(state), changed, config: config.clone(), host_threads, shutdown }
+        Roster { state: Mutex::new(state), changed, config: config.clone(), host_threads, host_memory, shutdown }
     }
 
     pub fn lock(&self) -> MutexGuard<'_, State> {
@@ -123,6 +128,7 @@ impl Roster {
             processors: state.members.iter().map(Member::ability).collect(),
             expanding: state.expanding,
             unpacking: UNPACKING_RATE * self.host_threads as f64,
+            storing: self.host_memory as f64 / BYTES_PER_POSITION,
             uses_all: self.is_asked(),
         }
     }
@@ -130,7 +136,7 @@ impl Roster {
 
 /// The host's levels go to disk, and it takes its parcels as they are stored.
 pub fn host_ability(rate: f64) -> Ability {
-    Ability { rate, room: f64::MAX, hold: f64::MAX }
+    Ability { rate, leaf_rate: HOST_LEAVES * rate, room: f64::MAX, hold: f64::MAX }
 }
 
 impl Member {

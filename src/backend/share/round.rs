@@ -202,8 +202,7 @@ impl Round {
         if self.parcels.left() == 0 {
             self.emptied.get_or_insert_with(Instant::now);
         }
-        let cost = self.work.cost(self.brief.order.depth);
-        let hopeful_rate = |&other: &usize| self.measured(other).unwrap_or(self.paces[&other].ability.rate / cost);
+        let hopeful_rate = |&other: &usize| self.measured(other).unwrap_or(self.tried(other));
         let patience = |&Loan { taker, since, .. }: &Loan| {
             let others = self.paces.keys().filter(|&&other| other != taker).map(hopeful_rate);
             let held = self.held(taker);
@@ -243,10 +242,13 @@ impl Round {
     /// Until it has been measured on this level, a taker is judged by its trial, and by how those of the others held.
     fn rate(&self, taker: usize) -> f64 {
         self.measured(taker).unwrap_or_else(|| {
-            let known = self.paces.iter().filter_map(|(&other, pace)| Some((self.measured(other)?, pace.ability.rate)));
+            let known = self.paces.keys().filter_map(|&other| Some((self.measured(other)?, self.tried(other))));
             let (measured, tried) = known.fold((0.0, 0.0), |sums, rates| (sums.0 + rates.0, sums.1 + rates.1));
-            let scale = if tried > 0.0 { measured / tried } else { 1.0 / self.work.cost(self.brief.order.depth) };
-            self.paces[&taker].ability.rate * scale
+            self.tried(taker) * if tried > 0.0 { measured / tried } else { 1.0 }
         })
+    }
+
+    fn tried(&self, taker: usize) -> f64 {
+        self.work.rate(self.brief.order.depth, self.paces[&taker].ability)
     }
 }

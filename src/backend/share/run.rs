@@ -2,13 +2,13 @@
 
 use std::time::{Duration, Instant};
 
-use super::plan::{self, HOST, Plan, Work};
+use super::plan::{self, Ability, HOST, Plan, Work};
 use super::roster::{Roster, State, Status};
 use super::round::{Brief, Round};
 use crate::backend::cpu::{Outlook, SharedLevel, Sharer, last_plies};
 use crate::backend::device::Order;
 use crate::backend::trial::Trial;
-use crate::backend::{Stop, Watch};
+use crate::backend::{Metric, Stop, Watch};
 use crate::frontier::ParcelQueue;
 
 /// How often a host that waits notices an interrupt.
@@ -26,7 +26,10 @@ pub struct Run<'a> {
 
 impl Run<'_> {
     fn work(&self, outlook: Outlook) -> Work {
-        Work { outlook, merge: self.order.merge, last_plies: last_plies(self.order.metric) }
+        let Order { merge, metric, trees_overlap, .. } = self.order;
+        // A device would count a position there again for each tree that has it.
+        let may_go_deeper = merge && metric == Metric::Nodes && !trees_overlap;
+        Work { outlook, merge, last_plies: last_plies(metric), may_go_deeper }
     }
 
     pub fn host_seconds(&self, state: &State, outlook: Outlook) -> f64 {
@@ -109,7 +112,8 @@ impl Run<'_> {
                 && positions > 0
                 && seconds >= SECONDS_TO_REPLACE_A_TRIAL
             {
-                ability.rate = positions as f64 / seconds;
+                let rate = positions as f64 / seconds;
+                *ability = Ability { rate, leaf_rate: ability.leaf_rate * rate / ability.rate, ..*ability };
             }
         }
         round.totals

@@ -93,7 +93,7 @@ fn recruit(roster: &Arc<Roster>, finder: Finder) -> Result<(), Stop> {
         }
     });
     let unpackers = Arc::new(HostConfig { threads, ..HostConfig::default() }.thread_pool()?);
-    let bytes_each = roster.config.host_memory() / PART_FOR_HOLDS / (2 * candidates.len() as u64);
+    let bytes_each = roster.host_memory / PART_FOR_HOLDS / (2 * candidates.len() as u64);
     let hold = (bytes_each as f64 / size_of::<(Packed, Label)>() as f64).clamp(HOLD_NODES.0, HOLD_NODES.1);
     for Candidate { description, serve } in candidates {
         let member = roster.change(|state| {

@@ -38,7 +38,7 @@ impl Team {
         let whole = config.host();
         let host =
             CpuBackend::open(&HostConfig { memory: whole.memory - whole.memory / scout::PART_FOR_HOLDS, ..whole })?;
-        let roster = Arc::new(Roster::new(host.description(), host.threads(), config));
+        let roster = Arc::new(Roster::new(host.description(), host.threads(), whole.memory, config));
         Ok(Team {
             host,
             roster,

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::clock::{Elapsed, Stopwatch};
 use super::executor::{Assignment, Executor};
 use super::kernels::{Kernels, Stage};
 use super::plies::Plies;
@@ -11,6 +10,7 @@ use super::recorder::Recorder;
 use super::sizes::Sizes;
 use super::totals::DeviceTotals;
 use super::traversal;
+use crate::backend::clock::{Elapsed, Stopwatch};
 use crate::backend::{Profile, Stop};
 use crate::gpu::{Device, Staging};
 

@@ -1,6 +1,5 @@
 //! Running the stages of one assignment, and passing on samples as they come.
 
-use super::clock::{Elapsed, Stopwatch};
 use super::kernels::Stage;
 use super::method::Method;
 use super::plies::Plies;
@@ -9,6 +8,7 @@ use super::recorder::{Recorder, Task};
 use super::samples;
 use super::sizes::Sizes;
 use super::totals::DeviceTotals;
+use crate::backend::clock::{Elapsed, Stopwatch};
 use crate::backend::device::Order;
 use crate::backend::{Audit, Metric, Stop, Watch};
 use crate::gpu::Device;

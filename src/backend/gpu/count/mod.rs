@@ -5,7 +5,6 @@
 //! level, which is counted and emptied whenever it is full.
 
 mod blocks;
-mod clock;
 mod counter;
 mod executor;
 mod expand;

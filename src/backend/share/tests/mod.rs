@@ -64,7 +64,7 @@ impl Job {
     fn on_devices_until(&self, team: &mut Team, is_done: impl Fn(&Team) -> bool) -> Result<(), Stop> {
         self.repeat_until(team, |team| {
             if let Status::Ready(host) = &mut team.roster.lock().members[HOST].status {
-                host.rate = 100.0;
+                (host.rate, host.leaf_rate) = (100.0, 100.0);
             }
             is_done(team)
         })

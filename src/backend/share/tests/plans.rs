@@ -10,14 +10,20 @@ const WEAK_INTEGRATED: Ability = card(4e4, 1.0);
 const GOOD_INTEGRATED: Ability = card(5e6, 2.0);
 
 const fn card(rate: f64, gibibytes: f64) -> Ability {
-    Ability { rate, room: gibibytes * GIB / 48.0, hold: (1 << 21) as f64 }
+    Ability { rate, leaf_rate: 16.0 * rate, room: gibibytes * GIB / 48.0, hold: (1 << 21) as f64 }
 }
 
 fn auto(threads: u32, devices: &[Ability]) -> Machine {
     let threads = f64::from(threads);
-    let host = Ability { rate: 1e6 * threads, room: f64::MAX, hold: f64::MAX };
+    let host = Ability { rate: 1e6 * threads, leaf_rate: 4e6 * threads, room: f64::MAX, hold: f64::MAX };
     let processors = [host].iter().chain(devices).copied().map(Some).collect();
-    Machine { processors, expanding: 2e6 * threads, unpacking: 3e7 * threads, uses_all: false }
+    Machine {
+        processors,
+        expanding: 2e6 * threads,
+        unpacking: 3e7 * threads,
+        storing: 4.0 * GIB / 8.0,
+        uses_all: false,
+    }
 }
 
 fn hybrid(threads: u32, devices: &[Ability]) -> Machine {
@@ -33,18 +39,19 @@ fn gpu(threads: u32, devices: &[Ability]) -> Machine {
 /// A count of the start position, when the host holds ply 3.
 fn start(depth: u8, merge: bool) -> Work {
     let (positions, growth) = if merge { (5362.0, 11.0) } else { (8902.0, 27.0) };
-    Work { outlook: Outlook { positions, plies_left: depth - 3, growth }, merge, last_plies: 3 }
+    Work { outlook: Outlook { positions, plies_left: depth - 3, growth }, merge, last_plies: 3, may_go_deeper: merge }
 }
 
 #[test]
 fn each_machine_gets_the_level_and_the_processors_that_suit_it() {
     let kings = Work { outlook: Outlook { positions: 3612.0, plies_left: 30, growth: 1.0 }, ..start(9, true) };
     let everyone = Vec::from_iter(HOST..=8);
-    let table: [(&str, Machine, Work, std::ops::RangeInclusive<u8>, &[usize]); 15] = [
+    let table: [(&str, Machine, Work, std::ops::RangeInclusive<u8>, &[usize]); 16] = [
         ("a weak integrated GPU adds nothing", auto(4, &[WEAK_INTEGRATED]), start(10, true), 3..=3, &[HOST]),
         ("unless it is asked for", hybrid(4, &[WEAK_INTEGRATED]), start(10, true), 3..=3, &[HOST, 1]),
         ("a good one helps at the last level", auto(8, &[GOOD_INTEGRATED]), start(10, true), 3..=3, &[HOST, 1]),
-        ("a slow device alone merges least", gpu(2, &[card(2e5, 5.0)]), start(8, true), 3..=3, &[1]),
+        ("a slow device alone leaves all merging to the host", gpu(2, &[card(2e5, 5.0)]), start(8, true), 2..=2, &[1]),
+        ("unless that level would not fit there", gpu(2, &[card(2e5, 5.0)]), start(11, true), 3..=3, &[1]),
         ("a desktop", auto(16, &[MIDRANGE, WEAK_INTEGRATED]), start(11, true), 3..=3, &[1, HOST]),
         ("a fast card, while its levels fit", auto(4, &[H100]), start(9, true), 5..=6, &[1]),
         ("and when they nearly do", auto(4, &[H100]), start(10, true), 5..=7, &[1]),

@@ -1,5 +1,5 @@
-//! Timing the host's own work. On a software adapter the wall clock says little: the driver blocks
-//! in calls that return at once on hardware, and its threads take the host's cores.
+//! Timing one thread's own work. The wall clock says little of that: other threads take the cores, and a software
+//! driver blocks in calls that return at once on hardware.
 
 use std::ops::AddAssign;
 use std::time::{Duration, Instant};
