@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use cpu_time::{ProcessTime, ThreadTime};
 use parking_lot::Mutex;
-use plyforge::internals::backend::device::{Device, Hold, Label, Order};
-use plyforge::internals::backend::share::{Candidate, Team};
+use plyforge::internals::backend::device::{Hold, Label, Order, PerftDevice};
+use plyforge::internals::backend::share::{Candidate, Crew};
 use plyforge::internals::backend::trial::Trial;
 use plyforge::internals::backend::{BackendChoice, Config};
 use plyforge::internals::jobs::deep::Unit;
@@ -56,7 +56,7 @@ impl Hold for Buffers {
     }
 }
 
-impl Device for Sleeper {
+impl PerftDevice for Sleeper {
     type Hold = Buffers;
 
     fn hold(&self) -> Buffers {
@@ -114,14 +114,14 @@ impl Device for Sleeper {
     }
 }
 
-fn team(backend: BackendChoice, merge: bool, model: &Arc<Model>) -> Result<Team> {
+fn crew(backend: BackendChoice, merge: bool, model: &Arc<Model>) -> Result<Crew> {
     let description = Description { backend: "gpu".to_owned(), device: "simulated".to_owned(), software: true };
     let model = model.clone();
     let candidate = Candidate::new(description, move |_| {
         std::thread::sleep(model.startup);
         Ok(Sleeper { model: model.clone(), since: None })
     });
-    Ok(Team::new(&Config { backend, merge, ..Config::default() }, Box::new(|| Ok(vec![candidate])))?)
+    Ok(Crew::new(&Config { backend, merge, ..Config::default() }, Box::new(|| Ok(vec![candidate])))?)
 }
 
 fn cpu(merge: bool) -> Result<CpuBackend> {
@@ -149,11 +149,11 @@ fn feeding() -> Result<()> {
         let (levels, reading) = (levels.context("no unit")?, [process.elapsed(), started.elapsed()]);
 
         let model = Arc::new(Model { depth: 9, ..Model::default() });
-        let mut team = team(BackendChoice::Gpu, true, &model)?;
+        let mut crew = crew(BackendChoice::Gpu, true, &model)?;
         let mut count_all = || {
             levels.iter().try_for_each(|level| {
                 let query = Query { roots: Roots::Stored(level), depth: 3, metric: Metric::Nodes };
-                team.answer(query, &Watch::default(), &Audit::new(false)).map(drop)
+                crew.answer(query, &Watch::default(), &Audit::new(false)).map(drop)
             })
         };
         count_all()?;
@@ -181,10 +181,10 @@ fn sharing() -> Result<()> {
             let whole = time(&mut alone, depth)?;
             let making = alone.profile().stages.get("expand").copied().unwrap_or(0.0);
             let model = Arc::new(Model { depth, seconds: (whole - making) / speed, ..Model::default() });
-            let mut team = team(BackendChoice::Auto, merge, &model)?.seasoned();
-            time(&mut team, 6)?;
-            team.wait_until_open(&Watch::default())?;
-            let seconds = time(&mut team, depth)?;
+            let mut crew = crew(BackendChoice::Auto, merge, &model)?.seasoned();
+            time(&mut crew, 6)?;
+            crew.wait_until_open(&Watch::default())?;
+            let seconds = time(&mut crew, depth)?;
             let [best, perfect] = [making + (whole - making) / (1.0 + speed), whole / (1.0 + speed)];
             println!(
                 "{kind:>8}, {speed:>4} times the host: {seconds:.3}  {:.3}  {:.3}",
@@ -206,7 +206,7 @@ fn auto() -> Result<()> {
             let alone = started.elapsed().as_secs_f64();
             let model = Model { depth, seconds: 100.0 * alone, startup: Duration::from_secs(1), ..Model::default() };
             let started = Instant::now();
-            time(&mut team(BackendChoice::Auto, true, &Arc::new(model))?, depth)?;
+            time(&mut crew(BackendChoice::Auto, true, &Arc::new(model))?, depth)?;
             ratios.push((started.elapsed().as_secs_f64() / alone, alone));
         }
         ratios.sort_by(|one, other| one.0.total_cmp(&other.0));
@@ -217,7 +217,7 @@ fn auto() -> Result<()> {
 
 fn main() -> Result<()> {
     let wanted = Vec::from_iter(std::env::args().skip(1).filter(|word| !word.starts_with('-')));
-    let parts: [(&str, fn() -> Result<()>); 3] = [("feeding", feeding), ("sharing", sharing), ("auto", auto)];
+    let parts = [("feeding", feeding as fn() -> Result<()>), ("sharing", sharing), ("auto", auto)];
     parts
         .iter()
         .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name))

@@ -97,6 +97,18 @@ fn gpu_hybrid_names_each_part_and_its_share() {
 
 #[test]
 #[ignore = "needs a GPU adapter; run scripts/test"]
+fn gpu_verbose_says_what_was_chosen_and_changes_no_result() {
+    let line = "perft '4k3/8/8/8/8/8/8/4K3 w - - 0 1' -d 40 --backend gpu --memory 4M --threads 16";
+    let (quiet, verbose) = (plyforge(line).exits(0), plyforge(&format!("{line} -v")).exits(0));
+    assert!(quiet.stdout == verbose.stdout && quiet.stdout.contains("1362487114548666224701972370664055"));
+    for part in ["of the 16 threads", "] opening ", "workgroups of", " is ready after ", "] handing out ", " parcels "]
+    {
+        assert!(verbose.stderr.contains(part) && !quiet.stderr.contains(part), "{part}: {}", verbose.stderr);
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU adapter; run scripts/test"]
 fn gpu_the_report_is_one_page_with_no_name_in_it() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("card.md");
@@ -108,7 +120,8 @@ fn gpu_the_report_is_one_page_with_no_name_in_it() {
     {
         assert!(page.contains(part), "{part}: {page}");
     }
-    assert!(!page.contains("private") && !page.contains(folder.path().to_str().unwrap()) && !page.contains("FAIL"));
+    assert!(page.contains("] handing out ") && page.contains(" is ready after "), "{page}");
+    assert!(!page.contains("-private") && !page.contains(folder.path().to_str().unwrap()) && !page.contains("FAIL"));
 }
 
 #[test]

@@ -8,7 +8,7 @@ use super::config::{BackendChoice, Config, CrossCheck};
 use super::cpu::CpuBackend;
 use super::dispute::narrow_sample;
 use super::narrow::{Answer, Comparison};
-use super::plain::{Generator, PlainBackend, ReferenceBackend};
+use super::plain::{PlainBackend, PlainBoard, ReferenceBackend};
 #[cfg(feature = "gpu")]
 use super::share::open as open_with_gpus;
 use super::{Audit, Backend, Counts, Description, Metric, Profile, Query, Stats, Stop, Tree, Watch};

@@ -24,7 +24,7 @@ pub struct Order {
 }
 
 /// After any error but an overflow it is not used again.
-pub trait Device {
+pub trait PerftDevice {
     type Hold: Hold;
 
     /// An empty one. It is filled on other threads, while the device counts another.
@@ -84,7 +84,7 @@ struct Manifest {
 }
 
 /// A cargo's result.
-pub struct Counted {
+pub struct CargoCounts {
     pub trees: Vec<usize>,
     /// For each of those, its columns from ply 0 on.
     pub counts: Vec<u128>,
@@ -114,11 +114,11 @@ impl<H: Hold> Cargo<H> {
     /// Has `device` count it, and checks that every path arrived there.
     pub fn count_on(
         &mut self,
-        device: &mut impl Device<Hold = H>,
+        device: &mut impl PerftDevice<Hold = H>,
         order: Order,
         watch: &Watch,
         audit: &Audit,
-    ) -> Result<Counted, Stop> {
+    ) -> Result<CargoCounts, Stop> {
         let Manifest { trees, nodes, checksum } = std::mem::take(self.manifest.get_mut());
         let counts =
             if nodes == 0 { Vec::new() } else { device.count(&mut self.hold, trees.len(), order, watch, audit)? };
@@ -126,7 +126,7 @@ impl<H: Hold> Cargo<H> {
         if (0..).zip(paths).fold(0, |sum, (tree, &paths)| with_paths(sum, tree, paths)) != checksum {
             return Err(Stop::Device("paths were lost or gained on the way to a GPU".to_owned()));
         }
-        Ok(Counted { trees, counts, nodes })
+        Ok(CargoCounts { trees, counts, nodes })
     }
 
     #[cold]

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use super::device::{Cargo, Device, Order};
+use super::device::{Cargo, Order, PerftDevice};
 use super::{Audit, Backend, Counts, Description, Query, Root, Roots, Stop, Watch, add_weighted};
 
 /// A trial has at most so many copies of its roots, each a tree that is not merged with the others.
@@ -14,7 +14,7 @@ pub struct Direct<D> {
     pub merge: bool,
 }
 
-impl<D: Device + Send> Backend for Direct<D> {
+impl<D: PerftDevice + Send> Backend for Direct<D> {
     fn description(&self) -> Description {
         self.description.clone()
     }
@@ -52,7 +52,7 @@ pub struct Rate {
 }
 
 /// Times `device` on so many copies of `roots` that it takes at least `seconds`, or has the most.
-pub fn time<D: Device>(
+pub fn time<D: PerftDevice>(
     device: &mut D,
     roots: &[Root],
     order: Order,

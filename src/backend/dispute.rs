@@ -2,7 +2,7 @@
 
 use super::config::Config;
 use super::narrow::Comparison;
-use super::plain::{Generator, ReferenceBackend};
+use super::plain::{PlainBoard, ReferenceBackend};
 use super::{Audit, Backend, Stop, Watch};
 use crate::reference::Mailbox;
 

@@ -8,7 +8,7 @@ use super::{Report, Summary, Verdict};
 use crate::input::Source;
 use crate::jobs::deep::merge::{Conflict, MergeSummary};
 use crate::jobs::deep::split::{SplitResult, SplitSummary};
-use crate::jobs::deep::work::{Counted, Tally, WorkSummary};
+use crate::jobs::deep::work::{Counted, WorkSummary, WorkTally};
 use crate::jobs::deep::{Flaw, Rejected};
 
 /// A list of units longer than this many runs is cut short; JSON has it whole.
@@ -45,9 +45,9 @@ impl Summary for WorkSummary {
     }
 }
 
-impl fmt::Display for Tally {
+impl fmt::Display for WorkTally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Tally { units, counted, already_done, busy, needs_another, errors } = *self;
+        let WorkTally { units, counted, already_done, busy, needs_another, errors } = *self;
         write!(f, "{}: {counted} counted", output::counted(units as u64, "unit"))?;
         let left = units - counted - already_done - busy - needs_another - errors;
         let rest = [

@@ -12,7 +12,7 @@ use crate::reference::{self, Mailbox};
 const SERIAL_DEPTH: u8 = 3;
 
 /// A position that knows its own moves.
-pub trait Generator: Send + Sync + Sized {
+pub trait PlainBoard: Send + Sync + Sized {
     const NAME: &'static str;
 
     fn of(position: &Position) -> Self;
@@ -22,7 +22,7 @@ pub trait Generator: Send + Sync + Sized {
     fn stats_of_moves(&self) -> Stats;
 }
 
-impl Generator for Mailbox {
+impl PlainBoard for Mailbox {
     const NAME: &'static str = "reference";
 
     fn of(position: &Position) -> Mailbox {
@@ -43,7 +43,7 @@ impl Generator for Mailbox {
 }
 
 /// The rules' own generator, a second opinion on counts too large for the reference.
-impl Generator for Position {
+impl PlainBoard for Position {
     const NAME: &'static str = "bitboard";
 
     fn of(position: &Position) -> Position {
@@ -85,7 +85,7 @@ impl<G> PlainBackend<G> {
     }
 }
 
-impl<G: Generator> Backend for PlainBackend<G> {
+impl<G: PlainBoard> Backend for PlainBackend<G> {
     fn description(&self) -> Description {
         let device = super::cpu::threads_in_words(self.pool.current_num_threads());
         Description { backend: G::NAME.to_owned(), device, software: false }
@@ -115,7 +115,7 @@ fn add_by_column(mut sum: Counts, weight: u128, counts: &[u128]) -> Result<Count
 
 /// The plies from 1 on.
 fn count_below(
-    board: &impl Generator,
+    board: &impl PlainBoard,
     depth: u8,
     metric: Metric,
     fraction: f64,
@@ -144,7 +144,7 @@ fn count_below(
 }
 
 /// So few plies cannot wrap.
-fn add_kinds_by_ply(board: &impl Generator, counts: &mut [u128]) {
+fn add_kinds_by_ply(board: &impl PlainBoard, counts: &mut [u128]) {
     let Some((next, deeper)) = counts.split_at_mut_checked(Metric::Kinds.width()) else { return };
     next.iter_mut().zip(board.stats_of_moves().columns()).for_each(|(total, count)| *total += count);
     if !deeper.is_empty() {

@@ -24,7 +24,7 @@ const INDEX_BITS: u32 = 24;
 const MOST_CHILDREN: usize = (1 << INDEX_BITS) - Children::STEP * MAX_MOVES;
 
 /// Makes legal moves.
-pub trait Generator {
+pub trait ChildMaker {
     /// Adds every child of `parents` to `children`, in any order. The first parent has the index `first`.
     fn add_children(&mut self, parents: &[Packed], first: usize, children: &mut Children);
 }
@@ -55,7 +55,7 @@ impl Children {
 
     /// Replaces the contents by the children of the first of `parents`, as many as `memory` allows.
     /// Says how many parents that was.
-    pub fn make(&mut self, generator: &mut impl Generator, parents: &[Packed], memory: usize) -> usize {
+    pub fn make(&mut self, generator: &mut impl ChildMaker, parents: &[Packed], memory: usize) -> usize {
         self.reset(parents.len(), memory);
         let mut done = 0;
         for step in parents.chunks(Self::STEP) {
@@ -185,7 +185,7 @@ mod tests {
 
     struct Plain;
 
-    impl Generator for Plain {
+    impl ChildMaker for Plain {
         fn add_children(&mut self, parents: &[Packed], first: usize, children: &mut Children) {
             for (index, made) in (0..).zip(parents.iter().map(children_of)) {
                 let plane = |word: fn(&Packed) -> u64| made.iter().map(word).collect::<Vec<_>>();

@@ -43,7 +43,7 @@ struct Entry {
 
 /// The entries of one waiting side.
 #[derive(Clone, Default)]
-struct Tally {
+struct FragmentSize {
     last_moving: u32,
     count: u32,
     len: u32,
@@ -142,17 +142,17 @@ impl Draft {
         }
         let (waiting, moving) = level.number(self.waiting.keys(), self.moving.keys());
         let buffer = &mut encode::u32_buffer();
-        let mut tallies = vec![Tally::default(); waiting.len()];
+        let mut sizes = vec![FragmentSize::default(); waiting.len()];
         for entry in &mut self.entries {
-            let (tally, number) = (&mut tallies[entry.waiting as usize], moving[entry.moving as usize]);
-            entry.moving = run::step(std::mem::replace(&mut tally.last_moving, number), number);
-            tally.count += 1;
-            tally.len += encode::u32(entry.moving, buffer).len() as u32 + entry.paths_len;
+            let (size, number) = (&mut sizes[entry.waiting as usize], moving[entry.moving as usize]);
+            entry.moving = run::step(std::mem::replace(&mut size.last_moving, number), number);
+            size.count += 1;
+            size.len += encode::u32(entry.moving, buffer).len() as u32 + entry.paths_len;
         }
-        let fragment = |side: usize| (waiting[side] as usize, tallies[side].count as usize, tallies[side].len as usize);
+        let fragment = |side: usize| (waiting[side] as usize, sizes[side].count as usize, sizes[side].len as usize);
 
         // Each fragment's place is laid out first, and then every entry goes straight to its own.
-        let mut run = Vec::with_capacity(tallies.iter().map(|tally| tally.len as usize + 15).sum());
+        let mut run = Vec::with_capacity(sizes.iter().map(|size| size.len as usize + 15).sum());
         let mut places = vec![0; waiting.len()];
         for side in level.kind().order.sort(self.waiting.keys()) {
             let (waiting, count, len) = fragment(side as usize);

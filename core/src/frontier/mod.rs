@@ -28,7 +28,7 @@ pub mod varint;
 mod weighted;
 
 pub use builder::{LevelBuilder, Room};
-pub use children::{Children, Generator};
+pub use children::{ChildMaker, Children};
 pub use disk::Disk;
 pub use distinct::Distinct;
 pub use draft::Draft;

@@ -7,7 +7,7 @@ use super::count::{Assignment, DeviceCounter, Method};
 use super::tuning::{Measured, Tuning};
 use crate::backend::config::Kernel;
 use crate::backend::cpu::LAST_PLIES;
-use crate::backend::device::{Device, Hold, Label, Order};
+use crate::backend::device::{Hold, Label, Order, PerftDevice};
 use crate::backend::trial::Trial;
 use crate::backend::{Audit, Metric, Profile, Stop, Watch, direct};
 use crate::frontier::Packed;
@@ -93,7 +93,7 @@ impl Hold for Staging<2> {
     }
 }
 
-impl Device for Card {
+impl PerftDevice for Card {
     type Hold = Staging<2>;
 
     fn hold(&self) -> Staging<2> {

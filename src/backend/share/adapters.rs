@@ -1,8 +1,8 @@
 //! Which adapters a count uses, and how much memory each gets.
 
+use super::crew::Crew;
 use super::feeder::Candidate;
 use super::scout::Finder;
-use super::team::Team;
 use crate::backend::config::{BackendChoice, Config};
 use crate::backend::cpu::CpuBackend;
 use crate::backend::gpu::{Card, describe};
@@ -30,15 +30,15 @@ pub fn open(config: &Config) -> Result<Box<dyn Backend>, Stop> {
             return Ok(Box::new(CpuBackend::open(&config.host())?));
         }
     };
-    Ok(Box::new(Team::new(config, finder)?))
+    Ok(Box::new(Crew::new(config, finder)?))
 }
 
 /// For adapters that are known already.
-pub fn on_adapters(adapters: Vec<Adapter>, config: &Config) -> Result<Team, Stop> {
+pub fn on_adapters(adapters: Vec<Adapter>, config: &Config) -> Result<Crew, Stop> {
     let expected = adapters.iter().map(|adapter| describe(&adapter.identity)).collect();
-    let mut team = Team::new(config, finder(config, || Ok(adapters)))?;
-    team.expected = expected;
-    Ok(team)
+    let mut crew = Crew::new(config, finder(config, || Ok(adapters)))?;
+    crew.expected = expected;
+    Ok(crew)
 }
 
 fn finder(config: &Config, find: impl FnOnce() -> Result<Vec<Adapter>, Stop> + Send + 'static) -> Finder {

@@ -9,11 +9,11 @@ use rayon::ThreadPool;
 use rayon::prelude::*;
 
 use super::plan::Ability;
-use super::roster::{Roster, Status};
+use super::roster::{Presence, Roster};
 use super::round::{Brief, Loan};
 use crate::backend::config::CrossCheck;
 use crate::backend::cpu::last_plies;
-use crate::backend::device::{Cargo, Device, Hold, Order};
+use crate::backend::device::{Cargo, Hold, Order, PerftDevice};
 use crate::backend::direct::{self, Direct};
 use crate::backend::dispute::narrow_sample;
 use crate::backend::{Audit, Description, Root, Stop};
@@ -33,7 +33,7 @@ pub struct Candidate {
 
 impl Candidate {
     /// `open` is told how gently to treat the device, after failures.
-    pub fn new<D: Device + Send>(
+    pub fn new<D: PerftDevice + Send>(
         description: Description,
         open: impl Fn(u32) -> Result<D, Stop> + Send + 'static,
     ) -> Candidate {
@@ -53,7 +53,7 @@ type Loaded<H> = (Loan, Arc<Brief>, Cargo<H>);
 
 impl Feeder {
     /// Keeps the device at work until it is not wanted, or has failed too often.
-    fn serve<D: Device + Send>(&self, open: impl Fn(u32) -> Result<D, Stop>) {
+    fn serve<D: PerftDevice + Send>(&self, open: impl Fn(u32) -> Result<D, Stop>) {
         let (roster, config) = (&*self.roster, &self.roster.config);
         // With a budget of its own, no device goes unsampled because the host's threads have spent it all.
         let (audit, mut attempts) = (Audit::new(config.cross_check == CrossCheck::Sample), Attempts::default());
@@ -81,14 +81,14 @@ impl Feeder {
         });
         roster.change(|state| {
             (state.fault, state.is_narrowing) = (Some(narrowed.unwrap_or(failure)), false);
-            state.set_status(self.member, Status::Gone);
+            state.set_presence(self.member, Presence::Gone);
         });
     }
 
     fn give_up(&self, failure: Stop, description: &Description) {
         let is_last = self.roster.change(|state| {
             state.last_failure = Some(failure.clone());
-            state.set_status(self.member, Status::Gone);
+            state.set_presence(self.member, Presence::Gone);
             !state.has_hope()
         });
         if self.roster.has_host() || !is_last {
@@ -99,7 +99,7 @@ impl Feeder {
     }
 
     /// Opens the device, compiles its kernels and times it.
-    fn join<D: Device>(&self, open: impl FnOnce() -> Result<D, Stop>) -> Result<D, Stop> {
+    fn join<D: PerftDevice>(&self, open: impl FnOnce() -> Result<D, Stop>) -> Result<D, Stop> {
         let Roster { config, shutdown, .. } = &*self.roster;
         let trial = self.roster.change(|state| {
             state.starting += 1;
@@ -126,12 +126,12 @@ impl Feeder {
                 member.description.device
             );
             member.profile = device.profile();
-            state.set_status(self.member, Status::Ready(ability));
+            state.set_presence(self.member, Presence::Ready(ability));
             Ok(device)
         })
     }
 
-    fn feed<D: Device>(&self, device: &mut D, audit: &Audit, attempts: &mut Attempts) -> Result<(), Stop> {
+    fn feed<D: PerftDevice>(&self, device: &mut D, audit: &Audit, attempts: &mut Attempts) -> Result<(), Stop> {
         let ((to_loader, empty), (to_device, loaded)) = (mpsc::channel(), mpsc::channel());
         for _ in 0..2 {
             let _ = to_loader.send(device.hold());
@@ -154,7 +154,7 @@ impl Feeder {
                     state.end_with(wrong.clone());
                     state.is_narrowing = true;
                 }
-                state.set_status(self.member, Status::Opening);
+                state.set_presence(self.member, Presence::Opening);
             });
             outcome
         })
@@ -164,7 +164,8 @@ impl Feeder {
     fn load<H: Hold>(&self, hold: H) -> Result<Option<Loaded<H>>, Stop> {
         let mut state = self.roster.lock();
         let (loan, brief) = loop {
-            if self.roster.shutdown.is_interrupted() || matches!(state.members[self.member].status, Status::Opening) {
+            if self.roster.shutdown.is_interrupted() || matches!(state.members[self.member].presence, Presence::Opening)
+            {
                 return Ok(None);
             }
             match state.round.as_mut().map(|round| (round.lend(self.member), round.brief.clone())) {
@@ -181,7 +182,7 @@ impl Feeder {
     }
 
     /// Gives the hold back, empty.
-    fn count<D: Device>(&self, device: &mut D, loaded: Loaded<D::Hold>, audit: &Audit) -> Result<D::Hold, Stop> {
+    fn count<D: PerftDevice>(&self, device: &mut D, loaded: Loaded<D::Hold>, audit: &Audit) -> Result<D::Hold, Stop> {
         let (shutdown, (mut loan, brief, mut cargo)) = (&self.roster.shutdown, loaded);
         // A device that hangs must not keep the level in memory.
         loan.slices.clear();
@@ -201,8 +202,8 @@ impl Feeder {
                 None => {}
             }
             state.members[self.member].profile = profile;
-            if let Status::Overdue(ability) = state.members[self.member].status {
-                state.set_status(self.member, Status::Ready(ability));
+            if let Presence::Overdue(ability) = state.members[self.member].presence {
+                state.set_presence(self.member, Presence::Ready(ability));
             }
         });
         Ok(cargo.hold)

@@ -4,16 +4,16 @@
 //! of it from one queue. Each device has a [`feeder`] for that, and [`run`] is the host's side.
 
 mod adapters;
+mod crew;
 mod feeder;
 mod plan;
 mod roster;
 mod round;
 mod run;
 mod scout;
-mod team;
 #[cfg(test)]
 mod tests;
 
 pub use adapters::open;
 #[cfg(any(test, feature = "internals"))]
-pub use {feeder::Candidate, team::Team};
+pub use {crew::Crew, feeder::Candidate};

@@ -48,7 +48,7 @@ pub struct Machine {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Work {
+pub struct Forecast {
     pub outlook: Outlook,
     pub merge: bool,
     /// How far from the end the host's last level is.
@@ -58,7 +58,7 @@ pub struct Work {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Plan {
+pub struct SharePlan {
     pub plies_left: u8,
     /// Among the processors, the fastest first.
     pub takers: Vec<usize>,
@@ -66,7 +66,7 @@ pub struct Plan {
     pub seconds: f64,
 }
 
-impl Work {
+impl Forecast {
     /// What one position of that level is in positions of the last.
     fn cost(self, plies_left: u8) -> f64 {
         self.outlook.growth.powi(i32::from(plies_left) - i32::from(self.last_plies))
@@ -85,7 +85,7 @@ impl Work {
 }
 
 /// The fastest way for `machine` to do `work`. None if nothing can count.
-pub fn choose(machine: &Machine, work: Work) -> Option<Plan> {
+pub fn choose(machine: &Machine, work: Forecast) -> Option<SharePlan> {
     let own = work.last_plies.min(work.outlook.plies_left);
     let deeper = (own == work.last_plies && work.may_go_deeper).then(|| own - 1);
     let deeper = deeper.filter(|&plies_left| work.outlook.positions_at(plies_left) <= machine.storing);
@@ -97,12 +97,12 @@ pub fn choose(machine: &Machine, work: Work) -> Option<Plan> {
 }
 
 /// The same for the level so many plies from the end.
-pub fn at_level(machine: &Machine, work: Work, plies_left: u8) -> Option<Plan> {
+pub fn at_level(machine: &Machine, work: Forecast, plies_left: u8) -> Option<SharePlan> {
     let mut able =
         Vec::from_iter((0..).zip(&machine.processors).filter_map(|(index, &ability)| Some((index, ability?))));
     able.sort_by(|(_, one), (_, other)| other.rate.total_cmp(&one.rate));
     let fewest = if machine.uses_all { able.len().max(1) } else { 1 };
-    let plans = (fewest..=able.len()).map(|count| Plan {
+    let plans = (fewest..=able.len()).map(|count| SharePlan {
         plies_left,
         takers: able[..count].iter().map(|&(index, _)| index).collect(),
         seconds: seconds(machine, work, plies_left, &able[..count]),
@@ -110,7 +110,7 @@ pub fn at_level(machine: &Machine, work: Work, plies_left: u8) -> Option<Plan> {
     plans.reduce(|best, plan| if plan.seconds * CLEAR_GAIN < best.seconds { plan } else { best })
 }
 
-fn can_stop(machine: &Machine, work: Work, Plan { plies_left, takers, .. }: &Plan) -> bool {
+fn can_stop(machine: &Machine, work: Forecast, SharePlan { plies_left, takers, .. }: &SharePlan) -> bool {
     let takes_some =
         |&taker: &usize| machine.processors[taker].is_some_and(|it| work.largest_parcel(*plies_left, it) >= 8.0);
     work.outlook.positions_at(*plies_left) >= FEWEST_POSITIONS
@@ -118,7 +118,7 @@ fn can_stop(machine: &Machine, work: Work, Plan { plies_left, takers, .. }: &Pla
         && takers.iter().all(takes_some)
 }
 
-fn seconds(machine: &Machine, work: Work, plies_left: u8, takers: &[(usize, Ability)]) -> f64 {
+fn seconds(machine: &Machine, work: Forecast, plies_left: u8, takers: &[(usize, Ability)]) -> f64 {
     let positions = work.outlook.positions_at(plies_left);
     let parents = |from: u8, to: u8| (to + 1..=from).map(|plies| work.outlook.positions_at(plies)).sum::<f64>();
     let making = parents(work.outlook.plies_left, plies_left) / machine.expanding;

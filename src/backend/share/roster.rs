@@ -20,7 +20,7 @@ const HOST_LEAVES: f64 = 4.0;
 const BYTES_PER_POSITION: f64 = 8.0;
 
 #[derive(Clone, Copy, Debug)]
-pub enum Status {
+pub enum Presence {
     /// For the first time, or after a failure.
     Opening,
     Ready(Ability),
@@ -31,7 +31,7 @@ pub enum Status {
 
 pub struct Member {
     pub description: Description,
-    pub status: Status,
+    pub presence: Presence,
     /// The nodes of the last ply that it has added to totals. The host's are the rest.
     pub nodes: f64,
     pub profile: Profile,
@@ -83,10 +83,10 @@ pub struct Roster {
 impl Roster {
     pub fn new(host: Description, host_threads: usize, host_memory: u64, config: &Config) -> Roster {
         let rate = COUNTING_RATE * host_threads as f64;
-        let status =
-            if config.backend == BackendChoice::Gpu { Status::Gone } else { Status::Ready(host_ability(rate)) };
+        let presence =
+            if config.backend == BackendChoice::Gpu { Presence::Gone } else { Presence::Ready(host_ability(rate)) };
         let state = State {
-            members: vec![Member::new(host, status)],
+            members: vec![Member::new(host, presence)],
             expanding: rate,
             current: None,
             trial: None,
@@ -140,12 +140,12 @@ pub fn host_ability(rate: f64) -> Ability {
 }
 
 impl Member {
-    pub fn new(description: Description, status: Status) -> Member {
-        Member { description, status, nodes: 0.0, profile: Profile::default() }
+    pub fn new(description: Description, presence: Presence) -> Member {
+        Member { description, presence, nodes: 0.0, profile: Profile::default() }
     }
 
     pub fn ability(&self) -> Option<Ability> {
-        if let Status::Ready(ability) = self.status { Some(ability) } else { None }
+        if let Presence::Ready(ability) = self.presence { Some(ability) } else { None }
     }
 }
 
@@ -156,18 +156,18 @@ impl State {
 
     /// Whether any device is at work or may be later.
     pub fn has_hope(&self) -> bool {
-        self.is_scouting || self.devices().iter().any(|device| !matches!(device.status, Status::Gone))
+        self.is_scouting || self.devices().iter().any(|device| !matches!(device.presence, Presence::Gone))
     }
 
     pub fn is_opening(&self) -> bool {
-        self.is_scouting || self.devices().iter().any(|device| matches!(device.status, Status::Opening))
+        self.is_scouting || self.devices().iter().any(|device| matches!(device.presence, Presence::Opening))
     }
 
     /// A member that is ready takes part in the round at once. Any other hands its parcels back.
-    pub fn set_status(&mut self, member: usize, status: Status) {
-        self.members[member].status = status;
-        match (&mut self.round, status) {
-            (Some(round), Status::Ready(ability)) => round.admit(member, ability, false),
+    pub fn set_presence(&mut self, member: usize, presence: Presence) {
+        self.members[member].presence = presence;
+        match (&mut self.round, presence) {
+            (Some(round), Presence::Ready(ability)) => round.admit(member, ability, false),
             (Some(round), _) => round.dismiss(member),
             (None, _) => {}
         }

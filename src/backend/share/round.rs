@@ -5,9 +5,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
-use super::plan::{Ability, HOST, Work};
+use super::plan::{Ability, Forecast, HOST};
 use crate::backend::cpu::SharedLevel;
-use crate::backend::device::{Counted, Order};
+use crate::backend::device::{CargoCounts, Order};
 use crate::backend::trial::Trial;
 use crate::backend::{Stop, Watch, add_weighted};
 use crate::frontier::{Parcel, ParcelQueue};
@@ -60,7 +60,7 @@ pub struct Brief {
 pub struct Round {
     pub brief: Arc<Brief>,
     parcels: ParcelQueue,
-    work: Work,
+    work: Forecast,
     /// Whether each parcel is merged by itself, the host's too.
     pub is_lossy: bool,
     /// It is advanced by sizes.
@@ -77,7 +77,7 @@ pub struct Round {
 }
 
 impl Round {
-    pub fn new(brief: Brief, level: &SharedLevel, work: Work) -> Round {
+    pub fn new(brief: Brief, level: &SharedLevel, work: Forecast) -> Round {
         Round {
             totals: vec![0; brief.trees * brief.order.metric.columns(brief.order.depth)],
             brief: brief.into(),
@@ -177,14 +177,14 @@ impl Round {
 
     /// Closes a loan that is out and took `seconds`. A device gives what it `counted`, and learns the nodes of its last
     /// ply.
-    pub fn settle(&mut self, loan: &Loan, counted: Option<&Counted>, seconds: f64) -> Result<f64, Stop> {
+    pub fn settle(&mut self, loan: &Loan, counted: Option<&CargoCounts>, seconds: f64) -> Result<f64, Stop> {
         self.loans.retain(|open| open.id != loan.id);
         if let Some(pace) = self.paces.get_mut(&loan.taker) {
             pace.measured = Some(loan.size as f64 / seconds.max(1e-9));
             pace.nodes_per_position = counted.map_or(1.0, |counted| (counted.nodes as f64 / loan.size as f64).max(1.0));
             pace.record = (pace.record.0 + 1, pace.record.1 + loan.size, pace.record.2 + seconds);
         }
-        let Some(Counted { trees, counts, .. }) = counted else { return Ok(0.0) };
+        let Some(CargoCounts { trees, counts, .. }) = counted else { return Ok(0.0) };
         let Order { depth, metric, .. } = self.brief.order;
         let (columns, mut nodes) = (metric.columns(depth), 0.0);
         for (tree, counts) in trees.iter().zip(counts.chunks(columns)) {

@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use super::plan::{self, Ability, HOST, Plan, Work};
-use super::roster::{Roster, State, Status};
+use super::plan::{self, Ability, Forecast, HOST, SharePlan};
+use super::roster::{Presence, Roster, State};
 use super::round::{Brief, Round};
 use crate::backend::cpu::{Outlook, SharedLevel, Sharer, last_plies};
 use crate::backend::device::Order;
@@ -17,19 +17,19 @@ pub const TICK: Duration = Duration::from_millis(20);
 const SECONDS_TO_REPLACE_A_TRIAL: f64 = 0.1;
 
 /// One query.
-pub struct Run<'a> {
+pub struct SharedQuery<'a> {
     pub roster: &'a Roster,
     pub order: Order,
     pub trial: Trial,
     pub watch: &'a Watch,
 }
 
-impl Run<'_> {
-    fn work(&self, outlook: Outlook) -> Work {
+impl SharedQuery<'_> {
+    fn work(&self, outlook: Outlook) -> Forecast {
         let Order { merge, metric, trees_overlap, .. } = self.order;
         // A device would count a position there again for each tree that has it.
         let may_go_deeper = merge && metric == Metric::Nodes && !trees_overlap;
-        Work { outlook, merge, last_plies: last_plies(metric), may_go_deeper }
+        Forecast { outlook, merge, last_plies: last_plies(metric), may_go_deeper }
     }
 
     pub fn host_seconds(&self, state: &State, outlook: Outlook) -> f64 {
@@ -40,7 +40,8 @@ impl Run<'_> {
     fn begin_round(&self, state: &mut State, level: &SharedLevel) {
         let (work, depth) = (self.work(level.outlook()), level.outlook().plies_left);
         let plan = plan::at_level(&self.roster.machine(state), work, depth);
-        let Plan { takers, seconds, .. } = plan.unwrap_or(Plan { plies_left: depth, takers: Vec::new(), seconds: 0.0 });
+        let SharePlan { takers, seconds, .. } =
+            plan.unwrap_or(SharePlan { plies_left: depth, takers: Vec::new(), seconds: 0.0 });
         let Outlook { positions, growth, .. } = work.outlook;
         log::info!(
             "handing out {positions} positions {depth} plies from the end, where levels grow {growth:.1} times: about {seconds:.3} s for {}",
@@ -85,7 +86,7 @@ impl Run<'_> {
             match state.members[late].ability().filter(|_| seconds <= 0.0) {
                 Some(ability) => {
                     log::info!("taking back the parcels of {}, which is late", state.members[late].description.device);
-                    state.set_status(late, Status::Overdue(ability));
+                    state.set_presence(late, Presence::Overdue(ability));
                     roster.changed.notify_all();
                 }
                 None => {
@@ -107,7 +108,7 @@ impl Run<'_> {
                 "  {}: {positions} positions in {parcels} parcels and {seconds:.3} s",
                 member.description.device
             );
-            if let Status::Ready(ability) = &mut member.status
+            if let Presence::Ready(ability) = &mut member.presence
                 && is_last_level
                 && positions > 0
                 && seconds >= SECONDS_TO_REPLACE_A_TRIAL
@@ -120,7 +121,7 @@ impl Run<'_> {
     }
 }
 
-impl Sharer for Run<'_> {
+impl Sharer for SharedQuery<'_> {
     fn plies_left(&self, outlook: Outlook) -> Option<u8> {
         let mut state = self.roster.lock();
         let host_seconds = self.host_seconds(&state, outlook);

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::feeder::{Candidate, Feeder, guarded};
 use super::plan::HOST;
-use super::roster::{Member, Roster, State, Status, host_ability};
+use super::roster::{Member, Presence, Roster, State, host_ability};
 use crate::backend::device::Label;
 use crate::backend::{HostConfig, Stop};
 use crate::frontier::Packed;
@@ -89,7 +89,7 @@ fn recruit(roster: &Arc<Roster>, finder: Finder) -> Result<(), Stop> {
         log::info!("the CPU, {name}: {counting:.2e} positions/s, or the children of {expanding:.2e}");
         state.expanding = expanding;
         if roster.has_host() {
-            state.set_status(HOST, Status::Ready(host_ability(counting)));
+            state.set_presence(HOST, Presence::Ready(host_ability(counting)));
         }
     });
     let unpackers = Arc::new(HostConfig { threads, ..HostConfig::default() }.thread_pool()?);
@@ -97,12 +97,12 @@ fn recruit(roster: &Arc<Roster>, finder: Finder) -> Result<(), Stop> {
     let hold = (bytes_each as f64 / size_of::<(Packed, Label)>() as f64).clamp(HOLD_NODES.0, HOLD_NODES.1);
     for Candidate { description, serve } in candidates {
         let member = roster.change(|state| {
-            state.members.push(Member::new(description, Status::Opening));
+            state.members.push(Member::new(description, Presence::Opening));
             state.members.len() - 1
         });
         let feeder = Feeder { roster: roster.clone(), member, unpackers: unpackers.clone(), hold };
         if let Err(stop) = spawn(roster, move |_| serve(&feeder)) {
-            roster.change(|state| state.set_status(member, Status::Gone));
+            roster.change(|state| state.set_presence(member, Presence::Gone));
             return Err(stop);
         }
     }

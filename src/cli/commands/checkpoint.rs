@@ -8,7 +8,7 @@ use anyhow::bail;
 use crate::backend::{Counter, Watch};
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;
-use crate::jobs::deep::work::{Request, Worker};
+use crate::jobs::deep::work::{WorkRequest, Worker};
 use crate::jobs::deep::{Folder, checkpoint, merge, split};
 use crate::jobs::perft;
 
@@ -23,7 +23,8 @@ pub fn run(args: &super::perft::Args, dir: &Path, watch: &Watch) -> anyhow::Resu
     let config = args.counting.config();
     // The plan keeps the divide even when it is not asked for, since `merge` may be run later.
     let (position, style, depth) = (game.position, game.style, *args.depth.end());
-    let request = split::Request { position, depth, style, divide: true, stats: args.stats, units: None, ply: None };
+    let request =
+        split::SplitRequest { position, depth, style, divide: true, stats: args.stats, units: None, ply: None };
     console.follow(watch, "nodes");
     let plan =
         checkpoint::prepare(&request, &folder, &config, watch).inspect_err(|_| say_how_to_go_on(&console, watch))?;
@@ -31,7 +32,7 @@ pub fn run(args: &super::perft::Args, dir: &Path, watch: &Watch) -> anyhow::Resu
         bail!("the plan in {} was made with --no-divide; drop --divide or choose another folder", dir.display());
     }
 
-    let mut worker = Worker::new(&folder, &plan, Request::default(), &config)?;
+    let mut worker = Worker::new(&folder, &plan, WorkRequest::default(), &config)?;
     // Anew, so that the time left is told from the counting alone.
     watch.begin_step(worker.fraction_done(), 0.0);
     console.follow(watch, "nodes");

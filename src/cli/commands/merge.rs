@@ -8,7 +8,7 @@ use crate::cli::console::Console;
 use crate::cli::exit::Exit;
 use crate::cli::options::OutputArgs;
 use crate::jobs::deep::merge::{self, Merged};
-use crate::jobs::deep::{Folder, Share};
+use crate::jobs::deep::{Folder, Percentage};
 use crate::jobs::perft::PerftResult;
 use crate::report::deep::{provenance_note, unit_list};
 use crate::report::perft::Table;
@@ -25,7 +25,7 @@ pub struct Args {
     dir: PathBuf,
     /// Require that a second backend or device confirmed `all` units, or a share such as 5%
     #[arg(long, value_name = "SHARE", num_args = 0..=1, default_missing_value = "all")]
-    confirm: Option<Share>,
+    confirm: Option<Percentage>,
     #[command(flatten)]
     output: OutputArgs,
 }

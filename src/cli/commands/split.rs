@@ -9,7 +9,7 @@ use crate::cli::console::Console;
 use crate::cli::exit::Exit;
 use crate::cli::options::{BackendArgs, InputArgs, OutputArgs, ScratchArgs, TreeArgs, parse_depth};
 use crate::jobs::deep::Folder;
-use crate::jobs::deep::split::{self, MAX_UNITS, Request, SplitSummary};
+use crate::jobs::deep::split::{self, MAX_UNITS, SplitRequest, SplitSummary};
 
 const EXAMPLES: &str = "The host makes the plan; the backend recounts its weights.
 
@@ -61,7 +61,7 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     let game = args.tree.root.game(&args.input, &console)?;
     let Args { tree: TreeArgs { depth, .. }, units, ply, stats, .. } = *args;
     let request =
-        Request { position: game.position, depth, style: game.style, divide: !args.no_divide, stats, units, ply };
+        SplitRequest { position: game.position, depth, style: game.style, divide: !args.no_divide, stats, units, ply };
     let config = Config { scratch: args.scratch.scratch(), ..args.backend.config() };
     console.follow(watch, "nodes");
     match split::run(&request, &folder, &config, watch, 1.0) {

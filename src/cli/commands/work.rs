@@ -8,8 +8,8 @@ use crate::backend::Watch;
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;
 use crate::cli::options::{CountingArgs, OutputArgs};
-use crate::jobs::deep::work::{Counted, Event, Request, Worker};
-use crate::jobs::deep::{Folder, Range, Selection, Shard, Share};
+use crate::jobs::deep::work::{Counted, Event, WorkRequest, Worker};
+use crate::jobs::deep::{Folder, Percentage, Range, Selection, Shard};
 
 const EXAMPLES: &str = "Examples:
   plyforge work perft12
@@ -30,7 +30,7 @@ pub struct Args {
     shard: Option<Shard>,
     /// Count `all` units, or a sample such as 5%, that no second backend or device has confirmed
     #[arg(long, value_name = "SHARE", num_args = 0..=1, default_missing_value = "all")]
-    confirm: Option<Share>,
+    confirm: Option<Percentage>,
     #[command(flatten)]
     counting: CountingArgs,
     #[command(flatten)]
@@ -42,7 +42,7 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     let folder = Folder(args.dir.clone());
     let plan = folder.plan()?;
     let mut console = Console::open("work", &args.output, &[folder.plan_file()])?;
-    let request = Request { selection: Selection { range: args.range, shard: args.shard }, confirm: args.confirm };
+    let request = WorkRequest { selection: Selection { range: args.range, shard: args.shard }, confirm: args.confirm };
     let mut worker = Worker::new(&folder, &plan, request, &args.counting.config())?;
 
     watch.begin_step(worker.fraction_done(), 0.0);

@@ -5,7 +5,7 @@ use super::{Folder, Plan, split};
 use crate::backend::{Config, Stop, Watch};
 
 /// The folder's plan for `request`, with the file of every unit that is still to be counted.
-pub fn prepare(request: &split::Request, folder: &Folder, config: &Config, watch: &Watch) -> Result<Plan, Stop> {
+pub fn prepare(request: &split::SplitRequest, folder: &Folder, config: &Config, watch: &Watch) -> Result<Plan, Stop> {
     let (mut request, _lock) = (*request, folder.lock_plan(watch)?);
     if let Some(plan) = request.existing_plan(folder)? {
         let ledger = Ledger::read(folder, &plan)?;

@@ -6,7 +6,7 @@ use std::time::Instant;
 use serde::Serialize;
 
 use super::ledger::Ledger;
-use super::{Folder, Plan, Rejected, Share, UnitResult};
+use super::{Folder, Percentage, Plan, Rejected, UnitResult};
 use crate::backend::{Description, Stats, Stop};
 use crate::chess::CastlingMode;
 use crate::jobs::perft::{self, PerftResult};
@@ -54,13 +54,13 @@ pub struct Claimed {
     pub host: String,
 }
 
-pub fn run(folder: &Folder, plan: &Plan, confirm: Option<Share>, started: Instant) -> Result<Merged, Stop> {
+pub fn run(folder: &Folder, plan: &Plan, confirm: Option<Percentage>, started: Instant) -> Result<Merged, Stop> {
     let ledger = Ledger::read(folder, plan)?;
     let units = || 0..plan.units.len();
     let results = || units().flat_map(|unit| ledger.results(unit));
     let confirmed = units().filter(|&unit| ledger.is_confirmed(unit)).count();
     let mut unconfirmed =
-        confirm.map(|share| share.sample(plan)).filter(|sample| confirmed < sample.len()).unwrap_or_default();
+        confirm.map(|percentage| percentage.sample(plan)).filter(|sample| confirmed < sample.len()).unwrap_or_default();
     unconfirmed.retain(|&unit| !ledger.is_confirmed(unit));
     let summary = MergeSummary {
         plan: plan.hash.clone(),

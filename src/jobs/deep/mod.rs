@@ -21,5 +21,5 @@ pub use folder::Folder;
 pub use ledger::{Flaw, Rejected};
 pub use plan::Plan;
 pub use result::UnitResult;
-pub use select::{Range, Selection, Shard, Share};
+pub use select::{Percentage, Range, Selection, Shard};
 pub use unit::Unit;

@@ -65,22 +65,22 @@ impl Selection {
 
 /// `all`, or a percentage of the units.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Share {
+pub struct Percentage {
     percent: f64,
 }
 
-impl FromStr for Share {
+impl FromStr for Percentage {
     type Err = &'static str;
 
-    fn from_str(text: &str) -> Result<Share, Self::Err> {
+    fn from_str(text: &str) -> Result<Percentage, Self::Err> {
         let percent = if text == "all" { Some(100.0) } else { text.strip_suffix('%').and_then(|n| n.parse().ok()) };
         let percent = percent.filter(|&percent| percent > 0.0 && percent <= 100.0);
-        percent.map(|percent| Share { percent }).ok_or("expected `all` or a percentage such as 5%")
+        percent.map(|percent| Percentage { percent }).ok_or("expected `all` or a percentage such as 5%")
     }
 }
 
-impl Share {
-    /// Drawn by the plan's hash: all workers agree on it, and a larger share holds a smaller one.
+impl Percentage {
+    /// Drawn by the plan's hash: all workers agree on it, and a larger one holds a smaller one.
     pub fn sample(self, plan: &Plan) -> Vec<usize> {
         let mut units: Vec<usize> = (0..plan.units.len()).collect();
         units.sort_by_cached_key(|unit| *blake3::hash(format!("{} {unit}", plan.hash).as_bytes()).as_bytes());
@@ -99,9 +99,9 @@ mod tests {
         assert_eq!("7".parse(), Ok(Range { first: 7, last: 7 }));
         assert_eq!("7-".parse(), Ok(Range { first: 7, last: usize::MAX }));
         assert_eq!("8/8".parse::<Shard>(), "0/8".parse());
-        assert_eq!("all".parse::<Share>(), "100%".parse());
+        assert_eq!("all".parse::<Percentage>(), "100%".parse());
         assert!(["", "-", "-3", "5-4", "a"].iter().all(|bad| bad.parse::<Range>().is_err()));
         assert!(["", "3", "0/0", "9/8"].iter().all(|bad| bad.parse::<Shard>().is_err()));
-        assert!(["", "5", "0%", "101%", "nan%"].iter().all(|bad| bad.parse::<Share>().is_err()));
+        assert!(["", "5", "0%", "101%", "nan%"].iter().all(|bad| bad.parse::<Percentage>().is_err()));
     }
 }

@@ -22,7 +22,7 @@ const WRITERS: usize = 16;
 const LEAST_WRITING_BYTES: u64 = 4 << 20;
 
 #[derive(Clone, Copy)]
-pub struct Request {
+pub struct SplitRequest {
     pub position: Position,
     pub depth: u8,
     pub style: CastlingStyle,
@@ -52,7 +52,7 @@ pub struct SplitSummary {
     pub seconds: f64,
 }
 
-impl Request {
+impl SplitRequest {
     /// The folder's plan, which must be for this position and depth, and have the statistics that are wanted.
     pub fn existing_plan(&self, folder: &Folder) -> Result<Option<Plan>, Stop> {
         match folder.plan_if_any()? {
@@ -74,7 +74,7 @@ impl Request {
 /// Writes the units, and the plan last. In a folder that has this plan, it restores the units.
 /// All that is `fraction` of the watch's job.
 pub fn run(
-    request: &Request,
+    request: &SplitRequest,
     folder: &Folder,
     config: &Config,
     watch: &Watch,
@@ -86,7 +86,7 @@ pub fn run(
 
 /// The same, for a caller that holds the folder's lock.
 pub(super) fn write(
-    request: &Request,
+    request: &SplitRequest,
     folder: &Folder,
     config: &Config,
     watch: &Watch,

@@ -9,7 +9,7 @@ use super::claim::Attempt;
 use super::ledger::Ledger;
 use super::result::Witness;
 use super::unit::Batch;
-use super::{Folder, Plan, Rejected, Selection, Share, Unit, UnitResult};
+use super::{Folder, Percentage, Plan, Rejected, Selection, Unit, UnitResult};
 use crate::backend::cpu::LAST_PLIES;
 use crate::backend::{Config, Counter, HostConfig, Query, Roots, Stop, Watch, add_weighted};
 use crate::jobs::{Count, Ran};
@@ -22,10 +22,10 @@ const MOST_READERS: usize = 4;
 const UNDIVIDED_MEMORY: u64 = 8 << 20;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Request {
+pub struct WorkRequest {
     pub selection: Selection,
     /// Count this sample again, where only other backends or devices have counted it.
-    pub confirm: Option<Share>,
+    pub confirm: Option<Percentage>,
 }
 
 /// What the user is told while the work goes on.
@@ -51,7 +51,7 @@ pub struct Counted {
 
 /// What became of the chosen units.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
-pub struct Tally {
+pub struct WorkTally {
     pub units: usize,
     pub counted: usize,
     pub already_done: usize,
@@ -65,7 +65,7 @@ pub struct Tally {
 #[derive(Debug, Serialize)]
 pub struct WorkSummary {
     #[serde(flatten)]
-    pub tally: Tally,
+    pub tally: WorkTally,
     #[serde(flatten)]
     pub ran: Ran,
 }
@@ -73,7 +73,7 @@ pub struct WorkSummary {
 pub struct Worker<'a> {
     folder: &'a Folder,
     plan: &'a Plan,
-    request: Request,
+    request: WorkRequest,
     counter: Counter,
     /// For the roots of one call to the backend.
     memory: u64,
@@ -84,13 +84,13 @@ pub struct Worker<'a> {
     queue: Vec<usize>,
     held_by_others: Vec<usize>,
     has_no_locks: bool,
-    tally: Tally,
+    tally: WorkTally,
 }
 
 impl<'a> Worker<'a> {
-    pub fn new(folder: &'a Folder, plan: &'a Plan, request: Request, config: &Config) -> Result<Worker<'a>, Stop> {
+    pub fn new(folder: &'a Folder, plan: &'a Plan, request: WorkRequest, config: &Config) -> Result<Worker<'a>, Stop> {
         let mut queue = request.selection.units(plan)?;
-        if let Some(sample) = request.confirm.map(|share| share.sample(plan)) {
+        if let Some(sample) = request.confirm.map(|percentage| percentage.sample(plan)) {
             queue.retain(|unit| sample.binary_search(unit).is_ok());
         }
         queue.reverse();
@@ -98,7 +98,7 @@ impl<'a> Worker<'a> {
         let memory = config.memory.map(|memory| memory - memory.saturating_sub(UNDIVIDED_MEMORY) / 4);
         let for_counting = Config { memory, ..config.clone() };
         let (ledger, counter) = (Ledger::read(folder, plan)?, Counter::open(&for_counting)?);
-        let tally = Tally { units: queue.len(), ..Tally::default() };
+        let tally = WorkTally { units: queue.len(), ..WorkTally::default() };
         let (mut memory, held_by_others) = (config.host_memory() / 10, Vec::new());
         if plan.depth - plan.ply <= LAST_PLIES {
             memory = memory.min(UNSHARED_BATCH_BYTES_PER_THREAD * config.thread_count() as u64);
@@ -163,7 +163,7 @@ impl<'a> Worker<'a> {
     }
 
     pub fn summary(&self, started: Instant) -> WorkSummary {
-        let tally = Tally { busy: self.held_by_others.len(), ..self.tally };
+        let tally = WorkTally { busy: self.held_by_others.len(), ..self.tally };
         WorkSummary { tally, ran: Ran::counting(started, &self.counter) }
     }
 

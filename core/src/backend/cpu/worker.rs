@@ -7,7 +7,7 @@ use super::leaf::{Leaf, Tallies};
 use super::simd::{Block, FILL, Kernels, KindCounts};
 use super::totals::{PlyCounts, Totals};
 use crate::backend::Stop;
-use crate::frontier::{Children, Draft, Families, Generator, Packed, SideSet, WeightedPositions};
+use crate::frontier::{ChildMaker, Children, Draft, Families, Packed, SideSet, WeightedPositions};
 
 pub struct Worker {
     /// The positions in hand.
@@ -37,7 +37,7 @@ pub struct BlockGenerator {
     pub spare: Vec<Block>,
 }
 
-impl Generator for BlockGenerator {
+impl ChildMaker for BlockGenerator {
     fn add_children(&mut self, parents: &[Packed], first: usize, children: &mut Children) {
         let (mut block, mut made) = (self.spare.pop().unwrap_or_default(), self.spare.pop().unwrap_or_default());
         for (first, parents) in (first..).step_by(FILL).zip(parents.chunks(FILL)) {

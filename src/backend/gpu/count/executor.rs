@@ -4,7 +4,7 @@ use super::kernels::Stage;
 use super::method::Method;
 use super::plies::Plies;
 use super::pool::{Pool, Shard, ShardSize};
-use super::recorder::{Recorder, Task};
+use super::recorder::{Recorder, StageTask};
 use super::samples;
 use super::sizes::Sizes;
 use super::totals::DeviceTotals;
@@ -48,7 +48,7 @@ pub struct Executor<'a> {
 
 impl Executor<'_> {
     /// Records all of `task`.
-    pub fn run(&mut self, mut task: Task) -> Result<(), Stop> {
+    pub fn run(&mut self, mut task: StageTask) -> Result<(), Stop> {
         while !task.items.is_empty() {
             self.recorder.dispatch(&mut task, self.assignment.method)?;
             self.audit()?;

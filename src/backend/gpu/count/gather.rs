@@ -4,7 +4,7 @@ use super::executor::Executor;
 use super::kernels::Stage;
 use super::layout::Params;
 use super::level::{DeviceLevel, Origin};
-use super::recorder::Task;
+use super::recorder::StageTask;
 use crate::backend::Stop;
 
 impl Executor<'_> {
@@ -14,7 +14,7 @@ impl Executor<'_> {
         for Origin { chunk, routes } in &level.origins {
             for (shard, children) in (0..).zip(&level.shards) {
                 let routed = self.pool.with_routes(children, routes);
-                self.run(Task {
+                self.run(StageTask {
                     stage: Stage::Gather,
                     source: &parents.shards[chunk.shard],
                     target: Some(&routed),

@@ -7,7 +7,7 @@ use super::executor::Executor;
 use super::kernels::Stage;
 use super::layout::{MAX_SHARDS, Params};
 use super::pool::Shard;
-use super::recorder::Task;
+use super::recorder::StageTask;
 use crate::backend::Stop;
 
 pub struct DeviceLevel {
@@ -96,7 +96,7 @@ impl Executor<'_> {
         let base = self.recorder.written.wrapping_sub(target.len);
         self.recorder.written = self.recorder.written.wrapping_add(chunk.children);
         let keeps_counts = self.plies.is_common(parents.ply + 1).into();
-        self.run(Task {
+        self.run(StageTask {
             stage: Stage::Expand,
             source: &parents.shards[chunk.shard],
             target: Some(target),

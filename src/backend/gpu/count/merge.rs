@@ -6,7 +6,7 @@ use super::kernels::Stage;
 use super::layout::{BUNDLE, MAX_SHARDS, Params};
 use super::level::{DeviceLevel, Origin};
 use super::pool::{Shard, ShardSize};
-use super::recorder::Task;
+use super::recorder::StageTask;
 use crate::backend::Stop;
 
 /// A level that cannot hold its whole ply may leave this part of itself unused, so that the device need not run dry.
@@ -115,13 +115,13 @@ impl Executor<'_> {
         let bundles = nodes.div_ceil(BUNDLE);
         let chunk = Params { shards: shards.len() as u32, chunk: nodes, ..Params::default() };
         if shards.len() > 1 {
-            self.run(Task { stage: Stage::Route, source, target: None, items: 0..bundles, params: chunk })?;
+            self.run(StageTask { stage: Stage::Route, source, target: None, items: 0..bundles, params: chunk })?;
         }
         for ((shard, target), &base) in (0..).zip(shards).zip(bases) {
             let ShardSize { capacity, index_words } = target.size;
             let params = Params { shard, slot_mask: index_words - 1, base, capacity, ..chunk };
-            let commit = Task { stage: Stage::Commit, source, target: Some(target), items: 0..bundles, params };
-            self.run(Task { stage: Stage::Claim, ..commit.clone() })?;
+            let commit = StageTask { stage: Stage::Commit, source, target: Some(target), items: 0..bundles, params };
+            self.run(StageTask { stage: Stage::Claim, ..commit.clone() })?;
             self.run(commit)?;
         }
         self.recorder.note_merged(nodes)

@@ -17,7 +17,7 @@ use crate::gpu::{Device, Dispatch, Finished, Stream, WORKGROUP_SIZE};
 
 /// A stage over some items, which may take several dispatches.
 #[derive(Clone)]
-pub struct Task<'a> {
+pub struct StageTask<'a> {
     pub stage: Stage,
     pub source: &'a Shard,
     pub target: Option<&'a Shard>,
@@ -80,7 +80,7 @@ impl Recorder {
     }
 
     /// Records as much of `task` as fits a submission, and takes that off its items.
-    pub fn dispatch(&mut self, task: &mut Task, method: Method) -> Result<(), Stop> {
+    pub fn dispatch(&mut self, task: &mut StageTask, method: Method) -> Result<(), Stop> {
         let (kernels, stage) = (self.kernels.clone(), task.stage);
         if !kernels.is_ready(stage, method) {
             self.flush();

@@ -24,7 +24,7 @@ struct Section {
 }
 
 impl Section {
-    fn stripes<'a>(self, totals: &'a [Total], tree: usize, column: usize) -> &'a [Total] {
+    fn stripes(self, totals: &[Total], tree: usize, column: usize) -> &[Total] {
         &totals[self.first + column * self.rows + tree * self.stripes..][..self.stripes]
     }
 

@@ -8,7 +8,7 @@ use super::kernels::Stage;
 use super::layout::{BLOCKS, Params, Total};
 use super::level::DeviceLevel;
 use super::pool::ShardSize;
-use super::recorder::Task;
+use super::recorder::StageTask;
 use crate::backend::{Metric, Stop};
 use crate::gpu::Staging;
 
@@ -65,7 +65,7 @@ impl Traversal<'_, '_> {
     fn count_moves(&mut self, level: &mut DeviceLevel) -> Result<(), Stop> {
         let (stage, params) = (self.executor.assignment.last_stage(), self.executor.totals.params(level.ply));
         self.executor.for_all_nodes(level, 1, |executor, source, items| {
-            executor.run(Task { stage, source, target: None, items, params })
+            executor.run(StageTask { stage, source, target: None, items, params })
         })
     }
 
@@ -93,7 +93,7 @@ impl Traversal<'_, '_> {
                 let items = base..nodes.end.min(base + at_once as u32);
                 let (blocks, params) =
                     (items.len().div_ceil(1 << block_shift), Params { base, block_shift, ..columns });
-                executor.run(Task { stage: Stage::Measure, source, target: None, items, params })?;
+                executor.run(StageTask { stage: Stage::Measure, source, target: None, items, params })?;
                 executor.recorder.collect_blocks(blocks)?;
             }
             Ok(())

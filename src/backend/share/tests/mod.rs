@@ -9,9 +9,9 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::Team;
+use super::Crew;
 use super::plan::HOST;
-use super::roster::Status;
+use super::roster::Presence;
 use crate::backend::cpu::CpuBackend;
 use crate::backend::{Audit, Backend, BackendChoice, Config, Counts, Kernel, Metric, Stop, Tree, Warn, Watch};
 use crate::notation::fen;
@@ -52,30 +52,30 @@ impl Job {
     }
 
     /// Asserts the counts and the progress, unless the count stops.
-    fn run(&self, team: &mut Team) -> Result<(), Stop> {
+    fn run(&self, crew: &mut Crew) -> Result<(), Stop> {
         let watch = Watch::default();
-        assert_eq!(team.count_trees(&self.trees, self.metric, &watch, &Audit::new(false))?, self.expected);
+        assert_eq!(crew.count_trees(&self.trees, self.metric, &watch, &Audit::new(false))?, self.expected);
         assert!((watch.progress().0 - 1.0).abs() < 1e-6, "{:?}", watch.progress());
-        assert!((team.shares().iter().map(|(_, share)| share).sum::<f64>() - 1.0).abs() < 1e-9);
+        assert!((crew.shares().iter().map(|(_, share)| share).sum::<f64>() - 1.0).abs() < 1e-9);
         Ok(())
     }
 
     /// The same with a host that passes for very slow, so that no device is left out or hurried.
-    fn on_devices_until(&self, team: &mut Team, is_done: impl Fn(&Team) -> bool) -> Result<(), Stop> {
-        self.repeat_until(team, |team| {
-            if let Status::Ready(host) = &mut team.roster.lock().members[HOST].status {
+    fn on_devices_until(&self, crew: &mut Crew, is_done: impl Fn(&Crew) -> bool) -> Result<(), Stop> {
+        self.repeat_until(crew, |crew| {
+            if let Presence::Ready(host) = &mut crew.roster.lock().members[HOST].presence {
                 (host.rate, host.leaf_rate) = (100.0, 100.0);
             }
-            is_done(team)
+            is_done(crew)
         })
     }
 
     /// The host never waits for a device, so one run may be over before the device has had a part in it.
-    fn repeat_until(&self, team: &mut Team, is_done: impl Fn(&Team) -> bool) -> Result<(), Stop> {
+    fn repeat_until(&self, crew: &mut Crew, is_done: impl Fn(&Crew) -> bool) -> Result<(), Stop> {
         let started = Instant::now();
         loop {
-            self.run(team)?;
-            if is_done(team) {
+            self.run(crew)?;
+            if is_done(crew) {
                 return Ok(());
             }
             assert!(started.elapsed() < Duration::from_secs(300), "no device came");
@@ -84,6 +84,6 @@ impl Job {
 }
 
 /// What the devices have added to totals.
-fn device_nodes(team: &Team) -> f64 {
-    team.roster.lock().devices().iter().map(|device| device.nodes).sum()
+fn device_nodes(crew: &Crew) -> f64 {
+    crew.roster.lock().devices().iter().map(|device| device.nodes).sum()
 }

@@ -1,7 +1,7 @@
 //! The plan as a table of machines. Their figures are estimates, and no card's measurements.
 
 use crate::backend::cpu::Outlook;
-use crate::backend::share::plan::{Ability, HOST, Machine, Work, choose};
+use crate::backend::share::plan::{Ability, Forecast, HOST, Machine, choose};
 
 const GIB: f64 = (1u64 << 30) as f64;
 const H100: Ability = card(1e8, 39.0);
@@ -37,16 +37,21 @@ fn gpu(threads: u32, devices: &[Ability]) -> Machine {
 }
 
 /// A count of the start position, when the host holds ply 3.
-fn start(depth: u8, merge: bool) -> Work {
+fn start(depth: u8, merge: bool) -> Forecast {
     let (positions, growth) = if merge { (5362.0, 11.0) } else { (8902.0, 27.0) };
-    Work { outlook: Outlook { positions, plies_left: depth - 3, growth }, merge, last_plies: 3, may_go_deeper: merge }
+    Forecast {
+        outlook: Outlook { positions, plies_left: depth - 3, growth },
+        merge,
+        last_plies: 3,
+        may_go_deeper: merge,
+    }
 }
 
 #[test]
 fn each_machine_gets_the_level_and_the_processors_that_suit_it() {
-    let kings = Work { outlook: Outlook { positions: 3612.0, plies_left: 30, growth: 1.0 }, ..start(9, true) };
+    let kings = Forecast { outlook: Outlook { positions: 3612.0, plies_left: 30, growth: 1.0 }, ..start(9, true) };
     let everyone = Vec::from_iter(HOST..=8);
-    let table: [(&str, Machine, Work, std::ops::RangeInclusive<u8>, &[usize]); 16] = [
+    let table: [(_, _, _, _, &[usize]); _] = [
         ("a weak integrated GPU adds nothing", auto(4, &[WEAK_INTEGRATED]), start(10, true), 3..=3, &[HOST]),
         ("unless it is asked for", hybrid(4, &[WEAK_INTEGRATED]), start(10, true), 3..=3, &[HOST, 1]),
         ("a good one helps at the last level", auto(8, &[GOOD_INTEGRATED]), start(10, true), 3..=3, &[HOST, 1]),

@@ -8,8 +8,8 @@ use parking_lot::Mutex;
 
 use super::{BACKENDS, Job, config, device_nodes};
 use crate::backend::cpu::CpuBackend;
-use crate::backend::device::{Device, Hold, Label, Order};
-use crate::backend::share::{Candidate, Team};
+use crate::backend::device::{Hold, Label, Order, PerftDevice};
+use crate::backend::share::{Candidate, Crew};
 use crate::backend::trial::Trial;
 use crate::backend::*;
 use crate::chess::Position;
@@ -92,7 +92,7 @@ impl Hold for Nodes {
     }
 }
 
-impl Device for Simulated {
+impl PerftDevice for Simulated {
     type Hold = Nodes;
 
     fn hold(&self) -> Nodes {
@@ -147,7 +147,7 @@ impl Device for Simulated {
     }
 }
 
-fn team(config: &Config, scripts: &[Arc<Script>]) -> Team {
+fn crew(config: &Config, scripts: &[Arc<Script>]) -> Crew {
     let candidate = |script: &Arc<Script>| {
         let description = Description { backend: "gpu".to_owned(), device: "simulated".to_owned(), software: true };
         let script = script.clone();
@@ -159,7 +159,7 @@ fn team(config: &Config, scripts: &[Arc<Script>]) -> Team {
         })
     };
     let candidates = scripts.iter().map(candidate).collect();
-    Team::new(config, Box::new(|| Ok(candidates))).unwrap()
+    Crew::new(config, Box::new(|| Ok(candidates))).unwrap()
 }
 
 #[test]
@@ -175,12 +175,12 @@ fn every_kind_of_count_is_shared_and_right() {
     ];
     for (backend, merge) in BACKENDS.into_iter().flat_map(|backend| [(backend, true), (backend, false)]) {
         let (config, warnings) = config(backend, merge);
-        let mut team = Team::seasoned(team(&config, &[Arc::default(), Arc::default()]));
+        let mut crew = Crew::seasoned(crew(&config, &[Arc::default(), Arc::default()]));
         for job in &jobs {
-            let before = device_nodes(&team);
-            job.on_devices_until(&mut team, |team| device_nodes(team) > before).unwrap();
+            let before = device_nodes(&crew);
+            job.on_devices_until(&mut crew, |crew| device_nodes(crew) > before).unwrap();
         }
-        drop(team);
+        drop(crew);
         assert_eq!(*warnings.lock(), [""; 0]);
     }
 }
@@ -188,9 +188,9 @@ fn every_kind_of_count_is_shared_and_right() {
 #[test]
 fn a_fast_card_gets_a_level_near_the_roots_in_parcels_that_fit_it() {
     let (script, job) = (Arc::<Script>::default(), Job::of("position3", 8));
-    let mut team = Team::seasoned(team(&config(BackendChoice::Auto, true).0, std::slice::from_ref(&script)));
-    Job::of("position3", 2).run(&mut team).and_then(|()| team.wait_until_open(&Watch::default())).unwrap();
-    job.run(&mut team).unwrap();
+    let mut crew = Crew::seasoned(crew(&config(BackendChoice::Auto, true).0, std::slice::from_ref(&script)));
+    Job::of("position3", 2).run(&mut crew).and_then(|()| crew.wait_until_open(&Watch::default())).unwrap();
+    job.run(&mut crew).unwrap();
     assert!(script.deepest.load(SeqCst) > 3 && script.most_roots.load(SeqCst) < 1 << 15);
 }
 
@@ -203,12 +203,12 @@ fn a_device_that_fails_loses_its_parcel_and_is_tried_again() {
     for (backend, merge) in BACKENDS.into_iter().zip([true, false, true]) {
         for (mishap, when) in at_the_start.into_iter().chain(later.concat()) {
             let ((config, warnings), script) = (config(backend, merge), Script::new(mishap, when, 1));
-            let mut team = Team::seasoned(team(&config, std::slice::from_ref(&script)));
-            job.on_devices_until(&mut team, |_| script.has_struck.load(SeqCst)).unwrap();
-            let before = device_nodes(&team);
-            job.on_devices_until(&mut team, |team| script.openings.load(SeqCst) == 2 && device_nodes(team) > before)
+            let mut crew = Crew::seasoned(crew(&config, std::slice::from_ref(&script)));
+            job.on_devices_until(&mut crew, |_| script.has_struck.load(SeqCst)).unwrap();
+            let before = device_nodes(&crew);
+            job.on_devices_until(&mut crew, |crew| script.openings.load(SeqCst) == 2 && device_nodes(crew) > before)
                 .unwrap();
-            drop(team);
+            drop(crew);
             let warnings = warnings.lock();
             assert!(
                 matches!(&warnings[..], [only] if only.contains("trying again")),
@@ -226,15 +226,15 @@ fn a_device_that_never_answers_holds_nobody_up() {
             let script = Script::new(Mishap::Hangs, when, 1);
             // Under `gpu` only another device can count in its place.
             let other = (backend == BackendChoice::Gpu).then(Arc::default);
-            let mut team = Team::seasoned(team(
+            let mut crew = Crew::seasoned(crew(
                 &config(backend, merge).0,
                 &Vec::from_iter(other.into_iter().chain([script.clone()])),
             ));
             if when == When::Opening {
-                team.patience_to_open = Duration::from_millis(50);
+                crew.patience_to_open = Duration::from_millis(50);
             }
-            job.repeat_until(&mut team, |_| script.has_struck.load(SeqCst)).unwrap();
-            job.run(&mut team).unwrap();
+            job.repeat_until(&mut crew, |_| script.has_struck.load(SeqCst)).unwrap();
+            job.run(&mut crew).unwrap();
             script.is_released.store(true, SeqCst);
         }
     }
@@ -246,9 +246,9 @@ fn a_device_that_keeps_failing_is_given_up() {
     for backend in BACKENDS {
         let ((config, warnings), script) =
             (config(backend, true), Script::new(Mishap::Fails, When::Parcel(0), u32::MAX));
-        let mut team = Team::seasoned(team(&config, std::slice::from_ref(&script)));
-        let outcome = job.on_devices_until(&mut team, |team| !team.roster.lock().has_hope());
-        drop(team);
+        let mut crew = Crew::seasoned(crew(&config, std::slice::from_ref(&script)));
+        let outcome = job.on_devices_until(&mut crew, |crew| !crew.roster.lock().has_hope());
+        drop(crew);
         assert_eq!(script.openings.load(SeqCst), 3);
         match backend {
             BackendChoice::Gpu => assert!(matches!(outcome, Err(Stop::Device(why)) if why.contains("--backend cpu"))),
@@ -256,7 +256,7 @@ fn a_device_that_keeps_failing_is_given_up() {
         }
     }
     let doomed = Script::new(Mishap::Fails, When::Opening, u32::MAX);
-    job.run(&mut team(&config(BackendChoice::Gpu, true).0, &[doomed, Arc::default()])).unwrap();
+    job.run(&mut crew(&config(BackendChoice::Gpu, true).0, &[doomed, Arc::default()])).unwrap();
 }
 
 #[test]
@@ -265,12 +265,12 @@ fn a_wrong_count_or_an_overflow_ends_the_count_under_every_backend() {
     let too_heavy = [Tree { roots: vec![Root { weight: u128::MAX >> 24, ..job.trees[0].roots[0] }], depth: 7 }];
     for backend in BACKENDS {
         let script = Script::new(Mishap::Miscounts, When::Parcel(1), 1);
-        let outcome = job.on_devices_until(&mut Team::seasoned(team(&config(backend, true).0, &[script])), |_| false);
+        let outcome = job.on_devices_until(&mut Crew::seasoned(crew(&config(backend, true).0, &[script])), |_| false);
         assert!(matches!(&outcome, Err(Stop::Disagreement(found)) if found.backend == "gpu"), "{outcome:?}");
 
-        let mut team = Team::seasoned(team(&config(backend, true).0, &[Arc::default()]));
-        assert!(matches!(team.count(&too_heavy, &Watch::default(), &Audit::new(false)), Err(Stop::Overflow)));
-        job.on_devices_until(&mut team, |team| device_nodes(team) > 0.0).unwrap();
+        let mut crew = Crew::seasoned(crew(&config(backend, true).0, &[Arc::default()]));
+        assert!(matches!(crew.count(&too_heavy, &Watch::default(), &Audit::new(false)), Err(Stop::Overflow)));
+        job.on_devices_until(&mut crew, |crew| device_nodes(crew) > 0.0).unwrap();
     }
 }
 
@@ -278,11 +278,11 @@ fn a_wrong_count_or_an_overflow_ends_the_count_under_every_backend() {
 fn auto_opens_nothing_for_short_work_and_an_interrupt_ends_long_work() {
     for backend in BACKENDS {
         let (script, watch) = (Arc::<Script>::default(), Watch::default());
-        let mut team = team(&config(backend, false).0, std::slice::from_ref(&script));
-        Job::of("startpos", 4).run(&mut team).unwrap();
+        let mut crew = crew(&config(backend, false).0, std::slice::from_ref(&script));
+        Job::of("startpos", 4).run(&mut crew).unwrap();
         assert_eq!(script.openings.load(SeqCst), u32::from(backend != BackendChoice::Auto));
         std::thread::scope(|scope| {
-            let counting = scope.spawn(|| team.count(&[Tree::of(&Position::start(), 10)], &watch, &Audit::new(false)));
+            let counting = scope.spawn(|| crew.count(&[Tree::of(&Position::start(), 10)], &watch, &Audit::new(false)));
             while script.deepest.load(SeqCst) <= 3 && !counting.is_finished() {
                 std::thread::sleep(Duration::from_millis(1));
             }

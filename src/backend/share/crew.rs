@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::roster::{Current, Roster, Status};
-use super::run::{Run, TICK};
+use super::roster::{Current, Presence, Roster};
+use super::run::{SharedQuery, TICK};
 use super::scout::{self, Finder, SECONDS_WORTH_OPENING};
 use crate::backend::config::Config;
 use crate::backend::cpu::{CpuBackend, Outlook};
@@ -19,7 +19,7 @@ const PATIENCE_WHEN_COUNTING: Duration = Duration::from_secs(3);
 const PATIENCE_WHEN_OPENING: Duration = Duration::from_secs(20);
 
 /// The host and the devices that a finder comes up with, as one backend.
-pub struct Team {
+pub struct Crew {
     host: CpuBackend,
     pub(super) roster: Arc<Roster>,
     /// Until the first query.
@@ -33,13 +33,13 @@ pub struct Team {
     pub expected: Vec<Description>,
 }
 
-impl Team {
-    pub fn new(config: &Config, finder: Finder) -> Result<Team, Stop> {
+impl Crew {
+    pub fn new(config: &Config, finder: Finder) -> Result<Crew, Stop> {
         let whole = config.host();
         let host =
             CpuBackend::open(&HostConfig { memory: whole.memory - whole.memory / scout::PART_FOR_HOLDS, ..whole })?;
         let roster = Arc::new(Roster::new(host.description(), host.threads(), whole.memory, config));
-        Ok(Team {
+        Ok(Crew {
             host,
             roster,
             finder: Some(finder),
@@ -52,7 +52,7 @@ impl Team {
 
     /// Makes `auto` look for devices at the next query, as it does after seconds of work.
     #[cfg(any(test, feature = "internals"))]
-    pub fn seasoned(self) -> Team {
+    pub fn seasoned(self) -> Crew {
         self.roster.lock().seconds = 1e3;
         self
     }
@@ -83,7 +83,7 @@ impl Team {
     }
 }
 
-impl Backend for Team {
+impl Backend for Crew {
     /// Joined by ` + `, such as `cpu + gpu`.
     fn description(&self) -> Description {
         let parts: Vec<Description> = self.parts().into_iter().map(|(part, _)| part).collect();
@@ -100,7 +100,7 @@ impl Backend for Team {
         let (roster, watch, Query { depth, metric, .. }) = (self.roster.clone(), watch.child(), query);
         let order =
             Order { depth, metric, merge: roster.config.merge, trees_overlap: depth > 2 && query.roots.overlap() };
-        let run = Run { roster: &roster, order, trial: Trial::of(query)?, watch: &watch };
+        let run = SharedQuery { roster: &roster, order, trial: Trial::of(query)?, watch: &watch };
         let host_seconds = roster.change(|state| {
             let host_seconds = run.host_seconds(state, Outlook::of_roots(query.roots.size(), depth));
             state.current = Some(Current { since: Instant::now(), host_seconds, watch: watch.clone() });
@@ -159,15 +159,15 @@ impl Backend for Team {
     }
 }
 
-impl Drop for Team {
+impl Drop for Crew {
     fn drop(&mut self) {
         let roster = &*self.roster;
         roster.change(|_| roster.shutdown.interrupt());
         let mut state = roster.lock();
         roster.changed.wait_while_for(&mut state, |state| state.starting > 0, PATIENCE_WHEN_OPENING);
         roster.changed.wait_while_for(&mut state, |state| state.threads > 0, PATIENCE_WHEN_COUNTING);
-        let is_hung = |status| state.threads > 0 && matches!(status, Status::Overdue(_));
-        let hung = state.devices().iter().filter(|device| is_hung(device.status));
+        let is_hung = |presence| state.threads > 0 && matches!(presence, Presence::Overdue(_));
+        let hung = state.devices().iter().filter(|device| is_hung(device.presence));
         let late = hung.map(|device| format!("{}: the device did not answer", device.description.device));
         for trouble in late.chain(state.fault.as_ref().map(Stop::to_string)) {
             roster.config.warn.say(&format!("{trouble}; the counts were finished without it"));
