@@ -43,8 +43,8 @@ fn gpu_each_tree_gets_its_own_counts_with_the_kernels_for_hardware() {
 #[test]
 #[ignore = "needs a GPU adapter; run scripts/test"]
 fn gpu_the_device_has_work_while_the_host_learns_of_a_level() {
-    // So little memory that levels are measured and merged many times over.
-    let config = Config { memory: Some(4 << 20), ..Config::default() };
+    // So little memory that levels are measured and filled many times over.
+    let config = Config { memory: Some(4 << 20), merge: false, ..Config::default() };
     let mut fixture = Fixture::with(&config, Fault::SmallBindings(1 << 27));
     assert_eq!(fixture.count(&[tree("startpos", 7)]).unwrap()[0][7], 3_195_901_860);
     let [idle, queued] = fixture.faults.idle_and_queued();
