@@ -52,8 +52,13 @@ impl Audit {
 
     /// The same for the kinds of the moves of `position`.
     pub fn check_stats(&self, position: &Packed, stats: &Stats) -> Result<(), Stop> {
-        let recount = |position: &_| Stats::by_reference(&Mailbox::from(position));
-        self.compare(position, &"the statistics of the moves", *stats, recount)
+        self.check_stats_at(position, 1, stats)
+    }
+
+    /// The same for the moves at `depth`, which should be from 1 to 3.
+    pub fn check_stats_at(&self, position: &Packed, depth: u8, stats: &Stats) -> Result<(), Stop> {
+        let recount = |position: &_| Stats::by_reference_at(&Mailbox::from(position), depth);
+        self.compare(position, &format_args!("the statistics at depth {depth}"), *stats, recount)
     }
 
     /// The same for the `children` that were made of `parent`, with black to move: all of them, or those by captures.

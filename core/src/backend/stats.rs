@@ -103,7 +103,20 @@ impl Stats {
         stats
     }
 
-    /// The same by the rules' own generator.
+    /// The same for the moves at `depth`, which is 1 or more.
+    pub fn by_reference_at(board: &Mailbox, depth: u8) -> Stats {
+        if depth <= 1 {
+            return Stats::by_reference(board);
+        }
+        let mut columns = [0; Stats::COLUMNS];
+        board.for_each_successor(&mut |_, child| {
+            let below = Stats::by_reference_at(child, depth - 1).columns();
+            columns.iter_mut().zip(below).for_each(|(sum, count)| *sum += count);
+        });
+        Stats::from_columns(columns)
+    }
+
+    /// The kinds of the legal moves by the rules' own generator.
     pub fn by_rules(position: &Position) -> Stats {
         let mut stats = Stats::default();
         position.legal_moves().into_iter().for_each(|played| stats.add_by_rules(position, played));

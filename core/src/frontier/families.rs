@@ -4,7 +4,6 @@
 //! hashed or compared. Whether a move is legal is asked only of the distinct children, since all
 //! but castling depends on the child alone.
 
-use std::convert::Infallible;
 use std::hint::select_unpredictable;
 
 use super::family::{Family, Gatherer, Siblings};
@@ -17,8 +16,8 @@ use crate::chess::{Bitboard, MAX_MOVES, Square, attacks};
 /// Parents that are added between two looks at the memory.
 const STEP: usize = 32;
 const MOST_PARENTS: usize = 1 << 20;
-/// With its part of a child, and of what a caller keeps for that.
-const BYTES_PER_MOVE: usize = 48;
+/// With the child that it may be the first to reach.
+const BYTES_PER_MOVE: usize = 32;
 /// The table is kept while it is no larger than the largest group could use, or than a cache.
 const TABLE_BYTES_PER_PARENT: usize = 16 << 10;
 const LEAST_TABLE_BYTES: usize = 4 << 20;
@@ -59,8 +58,8 @@ pub struct Families {
 
 impl Families {
     /// Finds the children of the first of `parents`: those with one waiting side, as far as `memory` allows.
-    /// Says how many parents that was.
-    pub fn make(&mut self, parents: &[Packed], memory: usize) -> usize {
+    /// Says how many parents that was. The caller keeps `child_bytes` for each child.
+    pub fn make(&mut self, parents: &[Packed], memory: usize, child_bytes: usize) -> usize {
         let kept = (self.largest_group * TABLE_BYTES_PER_PARENT).max(LEAST_TABLE_BYTES).min(memory / 4 * 3);
         self.prepare_table(&Selection::default(), kept);
         let waiting = Side::both(&parents[0]).0;
@@ -68,8 +67,9 @@ impl Families {
         let both = parents.iter().take(MOST_PARENTS).map(Side::both);
         let mut sides = both.map_while(|(own, moving)| (own == waiting).then_some(moving));
         while self.add_parents(&mut sides)
-            && self.table_bytes() + (self.quiet.len() + self.loud_len) * BYTES_PER_MOVE < memory
-        {}
+            && self.table_bytes() + (self.quiet.len() + self.loud_len) * (BYTES_PER_MOVE + child_bytes) < memory
+        {
+        }
         self.largest_group = self.largest_group.max(self.ends.len());
         self.numbering.number(self.quiet.iter_mut(), self.table.sides().len());
         self.movers.push((QUIET, self.numbering.end_mover()));
@@ -138,7 +138,7 @@ impl Families {
                     _ => self.quiet.push(to),
                 }
             }
-            self.quiet.extend(arrivals.by_ref().take(STEP).map(|men| self.table.number(men)));
+            self.table.number_all(arrivals.by_ref().take(4 * STEP), &mut self.quiet);
             self.numbering.number(self.quiet.iter_mut(), self.table.sides().len());
             self.forget_moves();
             if self.table.listing_bytes() > memory / 2 {
@@ -150,15 +150,10 @@ impl Families {
                 return None;
             }
         }
-        self.movers.push((QUIET, self.numbering.end_mover()));
         marked.sort_unstable();
         marked.dedup();
-        let mut distinct = marked.len() as u64;
-        let Ok(()) = self.for_each(usize::MAX, |family| {
-            distinct += family.members.len() as u64;
-            Ok::<_, Infallible>(())
-        });
-        Some(distinct)
+        let end = self.numbering.end_mover();
+        Some((marked.len() + count_legal(mover, &self.numbering.children[1..end], self.table.sides())) as u64)
     }
 
     /// Whether the child that a double push leads to is legal, and has a legal capture en passant.
@@ -311,6 +306,22 @@ impl Numbering {
         self.fresh = self.offset + self.len as u32;
         self.len
     }
+}
+
+/// How many of the `children` of `mover` are legal. For most, the square of the king tells.
+fn count_legal(mover: Men, children: &[Successor], sides: &[Men]) -> usize {
+    let (mut known, mut safe, mut legal) = (Bitboard::EMPTY, Bitboard::EMPTY, 0);
+    for child in children {
+        let king = child.king();
+        if !known.contains(king) {
+            known |= Bitboard::of(king);
+            safe |= if mover.attacks(king, mover.occupied()) { Bitboard::EMPTY } else { Bitboard::of(king) };
+        }
+        legal += usize::from(
+            safe.contains(king) || !mover.attacks(king, mover.occupied() | sides[child.index()].occupied()),
+        );
+    }
+    legal
 }
 
 fn target(en_passant_outcome: u8) -> Bitboard {

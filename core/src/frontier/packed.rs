@@ -63,7 +63,13 @@ impl Packed {
     /// The same placement with the other side to move, which may be no valid position.
     #[inline]
     pub fn passed(self) -> Packed {
-        Packed { ours: self.occupied() & !self.ours, ..self }.oriented(Color::Black)
+        Packed { ours: self.occupied() & !self.ours, ..self }.flipped()
+    }
+
+    /// With the ranks turned over.
+    #[inline]
+    pub fn flipped(self) -> Packed {
+        self.oriented(Color::Black)
     }
 
     /// A hash of the pieces of the side that waits. A quiet move leaves those alone, so positions

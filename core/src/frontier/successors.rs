@@ -193,25 +193,11 @@ impl Successors {
         Moves { listing, successors: &self.successors[places.clone()], steps: &self.steps[places], first_to }
     }
 
-    /// The number of a side that some other move has led to.
-    pub fn number(&mut self, men: Men) -> Successor {
-        self.reserve_none();
-        if self.selects(men) {
-            Successor((self.sides.number(men) << 6 | men.king().index()) as u32)
-        } else {
-            Successor::NONE
-        }
-    }
-
-    #[inline(always)]
-    fn selects(&self, men: Men) -> bool {
-        self.selection.class.is_none_or(|(class, classes)| (men.digest() >> 8) % classes == class)
-    }
-
-    fn reserve_none(&mut self) {
-        if self.sides().is_empty() {
-            self.sides.number(Men::default());
-        }
+    /// Adds the numbers of `sides`, which other moves have led to, to `numbers`.
+    pub fn number_all(&mut self, sides: impl Iterator<Item = Men>, numbers: &mut Vec<Successor>) {
+        self.made.clear();
+        self.made.extend(sides);
+        number_selected(&mut self.sides, &mut self.made, &self.selection, numbers);
     }
 
     #[inline(never)]
@@ -241,20 +227,21 @@ impl Successors {
         let (reach, len) = (lister.reach, lister.made.len() as u16);
         self.first_to.push(lister.first_to);
         self.listings.push(Listing { reach, start: start as u32, quiet, castlings, len, double_pushes });
-
-        self.reserve_none();
-        if self.selection.class.is_some() {
-            for index in 0..self.made.len() {
-                let successor = self.number(self.made[index]);
-                self.successors.push(successor);
-            }
-            return;
-        }
-        let (made, successors) = (&self.made, &mut self.successors);
-        let add =
-            |index: usize, number: u32| successors.push(Successor(number << 6 | made[index].king().index() as u32));
-        self.sides.number_all(made.len(), |index| made[index], add);
+        number_selected(&mut self.sides, &mut self.made, &self.selection, &mut self.successors);
     }
+}
+
+/// Those of `made` that are not selected become the side with no men, which is the first in the table.
+#[inline(always)]
+fn number_selected(table: &mut Distinct<Men>, made: &mut [Men], selection: &Selection, numbers: &mut Vec<Successor>) {
+    if table.keys().is_empty() {
+        table.number(Men::default());
+    }
+    if let Some((class, classes)) = selection.class {
+        made.iter_mut().filter(|men| (men.digest() >> 8) % classes != class).for_each(|men| *men = Men::default());
+    }
+    let add = |index: usize, number: u32| numbers.push(Successor(number << 6 | made[index].king().index() as u32));
+    table.number_all(made.len(), |index| made[index], add);
 }
 
 /// Writes the moves of one side.

@@ -3,7 +3,7 @@
 use std::ops::AddAssign;
 use std::sync::Arc;
 
-use super::simd::{Block, FILL, Kernels, KindCounts, SlicedLeaf, TwoPlies};
+use super::simd::{Block, FILL, Kernels, KindCounts, Open, OpenChild, SlicedLeaf, TwoPlies, TwoPlyKinds};
 use super::totals::PlyCounts;
 use crate::backend::{Audit, Stop};
 use crate::chess::random::Rng;
@@ -14,9 +14,6 @@ const DEEP_SAMPLE_ODDS: usize = 4096;
 /// Those take the reference milliseconds, so a short run cannot afford them.
 const DEEP_SAMPLE_AFTER_SECONDS: f64 = 0.02;
 
-/// The planes of all widths, for each position of the widest.
-const SLICED_BYTES_PER_MEMBER: usize = 512;
-
 pub struct Leaf {
     pub kernels: Arc<dyn Kernels>,
     pub rng: Rng,
@@ -26,11 +23,19 @@ pub struct Leaf {
     made: Option<Block>,
     counts: TwoPlies,
     kinds: Vec<KindCounts>,
+    /// For statistics: children whose moves are still to be sorted, and a block for them.
+    open: Vec<OpenChild>,
+    grandchildren: Option<Block>,
 }
 
 /// What a child adds to its parent.
 pub trait Tally: Copy + Default + AddAssign {
-    fn of_family(leaf: &mut dyn SlicedLeaf, family: Family, tallies: &mut [Self]);
+    /// For each lane of a vector, the members from which a family is faster with a position in each bit.
+    const LEAST_PER_LANE: usize;
+    /// The planes of all widths, for each position of the widest.
+    const BYTES_PER_MEMBER: usize;
+
+    fn of_family(leaf: &mut Leaf, family: Family, tallies: &mut [Self], audit: &Audit) -> Result<(), Stop>;
     /// The parents that `block` names are places in `tallies`.
     fn of_block(leaf: &mut Leaf, block: &Block, tallies: &mut [Self], audit: &Audit) -> Result<(), Stop>;
     fn check(self, child: &Packed, audit: &Audit) -> Result<(), Stop>;
@@ -46,7 +51,17 @@ pub struct Tallies<T> {
 impl Leaf {
     pub fn new(kernels: Arc<dyn Kernels>, seed: u64) -> Leaf {
         let (sliced, counts) = (kernels.sliced_leaf(), TwoPlies::default());
-        Leaf { kernels, rng: Rng::new(seed), sliced, gathered: None, made: None, counts, kinds: Vec::new() }
+        Leaf {
+            kernels,
+            rng: Rng::new(seed),
+            sliced,
+            gathered: None,
+            made: None,
+            counts,
+            kinds: Vec::new(),
+            open: Vec::new(),
+            grandchildren: None,
+        }
     }
 
     /// The moves and the replies of each position.
@@ -62,7 +77,7 @@ impl Leaf {
     pub fn kinds(&mut self, parents: &Block, audit: &Audit) -> Result<&[KindCounts], Stop> {
         self.kernels.kinds(parents, self.made.get_or_insert_default(), &mut self.kinds);
         if let Some(index) = self.sample(parents.len(), audit) {
-            self.kinds[index].check(&parents.position(index), audit)?;
+            audit.check_stats(&parents.position(index), &self.kinds[index].stats())?;
         }
         Ok(&self.kinds)
     }
@@ -76,16 +91,16 @@ impl Leaf {
         Tallies { children, parents: sums }: &'a mut Tallies<T>,
         audit: &Audit,
     ) -> Result<&'a [T], Stop> {
-        let sizes = self.sliced.sizes();
-        let most = (memory / 4 / SLICED_BYTES_PER_MEMBER).clamp(2 * sizes.start(), *sizes.end());
-        families.make(parents, memory.saturating_sub(most * SLICED_BYTES_PER_MEMBER));
+        let least = T::LEAST_PER_LANE * (1 + self.sliced.lanes());
+        let most = (memory / 4 / T::BYTES_PER_MEMBER).clamp(2 * least, self.sliced.most());
+        families.make(parents, memory.saturating_sub(most * T::BYTES_PER_MEMBER), size_of::<T>());
         children.clear();
         children.resize(families.children(), T::default());
         let mut block = self.gathered.take().unwrap_or_default();
         block.clear();
         families.for_each(most, |family| {
-            if sizes.contains(&family.members.len()) {
-                T::of_family(&mut *self.sliced, family, children);
+            if family.members.len() >= least {
+                T::of_family(self, family, children, audit)?;
                 return match self.sample(family.members.len(), audit) {
                     Some(index) => children[family.members[index] as usize].check(&family.position(index), audit),
                     None => Ok(()),
@@ -117,8 +132,12 @@ impl Leaf {
 }
 
 impl Tally for PlyCounts {
-    fn of_family(leaf: &mut dyn SlicedLeaf, family: Family, tallies: &mut [PlyCounts]) {
-        leaf.count(family, tallies);
+    const LEAST_PER_LANE: usize = 8;
+    const BYTES_PER_MEMBER: usize = 512;
+
+    fn of_family(leaf: &mut Leaf, family: Family, tallies: &mut [PlyCounts], _: &Audit) -> Result<(), Stop> {
+        leaf.sliced.count(family, tallies);
+        Ok(())
     }
 
     fn of_block(leaf: &mut Leaf, block: &Block, tallies: &mut [PlyCounts], audit: &Audit) -> Result<(), Stop> {
@@ -134,19 +153,41 @@ impl Tally for PlyCounts {
     }
 }
 
-impl Tally for KindCounts {
-    fn of_family(leaf: &mut dyn SlicedLeaf, family: Family, tallies: &mut [KindCounts]) {
-        leaf.kinds(family, tallies);
+impl Tally for TwoPlyKinds {
+    const LEAST_PER_LANE: usize = 3;
+    const BYTES_PER_MEMBER: usize = 1536;
+
+    fn of_family(leaf: &mut Leaf, family: Family, tallies: &mut [TwoPlyKinds], audit: &Audit) -> Result<(), Stop> {
+        let (mut open, mut block) = (std::mem::take(&mut leaf.open), leaf.grandchildren.take().unwrap_or_default());
+        open.clear();
+        leaf.sliced.kinds(family, tallies, &mut open);
+        for children in open.chunks(FILL) {
+            block.fill(children.iter().map(|child| child.position));
+            for (child, &kinds) in children.iter().zip(leaf.kinds(&block, audit)?) {
+                tallies[child.member as usize].add_replies(kinds, child.question);
+            }
+        }
+        (leaf.open, leaf.grandchildren) = (open, Some(block));
+        Ok(())
     }
 
-    fn of_block(leaf: &mut Leaf, block: &Block, tallies: &mut [KindCounts], audit: &Audit) -> Result<(), Stop> {
+    fn of_block(leaf: &mut Leaf, block: &Block, tallies: &mut [TwoPlyKinds], audit: &Audit) -> Result<(), Stop> {
         for (&place, &kinds) in block.parents().iter().zip(leaf.kinds(block, audit)?) {
-            tallies[place as usize] = kinds;
+            tallies[place as usize].moves = kinds;
         }
+        let (mut children, mut next) = (leaf.grandchildren.take().unwrap_or_default(), 0);
+        while next < block.len() {
+            next = leaf.kernels.expand(block, next, &mut children);
+            for (&parent, &kinds) in children.parents().iter().zip(leaf.kinds(&children, audit)?) {
+                tallies[block.parents()[parent as usize] as usize].add_replies(kinds, Open::All);
+            }
+        }
+        leaf.grandchildren = Some(children);
         Ok(())
     }
 
     fn check(self, child: &Packed, audit: &Audit) -> Result<(), Stop> {
-        audit.check_stats(child, &self.stats())
+        audit.check_stats(child, &self.moves.stats())?;
+        audit.check_stats_at(child, 2, &self.stats_of_replies())
     }
 }

@@ -2,7 +2,7 @@
 
 use super::descent::{Bottom, Descent, Outlook, Place, plies};
 use super::host::{Host, LastPlies, Meter};
-use super::kinds::{self, Kinds};
+use super::kinds::Kinds;
 use super::merged::{self, Merged};
 use super::walk::{self, Walk};
 use crate::backend::{Audit, Metric, Stop, Watch};
@@ -13,13 +13,13 @@ const COST_OF_THREE_PLIES: f64 = 2.5;
 /// And what each further ply multiplies that by.
 const COST_OF_A_PLY: f64 = 10.0;
 /// The same for statistics, from their own last level.
-const COST_OF_STATISTICS: f64 = 1.5;
+const COST_OF_STATISTICS: f64 = 15.0;
 
 /// How far from the end the host's own last level is.
 pub fn last_plies(metric: Metric) -> u8 {
     match metric {
         Metric::Nodes => merged::PLIES,
-        Metric::Kinds => kinds::PLIES,
+        Metric::Kinds => merged::PLIES,
     }
 }
 

@@ -146,13 +146,16 @@ impl Census<'_> {
         let (mut block, mut made) =
             (generator.spare.pop().unwrap_or_default(), generator.spare.pop().unwrap_or_default());
         let mut kept = Vec::new();
-        let mut store = |positions: &mut dyn Iterator<Item = Packed>, count: u128| {
-            let is_kept = |position: &Packed| {
-                classes.end - classes.start == CLASSES || classes.contains(&(position.group() >> 32))
-            };
-            kept.clear();
-            kept.extend(positions.map(|position| self.without_idle_rights(position, count)).filter(is_kept));
-            draft.add(level, kept.len(), |index| kept[index], |_| [Paths { tree: 0, count }], memory)
+        let mut store = |kept: &mut Vec<Packed>, count: u128| {
+            if self.identity == Identity::Diagrams {
+                kept.iter_mut().for_each(|position| *position = without_idle_rights(*position, count));
+            }
+            if classes.end - classes.start < CLASSES {
+                kept.retain(|position| classes.contains(&(position.group() >> 32)));
+            }
+            draft
+                .add(level, kept.len(), |index| kept[index], |_| [Paths { tree: 0, count }], memory)
+                .map(|()| kept.clear())
         };
         while !parents.is_empty() {
             if self.audit.is_due() {
@@ -160,25 +163,19 @@ impl Census<'_> {
             }
             parents = &parents[children.make(generator, parents, table)..];
             for positions in children.positions().chunks(FILL) {
-                store(&mut positions.iter().copied(), PARENT)?;
+                kept.extend_from_slice(positions);
+                store(&mut kept, PARENT)?;
                 block.fill(positions.iter().copied());
                 let mut next = 0;
                 while next < block.len() {
                     next = leaf.kernels.capture(&block, next, &mut made);
-                    store(&mut made.iter().map(|(child, _)| child.passed()), ARRIVAL)?;
+                    kept.extend(made.iter().map(|(child, _)| child.passed()));
+                    store(&mut kept, ARRIVAL)?;
                 }
             }
         }
         generator.spare.extend([made, block]);
         Ok(())
-    }
-
-    /// A diagram has no castling rights. A parent keeps those of its side to move, which still give moves.
-    #[inline(always)]
-    fn without_idle_rights(self, position: Packed, what: u128) -> Packed {
-        let Packed { ours, diagonal, straight, special } = position;
-        let rooks = straight & special & !diagonal & if what == PARENT { !ours } else { !0 };
-        if self.identity == Identity::Diagrams { Packed { special: special ^ rooks, ..position } } else { position }
     }
 
     fn read(self, level: &Arc<Level>) -> Result<u64, Stop> {
@@ -264,6 +261,13 @@ impl Census<'_> {
         let arrivals = Vec::from_iter(arrivals.iter().map(|rank| position(rank).passed().unpack_as(Color::Black)));
         self.audit.check_distinct(&parents, &arrivals, self.identity, counted)
     }
+}
+
+/// A diagram has no castling rights. A parent keeps those of its side to move, which still give moves.
+fn without_idle_rights(position: Packed, what: u128) -> Packed {
+    let Packed { ours, diagonal, straight, special } = position;
+    let rooks = straight & special & !diagonal & if what == PARENT { !ours } else { !0 };
+    Packed { special: special ^ rooks, ..position }
 }
 
 /// The sides to move of a stored group, by their ranks.

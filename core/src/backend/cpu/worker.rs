@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::leaf::{Leaf, Tallies};
-use super::simd::{Block, FILL, Kernels, KindCounts};
+use super::simd::{Block, FILL, Kernels, TwoPlyKinds};
 use super::totals::{PlyCounts, Totals};
 use crate::backend::Stop;
 use crate::frontier::{ChildMaker, Children, Draft, Families, Packed, SideSet, WeightedPositions};
@@ -19,7 +19,7 @@ pub struct Worker {
     pub draft: Draft,
     pub families: Families,
     pub counts: Tallies<PlyCounts>,
-    pub kinds: Tallies<KindCounts>,
+    pub kinds: Tallies<TwoPlyKinds>,
     pub sides_seen: SideSet,
 }
 

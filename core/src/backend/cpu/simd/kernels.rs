@@ -195,7 +195,11 @@ impl<L: Lanes> LaneKernels<L> {
                         continue;
                     }
                     legality.checkers.store(&mut checkers[..L::LEN]);
-                    count_legal_moves(&boards, &legality).store(&mut moves[..L::LEN]);
+                    let mut answers = legality.king_steps(&boards);
+                    if legality.checkers.unless(answers).any() {
+                        answers = count_legal_moves(&boards, &legality);
+                    }
+                    answers.store(&mut moves[..L::LEN]);
                     for (lane, &number) in numbers.iter().enumerate() {
                         let parent = number as u32 as usize;
                         let Packed { ours, diagonal, straight, .. } = parents.position(parent);

@@ -6,8 +6,9 @@ use super::lanes::Lanes;
 use super::legality::Legality;
 use super::make::{LAST_RANK, MoveMaker};
 use super::rays::{EAST, NORTH, NORTH_EAST, NORTH_WEST, RaysFrom, knight_attacks, sideways, step};
-use crate::backend::stats::{Column, Stats};
-use crate::chess::MAX_MOVES;
+use crate::backend::stats::{CheckKind, Column, Stats};
+use crate::chess::{Bitboard, MAX_MOVES};
+use crate::frontier::Packed;
 
 /// Is added to the index of the parent of a child that castling made.
 pub const CASTLED: u64 = 1 << 32;
@@ -61,7 +62,11 @@ impl KindCounts {
 
     #[inline(always)]
     pub fn columns(self) -> [u64; Stats::COLUMNS] {
-        Self::FIELDS.map(|(place, width)| self.0[place / 64] >> (place % 64) & ((1 << width) - 1))
+        let mut columns = [0; Stats::COLUMNS];
+        for (column, &(place, width)) in columns.iter_mut().zip(&Self::FIELDS) {
+            *column = self.0[place / 64] >> (place % 64) & ((1 << width) - 1);
+        }
+        columns
     }
 
     pub fn stats(self) -> Stats {
@@ -76,23 +81,76 @@ impl std::ops::AddAssign for KindCounts {
     }
 }
 
+/// The kinds of the moves of a position, and of their replies; or the sums over the children of one position.
+#[derive(Clone, Copy, Default)]
+pub struct TwoPlyKinds {
+    pub moves: KindCounts,
+    pub replies: [u32; Stats::COLUMNS],
+}
+
+impl TwoPlyKinds {
+    /// Adds what is `open` about the replies to one move, which have these `kinds`.
+    #[inline(always)]
+    pub fn add_replies(&mut self, kinds: KindCounts, open: Open) {
+        let (checks, mates) = (Column::checks(CheckKind::Direct).0, Column::mates(CheckKind::Direct).0);
+        if open == Open::Mates {
+            let found = kinds.columns()[mates] as u32;
+            (self.replies[checks], self.replies[mates]) = (self.replies[checks] - found, self.replies[mates] + found);
+            return;
+        }
+        let mut columns = kinds.columns();
+        if open == Open::Kinds {
+            columns[Column::NODES.0] = 0;
+        }
+        self.replies.iter_mut().zip(columns).for_each(|(sum, count)| *sum += count as u32);
+    }
+
+    pub fn stats_of_replies(&self) -> Stats {
+        Stats::from_columns(self.replies.map(u128::from))
+    }
+}
+
+impl std::ops::AddAssign for TwoPlyKinds {
+    #[inline(always)]
+    fn add_assign(&mut self, other: TwoPlyKinds) {
+        const { assert!(MAX_MOVES.pow(3) <= u32::MAX as usize) };
+        self.moves += other.moves;
+        self.replies.iter_mut().zip(other.replies).for_each(|(sum, count)| *sum += count);
+    }
+}
+
+/// What is not yet known of the replies to a move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Open {
+    All,
+    /// All but their number.
+    Kinds,
+    /// Which of the checks, which are all direct, are mates.
+    Mates,
+}
+
+/// The position after a move of one of a family's members.
+#[derive(Clone, Copy)]
+pub struct OpenChild {
+    pub position: Packed,
+    pub member: u32,
+    pub question: Open,
+}
+
 /// The first two words of each lane's [`KindCounts`], without the checks. `maker` gets the moves that may give one.
 #[inline(always)]
 pub fn count_kinds<L: Lanes>(boards: &Boards<L>, index: L, maker: &mut MoveMaker<L>) -> (L, L) {
     let (us, them) = (boards.us(), boards.them());
     let (king, none, all) = (boards.kings() & them, us.constant(0), us.constant(!0));
     let sight = RaysFrom::new(king, boards.occupied());
-    let (mut straight, mut diagonal, mut uncovering) = (none, none, none);
-    let (rooks, bishops) = (boards.straight_sliders() & us, boards.diagonal_sliders() & us);
-    if rooks.any() {
-        straight = look(&sight, EAST, rooks, &mut uncovering) | look(&sight, NORTH, rooks, &mut uncovering);
-    }
-    if bishops.any() {
-        diagonal =
-            look(&sight, NORTH_WEST, bishops, &mut uncovering) | look(&sight, NORTH_EAST, bishops, &mut uncovering);
-    }
-    let (knight, pawn) = (knight_attacks(king), sideways(king).shift(-NORTH) | none.constant(LAST_RANK));
-    let uncovering_pawns = uncovering & boards.pawns();
+    let (rooks, bishops, mut uncovering) = (boards.straight_sliders() & us, boards.diagonal_sliders() & us, none);
+    let straight = look(&sight, EAST, rooks, &mut uncovering) | look(&sight, NORTH, rooks, &mut uncovering);
+    let diagonal =
+        look(&sight, NORTH_WEST, bishops, &mut uncovering) | look(&sight, NORTH_EAST, bishops, &mut uncovering);
+    let knight = knight_attacks(king);
+    let pawn = sideways(king).shift(-NORTH) | (straight | diagonal | knight) & LAST_RANK;
+    // A pawn that promotes may check through the square that it leaves.
+    let uncovering_pawns = (uncovering | (straight | diagonal) & LAST_RANK >> 8) & boards.pawns();
 
     let [mut moves, mut captures, mut en_passant, mut castles, mut promoting, mut promoting_captures] = [none; 6];
     for_each_move_set(
@@ -125,7 +183,8 @@ pub fn count_kinds<L: Lanes>(boards: &Boards<L>, index: L, maker: &mut MoveMaker
                 SetKind::Kingside | SetKind::Queenside => {
                     castles = castles + count;
                     maker.number_parents(index + none.constant(CASTLED));
-                    all
+                    // The rook ends on the d or f file, and on the first rank.
+                    all.only_if(king & (Bitboard::file(3) | Bitboard::file(5) | Bitboard::rank(0)).0)
                 }
             };
             maker.make(kind, from, targets & suspects);

@@ -23,7 +23,7 @@ use crate::backend::Stop;
 pub use block::{Block, FILL};
 use kernels::LaneKernels;
 pub use kernels::{Kernels, TwoPlies};
-pub use kinds::KindCounts;
+pub use kinds::{KindCounts, Open, OpenChild, TwoPlyKinds};
 pub use sliced::SlicedLeaf;
 
 /// Names an instruction set to use in place of the fastest.

@@ -1,6 +1,7 @@
 //! Every instruction set that this machine has, against the reference and against making moves.
 
 use super::{Block, FILL, InstructionSet, TwoPlies};
+use crate::backend::Stats;
 use crate::chess::{Position, random};
 use crate::frontier::Packed;
 use crate::notation::fen;
@@ -85,6 +86,20 @@ fn assert_two_plies(positions: &[Position], oracle: impl Fn(&Position) -> (u64, 
             for (index, position) in positions.iter().enumerate() {
                 let found = (counts.moves[index], counts.replies[index]);
                 assert_eq!(found, expected[index], "{} on {}", set.name, fen::write(position));
+            }
+        }
+    }
+}
+
+#[test]
+fn kinds_of_move_match_the_reference() {
+    let (mut children, mut kinds) = (Block::default(), Vec::new());
+    for positions in positions(29, 100_000).chunks(FILL - 3) {
+        let expected = Vec::from_iter(positions.iter().map(|position| Stats::by_reference(&position.into())));
+        for set in InstructionSet::available() {
+            set.kernels.kinds(&block_of(positions), &mut children, &mut kinds);
+            for (index, position) in positions.iter().enumerate() {
+                assert_eq!(kinds[index].stats(), expected[index], "{} on {}", set.name, fen::write(position));
             }
         }
     }

@@ -5,17 +5,15 @@ use super::lines::{answers, en_passant, find_lines, king_steps};
 use super::plane::{Plane, apart};
 use super::plays::Play;
 use super::sum::Sink;
-use crate::backend::cpu::simd::kinds::KindCounts;
+use crate::backend::cpu::simd::kinds::{KindCounts, TwoPlyKinds};
 use crate::backend::cpu::simd::lanes::Lanes;
 use crate::backend::stats::{CheckKind, Column};
 use crate::chess::{Bitboard, MoveKind};
 use crate::frontier::{Family, Men};
 
 impl<L: Lanes, const N: usize> Sliced<L, N> {
-    /// Sets the kinds of each member of `family`. The common kinds are summed as planes, and the rest one by one.
-    pub fn kinds(&mut self, family: &Family, kinds: &mut [KindCounts]) {
-        self.them.load(family);
-        self.plays.find(family.mover, &self.them);
+    /// Sets the common kinds of the moves of each member of `family`, and notes the rare ones.
+    pub(super) fn move_kinds(&mut self, family: &Family, kinds: &mut [TwoPlyKinds]) {
         self.rare.clear();
         apart!(self.them, {
             self.rows.fill(self.them.none());
@@ -34,7 +32,7 @@ impl<L: Lanes, const N: usize> Sliced<L, N> {
         self.take_column(Column::checks(CheckKind::Direct));
         self.transpose_rows();
         for (&member, &word) in family.members.iter().zip(&self.words) {
-            kinds[member as usize] = KindCounts::from_words(word, 0);
+            kinds[member as usize].moves = KindCounts::from_words(word, 0);
         }
 
         let is_special = |play: &Play<L, N>| play.kind != MoveKind::Plain;
@@ -52,24 +50,28 @@ impl<L: Lanes, const N: usize> Sliced<L, N> {
             });
             self.transpose_rows();
             for (&member, &word) in family.members.iter().zip(&self.words) {
-                kinds[member as usize].set_second_word(word);
+                kinds[member as usize].moves.set_second_word(word);
             }
         }
+    }
 
-        if let Some(target) = family.en_passant.lowest() {
-            self.plays.find_en_passant(family.mover, target, &mut self.them);
-            for play in &self.plays.list {
-                self.rare.extend([Column::NODES, Column::CAPTURES, Column::EN_PASSANT].map(|it| (it, play.legal)));
-            }
-            self.find_checks(family.mover);
+    /// For when the moves that are listed are the captures en passant.
+    pub(super) fn en_passant_kinds(&mut self, mover: Men) {
+        for play in &self.plays.list {
+            self.rare.extend([Column::NODES, Column::CAPTURES, Column::EN_PASSANT].map(|it| (it, play.legal)));
         }
+        self.find_checks(mover);
+    }
+
+    /// Position by position.
+    pub(super) fn add_rare(&mut self, family: &Family, kinds: &mut [TwoPlyKinds]) {
         apart!(self.them, {
             for &(column, plane) in &self.rare {
                 plane.for_each_position(
                     #[inline(always)]
                     |index| {
                         if let Some(&member) = family.members.get(index) {
-                            kinds[member as usize].add_one(column);
+                            kinds[member as usize].moves.add_one(column);
                         }
                     },
                 );

@@ -27,10 +27,10 @@ pub struct Sliced<L, const N: usize> {
     pub(super) words: Vec<u64>,
     /// A column and the positions that have one more in it.
     pub(super) rare: Vec<(Column, Plane<L, N>)>,
-    zone: Zone<L, N>,
+    pub(super) zone: Zone<L, N>,
     mobility: Mobility<L, N>,
-    replies: Replies<L, N>,
-    factors: [[Plane<L, N>; MOVE_DIGITS]; 2],
+    pub(super) replies: Replies<L, N>,
+    pub(super) factors: [[Plane<L, N>; MOVE_DIGITS]; 2],
 }
 
 impl<L: Lanes, const N: usize> Sliced<L, N> {
@@ -86,7 +86,7 @@ impl<L: Lanes, const N: usize> Sliced<L, N> {
     }
 
     /// Adds the moves that are listed, and their replies.
-    fn add_plays(&mut self, mover: Men) {
+    pub(super) fn add_plays(&mut self, mover: Men) {
         let ours = mover.occupied();
         apart!(self.them, {
             let moves = self.rows[PlyCounts::MOVES_AT..].first_chunk_mut().expect("a word has room for them");

@@ -44,17 +44,26 @@ pub fn find_lines<L: Lanes, const N: usize>(sliders: Bitboard, them: &Opponents<
 
 /// Keeps the men that are pinned out of the planes of their kinds, so that nothing counts their moves.
 pub struct Pins<L, const N: usize> {
+    /// For the squares of `held`.
     whole: Box<[[Plane<L, N>; 4]; 64]>,
+    held: Bitboard,
 }
 
 impl<L: Lanes, const N: usize> Pins<L, N> {
     pub fn new(none: Plane<L, N>) -> Self {
-        Pins { whole: Plane::<L, N>::boxed([none; 4]) }
+        Pins { whole: Plane::<L, N>::boxed([none; 4]), held: Bitboard::EMPTY }
+    }
+
+    /// The kinds on `square`, pinned or not.
+    #[inline(always)]
+    pub fn whole<'a>(&'a self, square: Square, them: &'a Opponents<L, N>) -> &'a [Plane<L, N>; 4] {
+        if self.held.contains(square) { &self.whole[square.index()] } else { &them[square].kinds }
     }
 
     #[inline(always)]
     pub fn hold(&mut self, line: &Line<L, N>, them: &mut Opponents<L, N>) {
         if line.pins {
+            self.held |= line.between & them.any_man;
             for square in line.between & them.any_man {
                 for (whole, kind) in self.whole[square.index()].iter_mut().zip(&mut them[square].kinds) {
                     (*whole, *kind) = (*kind, *kind & !line.pin);
@@ -64,8 +73,9 @@ impl<L: Lanes, const N: usize> Pins<L, N> {
     }
 
     #[inline(always)]
-    pub fn release(&self, line: &Line<L, N>, them: &mut Opponents<L, N>) {
+    pub fn release(&mut self, line: &Line<L, N>, them: &mut Opponents<L, N>) {
         if line.pins {
+            self.held &= !line.between;
             for square in line.between & them.any_man {
                 for (whole, kind) in self.whole[square.index()].iter().zip(&mut them[square].kinds) {
                     *kind = *whole;

@@ -13,66 +13,89 @@ mod mobility;
 mod opponents;
 mod plane;
 mod plays;
+mod replies;
 mod sum;
+mod targets;
 #[cfg(test)]
 mod tests;
 mod zone;
 
-use std::ops::RangeInclusive;
-
-use super::kinds::KindCounts;
+use super::kinds::{OpenChild, TwoPlyKinds};
 use super::lanes::Lanes;
 use crate::backend::cpu::totals::PlyCounts;
 use crate::frontier::Family;
 use leaf::Sliced;
 use plane::Plane;
+use replies::ReplyKinds;
 
 /// Counts for each member of a family, at the member's place in a list. It holds one thread's scratch space.
 pub trait SlicedLeaf: Send {
-    /// Of a family. A smaller one is faster with a position in each lane, and a larger one does not fit.
-    fn sizes(&self) -> RangeInclusive<usize>;
+    /// The most members of a family that it takes.
+    fn most(&self) -> usize;
+    /// Of a vector with a position in each lane, which is faster for small families.
+    fn lanes(&self) -> usize;
     fn count(&mut self, family: Family, counts: &mut [PlyCounts]);
-    fn kinds(&mut self, family: Family, kinds: &mut [KindCounts]);
+    /// What it adds to `open` is still to be added to the kinds.
+    fn kinds(&mut self, family: Family, kinds: &mut [TwoPlyKinds], open: &mut Vec<OpenChild>);
 }
 
 /// Wide planes spread the cost of the scalar work over more positions, and narrow ones waste fewer bits.
-/// Each is made when it is first needed.
-pub struct Widths<L: Lanes> {
+pub struct Widths<L: Lanes>(Width<L, 1>, Width<L, 2>, Width<L, 4>);
+
+/// Each part is made when it is first needed.
+struct Width<L: Lanes, const N: usize> {
     token: L::Token,
-    narrow: Option<Box<Sliced<L, 1>>>,
-    middle: Option<Box<Sliced<L, 2>>>,
-    wide: Option<Box<Sliced<L, 4>>>,
+    leaf: Option<Box<Sliced<L, N>>>,
+    replies: Option<Box<ReplyKinds<L, N>>>,
+}
+
+impl<L: Lanes, const N: usize> Width<L, N> {
+    fn new(token: L::Token) -> Self {
+        Width { token, leaf: None, replies: None }
+    }
+
+    fn holds(&self, family: &Family) -> bool {
+        family.members.len() <= Plane::<L, N>::POSITIONS
+    }
+
+    fn count(&mut self, family: &Family, counts: &mut [PlyCounts]) {
+        self.leaf.get_or_insert_with(|| Box::new(Sliced::new(self.token))).count(family, counts);
+    }
+
+    fn kinds(&mut self, family: &Family, kinds: &mut [TwoPlyKinds], open: &mut Vec<OpenChild>) {
+        let replies = self.replies.get_or_insert_with(|| Box::new(ReplyKinds::new(Plane::empty(self.token))));
+        self.leaf.get_or_insert_with(|| Box::new(Sliced::new(self.token))).kinds(replies, family, kinds, open);
+    }
 }
 
 impl<L: Lanes> Widths<L> {
     pub fn new(token: L::Token) -> Widths<L> {
-        Widths { token, narrow: None, middle: None, wide: None }
+        Widths(Width::new(token), Width::new(token), Width::new(token))
     }
-}
-
-macro_rules! by_width {
-    ($widths:ident, $method:ident, $family:ident, $results:ident) => {
-        let token = $widths.token;
-        if $family.members.len() <= Plane::<L, 1>::POSITIONS {
-            $widths.narrow.get_or_insert_with(|| Box::new(Sliced::new(token))).$method(&$family, $results);
-        } else if $family.members.len() <= Plane::<L, 2>::POSITIONS {
-            $widths.middle.get_or_insert_with(|| Box::new(Sliced::new(token))).$method(&$family, $results);
-        } else {
-            $widths.wide.get_or_insert_with(|| Box::new(Sliced::new(token))).$method(&$family, $results);
-        }
-    };
 }
 
 impl<L: Lanes> SlicedLeaf for Widths<L> {
-    fn sizes(&self) -> RangeInclusive<usize> {
-        8 + 8 * L::LEN..=Plane::<L, 4>::POSITIONS
+    fn most(&self) -> usize {
+        Plane::<L, 4>::POSITIONS
+    }
+
+    fn lanes(&self) -> usize {
+        L::LEN
     }
 
     fn count(&mut self, family: Family, counts: &mut [PlyCounts]) {
-        by_width!(self, count, family, counts);
+        match self {
+            Widths(narrow, ..) if narrow.holds(&family) => narrow.count(&family, counts),
+            Widths(_, middle, _) if middle.holds(&family) => middle.count(&family, counts),
+            Widths(.., wide) => wide.count(&family, counts),
+        }
     }
 
-    fn kinds(&mut self, family: Family, kinds: &mut [KindCounts]) {
-        by_width!(self, kinds, family, kinds);
+    fn kinds(&mut self, family: Family, kinds: &mut [TwoPlyKinds], open: &mut Vec<OpenChild>) {
+        match self {
+            Widths(narrow, ..) if narrow.holds(&family) => narrow.kinds(&family, kinds, open),
+            Widths(_, middle, _) if middle.holds(&family) => middle.kinds(&family, kinds, open),
+            Widths(.., wide) => wide.kinds(&family, kinds, open),
+        }
     }
 }

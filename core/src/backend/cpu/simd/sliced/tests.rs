@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 use std::convert::Infallible;
 
 use crate::backend::Stats;
-use crate::backend::cpu::simd::{InstructionSet, KindCounts};
+use crate::backend::cpu::simd::{Block, FILL, InstructionSet, KindCounts, TwoPlyKinds};
 use crate::backend::cpu::totals::PlyCounts;
 use crate::chess::Position;
 use crate::chess::random::{self, Rng};
 use crate::frontier::{Families, Packed, Side};
 use crate::notation::fen;
-use crate::reference::{self, Mailbox};
+use crate::reference::Mailbox;
 
 /// Sixteen pieces can go to d4; the most moves; en passant uncovers two checks, and mates; castling in place checks.
 const EXTREMES: [&str; 6] = [
@@ -35,31 +35,38 @@ fn group_around(position: &Position, size: usize, rng: &mut Rng) -> Vec<Packed> 
 }
 
 /// Checks the families of some groups, and says how many positions those had.
-fn assert_families(seed: u64, groups: usize, oracle: impl Fn(&Position) -> ([u64; 2], Stats)) -> usize {
+fn assert_families(seed: u64, groups: usize, mut oracle: impl FnMut(&Position) -> [Stats; 2]) -> usize {
     let (mut rng, mut families, mut positions) = (Rng::new(seed), Families::default(), 0);
     let mut leaves =
-        Vec::from_iter(InstructionSet::available().iter().map(|set| (set.name, set.kernels.sliced_leaf())));
+        Vec::from_iter(InstructionSet::available().iter().map(|set| (set.clone(), set.kernels.sliced_leaf())));
+    let (mut block, mut made, mut open, mut answers) = (Block::default(), Block::default(), Vec::new(), Vec::new());
     let starts = EXTREMES.into_iter().map(fen::position).chain(random::assorted(seed).step_by(2));
     for (start, size) in starts.take(groups).zip([20, 3, 1, 60, 8, 2, 300].into_iter().cycle()) {
         let parents = group_around(&start, size, &mut rng);
-        assert_eq!(families.make(&parents, usize::MAX), parents.len());
+        assert_eq!(families.make(&parents, usize::MAX, 0), parents.len());
         let mut counts = vec![PlyCounts::default(); families.children()];
-        let mut kinds = vec![KindCounts::default(); families.children()];
-        let (mut found, most) = (Vec::new(), *leaves[rng.below(leaves.len())].1.sizes().end());
+        let mut kinds = vec![TwoPlyKinds::default(); families.children()];
+        let (mut found, most) = (Vec::new(), leaves[rng.below(leaves.len())].1.most());
         let Ok(()) = families.for_each(most, |family| {
             let members = Vec::from_iter((0..family.members.len()).map(|index| family.position(index)));
             let expected = Vec::from_iter(members.iter().map(|member| oracle(&member.unpack())));
-            for (name, leaf) in leaves.iter_mut().filter(|(_, leaf)| members.len() <= *leaf.sizes().end()) {
+            for (set, leaf) in leaves.iter_mut().filter(|(_, leaf)| members.len() <= leaf.most()) {
                 leaf.count(family, &mut counts);
-                leaf.kinds(family, &mut kinds);
+                family.members.iter().for_each(|&member| kinds[member as usize] = TwoPlyKinds::default());
+                open.clear();
+                leaf.kinds(family, &mut kinds, &mut open);
+                for children in open.chunks(FILL) {
+                    block.fill(children.iter().map(|child| child.position));
+                    set.kernels.kinds(&block, &mut made, &mut answers);
+                    for (child, &answer) in children.iter().zip(&answers) {
+                        kinds[child.member as usize].add_replies(answer, child.question);
+                    }
+                }
                 for ((&member, position), expected) in family.members.iter().zip(&members).zip(&expected) {
                     let ([_, _, moves, replies], kinds) = (counts[member as usize].by_ply(), kinds[member as usize]);
-                    assert_eq!(
-                        ([moves, replies], kinds.stats()),
-                        *expected,
-                        "{name}: {}",
-                        fen::write(&position.unpack())
-                    );
+                    let found = ([moves, replies].map(u128::from), [kinds.moves.stats(), kinds.stats_of_replies()]);
+                    let fen = || fen::write(&position.unpack());
+                    assert_eq!(found, (expected.map(|it| it.nodes), *expected), "{}: {}", set.name, fen());
                 }
             }
             found.extend(members);
@@ -89,14 +96,24 @@ fn assert_families(seed: u64, groups: usize, oracle: impl Fn(&Position) -> ([u64
     positions
 }
 
-fn by_reference(position: &Position) -> ([u64; 2], Stats) {
-    ([1, 2].map(|depth| reference::perft(position, depth) as u64), Stats::by_reference(&Mailbox::from(position)))
+fn by_reference(position: &Position) -> [Stats; 2] {
+    [1, 2].map(|depth| Stats::by_reference_at(&Mailbox::from(position), depth))
 }
 
-fn by_rules(position: &Position) -> ([u64; 2], Stats) {
-    let moves = position.legal_moves();
-    let replies = moves.iter().map(|&played| u64::from(position.after(played).count_legal_moves())).sum();
-    ([moves.len() as u64, replies], Stats::by_rules(position))
+/// The kernel with a position in each lane shares no code with the sliced one, and is checked by the reference too.
+fn by_lanes() -> impl FnMut(&Position) -> [Stats; 2] {
+    let kernels = InstructionSet::available().remove(0).kernels;
+    let ([mut parent, mut children, mut made], mut kinds) = (<[Block; 3]>::default(), Vec::new());
+    move |position| {
+        parent.fill([Packed::from(position)].into_iter());
+        kernels.expand(&parent, 0, &mut children);
+        [&parent, &children].map(|block| {
+            let mut sum = KindCounts::default();
+            kernels.kinds(block, &mut made, &mut kinds);
+            kinds.iter().for_each(|&kinds| sum += kinds);
+            sum.stats()
+        })
+    }
 }
 
 fn on_two_threads(count: impl Fn(u64) -> usize + Sync) -> usize {
@@ -114,6 +131,6 @@ fn each_position_of_a_family_matches_the_reference() {
 }
 
 #[test]
-fn each_of_millions_matches_the_host_generator() {
-    assert!(on_two_threads(|seed| assert_families(seed, 2500, by_rules)) > 2_000_000);
+fn each_of_millions_matches_the_moves_that_are_made() {
+    assert!(on_two_threads(|seed| assert_families(seed, 2500, by_lanes())) > 2_000_000);
 }

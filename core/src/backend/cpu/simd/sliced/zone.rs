@@ -90,13 +90,7 @@ impl<L: Lanes, const N: usize> Zone<L, N> {
         calm: Plane<L, N>,
         sum: &mut Sum<L, N, DIGITS>,
     ) {
-        let Play { after, from, to, kind, .. } = *play;
-        let blockers = Self::opaque(them) | mover.occupied() & after.occupied();
-        let mut touched = mover.attacks_from(from, blockers) | after.attacks_from(to, blockers);
-        touched |= self.shadows[from.index()] | self.shadows[to.index()] | Bitboard::of(from) | Bitboard::of(to);
-        if kind == MoveKind::Castle {
-            touched = Bitboard::FULL;
-        }
+        let (Play { after, to, .. }, touched) = (*play, self.touched((mover, play), them));
         for square in touched & self.neighbours & (!them.always | Bitboard::of(to)) {
             if let Some(step) = king_step(square, after, them) {
                 sum.add(0, calm & step);
@@ -105,6 +99,41 @@ impl<L: Lanes, const N: usize> Zone<L, N> {
                 sum.change(Sign::Minus, 0, calm & self.steps[square.index()]);
             }
         }
+        self.change_castlings(touched, after, them, calm, sum);
+    }
+
+    /// Some squares, among them those of the zone that `play` may make safer or less safe, free or not.
+    #[inline(always)]
+    pub fn touched(&self, (mover, play): (Men, &Play<L, N>), them: &Opponents<L, N>) -> Bitboard {
+        let Play { after, from, to, kind, .. } = *play;
+        if kind == MoveKind::Castle {
+            return Bitboard::FULL;
+        }
+        let blockers = Self::opaque(them) | mover.occupied() & after.occupied();
+        let attacked = mover.attacks_from(from, blockers) | after.attacks_from(to, blockers);
+        attacked | self.shadows[from.index()] | self.shadows[to.index()] | Bitboard::of(from) | Bitboard::of(to)
+    }
+
+    #[inline(always)]
+    pub fn has_castlings(&self) -> bool {
+        self.castling_squares.any()
+    }
+
+    /// Where each is legal before any move.
+    #[inline(always)]
+    pub fn castlings(&self) -> impl Iterator<Item = &Plane<L, N>> {
+        self.open_castlings.into_iter().map(|rook| &self.castlings[usize::from(rook.file())])
+    }
+
+    #[inline(always)]
+    pub fn change_castlings<const DIGITS: usize>(
+        &self,
+        touched: Bitboard,
+        after: Men,
+        them: &Opponents<L, N>,
+        calm: Plane<L, N>,
+        sum: &mut Sum<L, N, DIGITS>,
+    ) {
         if (touched & self.castling_squares).any() {
             for rook in them.any_castling_rook {
                 if let Some(castling) = castling(rook, after, them) {
