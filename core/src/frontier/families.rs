@@ -16,8 +16,8 @@ use crate::chess::{Bitboard, MAX_MOVES, Square, attacks};
 /// Parents that are added between two looks at the memory.
 const STEP: usize = 32;
 const MOST_PARENTS: usize = 1 << 20;
-/// With the child that it may be the first to reach.
-const BYTES_PER_MOVE: usize = 32;
+/// In the numbering and in the lists that sort it.
+const BYTES_PER_CHILD: usize = 32;
 /// The table is kept while it is no larger than the largest group could use, or than a cache.
 const TABLE_BYTES_PER_PARENT: usize = 16 << 10;
 const LEAST_TABLE_BYTES: usize = 4 << 20;
@@ -39,7 +39,9 @@ struct Loud {
 #[derive(Default)]
 pub struct Families {
     table: Successors,
-    largest_group: usize,
+    /// Of any group so far: its parents, and the memory of its moves and children.
+    most_parents: usize,
+    most_bytes: usize,
     /// The side that waits in the parents, as the children see it, and where it may attack the last rank.
     mover: Men,
     threats: Option<Bitboard>,
@@ -60,18 +62,24 @@ impl Families {
     /// Finds the children of the first of `parents`: those with one waiting side, as far as `memory` allows.
     /// Says how many parents that was. The caller keeps `child_bytes` for each child.
     pub fn make(&mut self, parents: &[Packed], memory: usize, child_bytes: usize) -> usize {
-        let kept = (self.largest_group * TABLE_BYTES_PER_PARENT).max(LEAST_TABLE_BYTES).min(memory / 4 * 3);
-        self.prepare_table(&Selection::default(), kept);
+        let useful = (self.most_parents * TABLE_BYTES_PER_PARENT).max(LEAST_TABLE_BYTES);
+        let spare = memory.saturating_sub(self.most_bytes).max(memory / 2);
+        self.prepare_table(&Selection::default(), useful.min(spare / 8 * 7));
         let waiting = Side::both(&parents[0]).0;
         self.begin(Men::flipped(waiting));
         let both = parents.iter().take(MOST_PARENTS).map(Side::both);
         let mut sides = both.map_while(|(own, moving)| (own == waiting).then_some(moving));
-        while self.add_parents(&mut sides)
-            && self.table_bytes() + (self.quiet.len() + self.loud_len) * (BYTES_PER_MOVE + child_bytes) < memory
-        {
+        loop {
+            let known = self.quiet.len();
+            let goes_on = self.add_parents(&mut sides);
+            self.numbering.number(self.quiet[known..].iter_mut(), self.table.sides().len());
+            let children = self.children() + self.loud_len;
+            let bytes = size_of_val(&self.quiet[..]) + children * (BYTES_PER_CHILD + child_bytes);
+            (self.most_parents, self.most_bytes) = (self.most_parents.max(self.ends.len()), self.most_bytes.max(bytes));
+            if !goes_on || self.table_bytes() + bytes >= memory {
+                break;
+            }
         }
-        self.largest_group = self.largest_group.max(self.ends.len());
-        self.numbering.number(self.quiet.iter_mut(), self.table.sides().len());
         self.movers.push((QUIET, self.numbering.end_mover()));
         self.number_loud();
         self.ends.len()
@@ -144,7 +152,7 @@ impl Families {
             if self.table.listing_bytes() > memory / 2 {
                 self.table.forget_listings();
             }
-            if self.table.side_bytes() + self.children() * BYTES_PER_MOVE > memory / 2 {
+            if self.table.side_bytes() + self.children() * BYTES_PER_CHILD > memory / 2 {
                 self.numbering.end_mover();
                 self.table.clear();
                 return None;
