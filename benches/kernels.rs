@@ -1,12 +1,14 @@
 //! The CPU kernels, for each instruction set that this machine has. `cargo bench --bench kernels --features internals`.
 
+use std::collections::BTreeSet;
+use std::convert::Infallible;
 use std::hint::black_box;
 
 use criterion::{Criterion, Throughput};
 use plyforge::internals::backend::cpu::simd::{Block, FILL, InstructionSet, TwoPlies};
 use plyforge::internals::chess::random::Rng;
 use plyforge::internals::chess::{CastlingMode, Position};
-use plyforge::internals::frontier::{Distinct, Packed};
+use plyforge::internals::frontier::{Distinct, Families, Packed};
 use plyforge::internals::notation::fen;
 
 /// Enough positions that the branch predictor cannot learn them by heart.
@@ -68,10 +70,49 @@ fn kernels(criterion: &mut Criterion, name: &str) {
     });
 }
 
+/// The positions that the side to move at `name` reaches by two quiet moves, while the other stands still.
+fn group(name: &str) -> Vec<Packed> {
+    let again = |parent: &Position| {
+        let quiet = parent.legal_moves().into_iter().filter(|&played| parent.captured_by(played).is_none());
+        Vec::from_iter(quiet.filter_map(|played| parent.after(played).after_pass()))
+    };
+    let group = again(&fen::position(name)).iter().flat_map(again).map(|it| Packed::from(&it)).collect::<BTreeSet<_>>();
+    Vec::from_iter(group)
+}
+
+/// The rates are of distinct children, with their gathering into families.
+fn sliced(criterion: &mut Criterion, name: &str) {
+    let (parents, mut families) = (group(name), Families::default());
+    families.make(&parents, usize::MAX, 0);
+    let (mut counts, mut kinds) =
+        (vec![Default::default(); families.children()], vec![Default::default(); families.children()]);
+    let mut group = criterion.benchmark_group(name);
+    group.throughput(Throughput::Elements(families.children() as u64));
+    group.bench_function("number children", |bencher| bencher.iter(|| families.make(&parents, usize::MAX, 0)));
+    for InstructionSet { name, kernels } in InstructionSet::available() {
+        let mut leaf = kernels.sliced_leaf();
+        for (what, has_kinds) in [("sliced two plies", false), ("sliced kinds", true)] {
+            group.bench_function(format!("{what}/{name}"), |bencher| {
+                bencher.iter(|| {
+                    families.for_each(leaf.most(), |family| {
+                        if has_kinds {
+                            leaf.kinds(family, &mut kinds, &mut Vec::new())
+                        } else {
+                            leaf.count(family, &mut counts)
+                        }
+                        Ok::<_, Infallible>(())
+                    })
+                });
+            });
+        }
+    }
+}
+
 fn main() {
     let mut criterion = Criterion::default().configure_from_args();
     for name in ["startpos", "kiwipete", "position3"] {
         kernels(&mut criterion, name);
+        sliced(&mut criterion, name);
     }
     criterion.final_summary();
 }

@@ -7,7 +7,7 @@ use super::simd::{Block, FILL, Kernels, KindCounts, Open, OpenChild, SlicedLeaf,
 use super::totals::PlyCounts;
 use crate::backend::{Audit, Stop};
 use crate::chess::random::Rng;
-use crate::frontier::{Families, Family, Packed};
+use crate::frontier::{Families, Family, Packed, Side};
 
 /// One parent in so many offers the cross-check all its plies, which also checks the merging.
 const DEEP_SAMPLE_ODDS: usize = 4096;
@@ -21,6 +21,8 @@ pub struct Leaf {
     /// The members of small families, until there are enough; and the moves that the kernels make.
     gathered: Option<Block>,
     made: Option<Block>,
+    /// Parents that are a group by themselves.
+    alone: Option<Block>,
     counts: TwoPlies,
     kinds: Vec<KindCounts>,
     /// For statistics: children whose moves are still to be sorted, and a block for them.
@@ -57,6 +59,7 @@ impl Leaf {
             sliced,
             gathered: None,
             made: None,
+            alone: None,
             counts,
             kinds: Vec::new(),
             open: Vec::new(),
@@ -82,8 +85,8 @@ impl Leaf {
         Ok(&self.kinds)
     }
 
-    /// The sums over the children of the first of `parents`: those of one group, as far as the memory allows.
-    /// Each distinct child is counted once.
+    /// The sums over the children of the first of `parents`: those of one group, as far as the memory allows, or of
+    /// several groups of one. Each distinct child of a group is counted once.
     pub fn below_group<'a, T: Tally>(
         &mut self,
         parents: &[Packed],
@@ -91,6 +94,14 @@ impl Leaf {
         Tallies { children, parents: sums }: &'a mut Tallies<T>,
         audit: &Audit,
     ) -> Result<&'a [T], Stop> {
+        let is_alone = |&index: &usize| {
+            parents.get(index + 1).is_none_or(|next| Side::both(next).0 != Side::both(&parents[index]).0)
+        };
+        let alone = (0..parents.len().min(FILL)).take_while(is_alone).count();
+        if alone > 0 {
+            self.below_each(&parents[..alone], children, sums, audit)?;
+            return Ok(sums);
+        }
         let least = T::LEAST_PER_LANE * (1 + self.sliced.lanes());
         let most = (memory / 4 / T::BYTES_PER_MEMBER).clamp(2 * least, self.sliced.most());
         families.make(parents, memory.saturating_sub(most * T::BYTES_PER_MEMBER), size_of::<T>());
@@ -119,6 +130,32 @@ impl Leaf {
         self.gathered = Some(block);
         families.sum_by_parent(children, sums);
         Ok(sums)
+    }
+
+    /// For parents that share no children, which are made sooner than their sides are numbered.
+    fn below_each<T: Tally>(
+        &mut self,
+        parents: &[Packed],
+        children: &mut Vec<T>,
+        sums: &mut Vec<T>,
+        audit: &Audit,
+    ) -> Result<(), Stop> {
+        let (mut block, mut made) = (self.alone.take().unwrap_or_default(), self.gathered.take().unwrap_or_default());
+        block.fill(parents.iter().copied());
+        sums.clear();
+        sums.resize(parents.len(), T::default());
+        let (mut next, mut origins) = (0, Vec::new());
+        while next < block.len() {
+            next = self.kernels.expand(&block, next, &mut made);
+            made.parents().clone_into(&mut origins);
+            made.number_in_order();
+            children.clear();
+            children.resize(made.len(), T::default());
+            T::of_block(self, &made, children, audit)?;
+            origins.iter().zip(&*children).for_each(|(&parent, &child)| sums[parent as usize] += child);
+        }
+        (self.alone, self.gathered) = (Some(block), Some(made));
+        Ok(())
     }
 
     /// Whether one of so many `parents` should have all its plies checked.

@@ -18,8 +18,7 @@ const COST_OF_STATISTICS: f64 = 15.0;
 /// How far from the end the host's own last level is.
 pub fn last_plies(metric: Metric) -> u8 {
     match metric {
-        Metric::Nodes => merged::PLIES,
-        Metric::Kinds => merged::PLIES,
+        Metric::Nodes | Metric::Kinds => merged::PLIES,
     }
 }
 

@@ -94,6 +94,11 @@ impl Block {
         &self.planes.parent[..self.len]
     }
 
+    /// Makes each position its own parent.
+    pub fn number_in_order(&mut self) {
+        self.planes.parent[..self.len].iter_mut().zip(0..).for_each(|(parent, index)| *parent = index);
+    }
+
     /// Each position with its parent's index.
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = (Packed, usize)> {
