@@ -10,7 +10,7 @@ use super::family::{Family, Gatherer, Siblings};
 use super::men::{CastlingPath, Men};
 use super::packed::Packed;
 use super::side::Side;
-use super::successors::{Selection, Successor, Successors};
+use super::successors::{SideFilter, Successor, Successors};
 use crate::chess::{Bitboard, MAX_MOVES, Square, attacks};
 
 /// Parents that are added between two looks at the memory.
@@ -64,7 +64,7 @@ impl Families {
     pub fn make(&mut self, parents: &[Packed], memory: usize, child_bytes: usize) -> usize {
         let useful = (self.most_parents * TABLE_BYTES_PER_PARENT).max(LEAST_TABLE_BYTES);
         let spare = memory.saturating_sub(self.most_bytes).max(memory / 2);
-        self.prepare_table(&Selection::default(), useful.min(spare / 8 * 7));
+        self.prepare_table(&SideFilter::default(), useful.min(spare / 8 * 7));
         let waiting = Side::both(&parents[0]).0;
         self.begin(Men::flipped(waiting));
         let both = parents.iter().take(MOST_PARENTS).map(Side::both);
@@ -132,9 +132,9 @@ impl Families {
         mover: Men,
         mut parents: impl Iterator<Item = Side>,
         arrivals: impl Iterator<Item = Men>,
-        (selection, memory): (&Selection, usize),
+        (filter, memory): (&SideFilter, usize),
     ) -> Option<u64> {
-        self.prepare_table(selection, memory / 2);
+        self.prepare_table(filter, memory / 2);
         self.begin(mover);
         let (mut marked, mut arrivals, mut goes_on) = (Vec::new(), arrivals.peekable(), true);
         while goes_on || arrivals.peek().is_some() {
@@ -171,11 +171,11 @@ impl Families {
         !mover.attacks(successor.king(), mover.occupied() | waiting.occupied()) && child.canonical() == child
     }
 
-    /// Keeps the table if it is of that `selection`, and no larger than `most` bytes.
-    fn prepare_table(&mut self, selection: &Selection, most: usize) {
-        if self.table.selection != *selection || self.table_bytes() > most {
+    /// Keeps the table if it is of that `filter`, and no larger than `most` bytes.
+    fn prepare_table(&mut self, filter: &SideFilter, most: usize) {
+        if self.table.filter != *filter || self.table_bytes() > most {
             self.table.clear();
-            self.table.selection = selection.clone();
+            self.table.filter = filter.clone();
         }
     }
 
@@ -203,7 +203,7 @@ impl Families {
         let (sides, mut numbers) = (arrayvec::ArrayVec::<Side, STEP>::from_iter(sides.take(STEP)), [0; STEP]);
         self.table.find(&sides, &mut numbers);
         let occupied = self.mover.occupied();
-        let passable = if self.table.selection.diagrams { Bitboard::EMPTY } else { self.mover.pawns().sideways() };
+        let passable = if self.table.filter.diagrams { Bitboard::EMPTY } else { self.mover.pawns().sideways() };
         for (&side, number) in sides.iter().zip(numbers) {
             let (moves, start, origin) = (self.table.moves(number), self.quiet.len(), (self.ends.len() as u32) << 8);
             self.quiet.extend_from_slice(moves.quiet());

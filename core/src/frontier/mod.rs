@@ -43,5 +43,5 @@ pub use packed::Packed;
 pub use parcel::Parcel;
 pub use queue::ParcelQueue;
 pub use side::{Side, SideOrder, SideSet};
-pub use successors::Selection;
+pub use successors::SideFilter;
 pub use weighted::{Paths, WeightedPositions};

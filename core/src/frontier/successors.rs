@@ -71,14 +71,14 @@ struct Listing {
 
 /// The moves that a side has on a board of its own.
 #[derive(Clone, Copy)]
-pub(super) struct Moves<'a> {
+pub(super) struct SideMoves<'a> {
     listing: Listing,
     successors: &'a [Successor],
     steps: &'a [Step],
     first_to: &'a [u16; 64],
 }
 
-impl<'a> Moves<'a> {
+impl<'a> SideMoves<'a> {
     #[inline(always)]
     pub fn quiet(self) -> &'a [Successor] {
         &self.successors[..self.listing.quiet.into()]
@@ -115,7 +115,7 @@ impl<'a> Moves<'a> {
 
 /// Which successors are told apart, and which are kept.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Selection {
+pub struct SideFilter {
     /// Whether castling rights and en passant squares are dropped, so that diagrams are left.
     pub diagrams: bool,
     /// Only the sides whose hash, modulo the second number, is the first. All if there is none.
@@ -124,7 +124,7 @@ pub struct Selection {
 
 #[derive(Default)]
 pub(super) struct Successors {
-    pub selection: Selection,
+    pub filter: SideFilter,
     listed: Distinct<Side>,
     listings: Vec<Listing>,
     first_to: Vec<[u16; 64]>,
@@ -186,25 +186,25 @@ impl Successors {
     }
 
     #[inline(always)]
-    pub fn moves(&self, number: u32) -> Moves<'_> {
+    pub fn moves(&self, number: u32) -> SideMoves<'_> {
         let listing = self.listings[number as usize];
         let places = listing.start as usize..listing.start as usize + usize::from(listing.len);
         let first_to = &self.first_to[number as usize];
-        Moves { listing, successors: &self.successors[places.clone()], steps: &self.steps[places], first_to }
+        SideMoves { listing, successors: &self.successors[places.clone()], steps: &self.steps[places], first_to }
     }
 
     /// Adds the numbers of `sides`, which other moves have led to, to `numbers`.
     pub fn number_all(&mut self, sides: impl Iterator<Item = Men>, numbers: &mut Vec<Successor>) {
         self.made.clear();
         self.made.extend(sides);
-        number_selected(&mut self.sides, &mut self.made, &self.selection, numbers);
+        number_selected(&mut self.sides, &mut self.made, &self.filter, numbers);
     }
 
     #[inline(never)]
     fn list(&mut self, side: Side) {
         let (start, men) = (self.steps.len(), Men::flipped(side));
         let (own, king) = (men.occupied(), men.king());
-        let rest = if self.selection.diagrams { men.without_castling_rights() } else { men };
+        let rest = if self.filter.diagrams { men.without_castling_rights() } else { men };
         self.made.clear();
         let mut lister =
             Lister { made: &mut self.made, steps: &mut self.steps, first_to: [NO_STEP; 64], reach: Bitboard::EMPTY };
@@ -227,17 +227,17 @@ impl Successors {
         let (reach, len) = (lister.reach, lister.made.len() as u16);
         self.first_to.push(lister.first_to);
         self.listings.push(Listing { reach, start: start as u32, quiet, castlings, len, double_pushes });
-        number_selected(&mut self.sides, &mut self.made, &self.selection, &mut self.successors);
+        number_selected(&mut self.sides, &mut self.made, &self.filter, &mut self.successors);
     }
 }
 
 /// Those of `made` that are not selected become the side with no men, which is the first in the table.
 #[inline(always)]
-fn number_selected(table: &mut Distinct<Men>, made: &mut [Men], selection: &Selection, numbers: &mut Vec<Successor>) {
+fn number_selected(table: &mut Distinct<Men>, made: &mut [Men], filter: &SideFilter, numbers: &mut Vec<Successor>) {
     if table.keys().is_empty() {
         table.number(Men::default());
     }
-    if let Some((class, classes)) = selection.class {
+    if let Some((class, classes)) = filter.class {
         made.iter_mut().filter(|men| (men.digest() >> 8) % classes != class).for_each(|men| *men = Men::default());
     }
     let add = |index: usize, number: u32| numbers.push(Successor(number << 6 | made[index].king().index() as u32));

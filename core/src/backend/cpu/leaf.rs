@@ -31,7 +31,7 @@ pub struct Leaf {
 }
 
 /// What a child adds to its parent.
-pub trait Tally: Copy + Default + AddAssign {
+pub trait ChildCounts: Copy + Default + AddAssign {
     /// For each lane of a vector, the members from which a family is faster with a position in each bit.
     const LEAST_PER_LANE: usize;
     /// The planes of all widths, for each position of the widest.
@@ -45,7 +45,7 @@ pub trait Tally: Copy + Default + AddAssign {
 
 /// For the children of a group, and for its parents.
 #[derive(Default)]
-pub struct Tallies<T> {
+pub struct GroupCounts<T> {
     children: Vec<T>,
     parents: Vec<T>,
 }
@@ -87,11 +87,11 @@ impl Leaf {
 
     /// The sums over the children of the first of `parents`: those of one group, as far as the memory allows, or of
     /// several groups of one. Each distinct child of a group is counted once.
-    pub fn below_group<'a, T: Tally>(
+    pub fn below_group<'a, T: ChildCounts>(
         &mut self,
         parents: &[Packed],
         (families, memory): (&mut Families, usize),
-        Tallies { children, parents: sums }: &'a mut Tallies<T>,
+        GroupCounts { children, parents: sums }: &'a mut GroupCounts<T>,
         audit: &Audit,
     ) -> Result<&'a [T], Stop> {
         let is_alone = |&index: &usize| {
@@ -133,7 +133,7 @@ impl Leaf {
     }
 
     /// For parents that share no children, which are made sooner than their sides are numbered.
-    fn below_each<T: Tally>(
+    fn below_each<T: ChildCounts>(
         &mut self,
         parents: &[Packed],
         children: &mut Vec<T>,
@@ -168,7 +168,7 @@ impl Leaf {
     }
 }
 
-impl Tally for PlyCounts {
+impl ChildCounts for PlyCounts {
     const LEAST_PER_LANE: usize = 8;
     const BYTES_PER_MEMBER: usize = 512;
 
@@ -190,7 +190,7 @@ impl Tally for PlyCounts {
     }
 }
 
-impl Tally for TwoPlyKinds {
+impl ChildCounts for TwoPlyKinds {
     const LEAST_PER_LANE: usize = 3;
     const BYTES_PER_MEMBER: usize = 1536;
 

@@ -19,7 +19,7 @@ use crate::backend::distinct::{self, Identity};
 use crate::backend::{Audit, Metric, Stop, Tree, Watch};
 use crate::chess::{Color, Position};
 use crate::frontier::{
-    Children, Families, Level, LevelBuilder, Men, Packed, ParcelQueue, Paths, Room, Selection, Side, SideOrder,
+    Children, Families, Level, LevelBuilder, Men, Packed, ParcelQueue, Paths, Room, Side, SideFilter, SideOrder,
 };
 
 /// The levels above the one that is read get this part of the room.
@@ -196,7 +196,7 @@ impl Census<'_> {
                         arrivals.push(rank);
                     }
                 }
-                let group = Group { waiting: group.waiting, sides, parents: &parents, arrivals: &arrivals };
+                let group = Candidates { waiting: group.waiting, sides, parents: &parents, arrivals: &arrivals };
                 distinct.fetch_add(self.count_group(&mut worker.families, group), Relaxed);
                 if self.audit.is_due() {
                     self.check_group(worker, group)?;
@@ -209,13 +209,13 @@ impl Census<'_> {
     }
 
     /// A group whose children do not fit is counted by classes of them.
-    fn count_group(self, families: &mut Families, Group { waiting, sides, parents, arrivals }: Group) -> u64 {
+    fn count_group(self, families: &mut Families, Candidates { waiting, sides, parents, arrivals }: Candidates) -> u64 {
         let memory = self.host.budget.last_children().max(LEAST_TABLE_BYTES);
         let mut count_class = |class: Option<(u64, u64)>| {
-            let selection = Selection { diagrams: self.identity == Identity::Diagrams, class };
+            let filter = SideFilter { diagrams: self.identity == Identity::Diagrams, class };
             let parents = parents.iter().map(|&rank| sides[rank as usize]);
             let arrivals = arrivals.iter().map(|&rank| Men::flipped(sides[rank as usize]));
-            families.count_distinct(Men::flipped(waiting), parents, arrivals, (&selection, memory))
+            families.count_distinct(Men::flipped(waiting), parents, arrivals, (&filter, memory))
         };
         let (mut counted, mut classes) = (count_class(None), 1);
         loop {
@@ -250,12 +250,12 @@ impl Census<'_> {
     }
 
     /// Has the reference count a part of `group` again. Neighbours share many children.
-    fn check_group(self, worker: &mut Worker, group: Group) -> Result<(), Stop> {
+    fn check_group(self, worker: &mut Worker, group: Candidates) -> Result<(), Stop> {
         let [parents, arrivals] = [group.parents, group.arrivals].map(|ranks| {
             let first = worker.leaf.rng.below(ranks.len().saturating_sub(SAMPLE_SIZE) + 1);
             &ranks[first..ranks.len().min(first + SAMPLE_SIZE)]
         });
-        let counted = self.count_group(&mut worker.families, Group { parents, arrivals, ..group });
+        let counted = self.count_group(&mut worker.families, Candidates { parents, arrivals, ..group });
         let position = |&rank: &u32| Side::join(group.waiting, group.sides[rank as usize]);
         let parents = Vec::from_iter(parents.iter().map(position));
         let arrivals = Vec::from_iter(arrivals.iter().map(|rank| position(rank).passed().unpack_as(Color::Black)));
@@ -272,7 +272,7 @@ fn without_idle_rights(position: Packed, what: u128) -> Packed {
 
 /// The sides to move of a stored group, by their ranks.
 #[derive(Clone, Copy)]
-struct Group<'a> {
+struct Candidates<'a> {
     waiting: Side,
     sides: &'a [Side],
     parents: &'a [u32],

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::leaf::{Leaf, Tallies};
+use super::leaf::{GroupCounts, Leaf};
 use super::simd::{Block, FILL, Kernels, TwoPlyKinds};
 use super::totals::{PlyCounts, Totals};
 use crate::backend::Stop;
@@ -18,8 +18,8 @@ pub struct Worker {
     pub children: Children,
     pub draft: Draft,
     pub families: Families,
-    pub counts: Tallies<PlyCounts>,
-    pub kinds: Tallies<TwoPlyKinds>,
+    pub counts: GroupCounts<PlyCounts>,
+    pub kinds: GroupCounts<TwoPlyKinds>,
     pub sides_seen: SideSet,
 }
 
@@ -72,8 +72,8 @@ impl WorkerPool {
             children: Children::default(),
             draft: Draft::default(),
             families: Families::default(),
-            counts: Tallies::default(),
-            kinds: Tallies::default(),
+            counts: GroupCounts::default(),
+            kinds: GroupCounts::default(),
             sides_seen: SideSet::default(),
         };
         WorkerPool { workers: (0..threads.current_num_threads()).map(worker).map(Mutex::new).collect(), threads }

@@ -2,7 +2,7 @@
 
 use super::compass::Direction;
 use super::lines::{Line, Lines, Pins, answers, en_passant, find_lines, king_steps};
-use super::mobility::{MOVE_DIGITS, Mobility, Moves, Replies, change_by_moves};
+use super::mobility::{MOVE_DIGITS, Mobility, MoveSum, ReplySum, change_by_moves};
 use super::opponents::{Opponents, PAWN, pawn_digit, slider_kind};
 use super::plane::{Plane, apart, transpose};
 use super::plays::{Play, Plays};
@@ -21,7 +21,7 @@ pub struct Sliced<L, const N: usize> {
     /// The lines before any move, and those that the move in hand adds.
     pub(super) standing: Lines<L, N>,
     pub(super) fresh: Lines<L, N>,
-    pub(super) moves: Moves<L, N>,
+    pub(super) moves: MoveSum<L, N>,
     /// The digits of a result, in their places in its word.
     pub(super) rows: Box<[Plane<L, N>; 64]>,
     pub(super) words: Vec<u64>,
@@ -29,7 +29,7 @@ pub struct Sliced<L, const N: usize> {
     pub(super) rare: Vec<(Column, Plane<L, N>)>,
     pub(super) zone: Zone<L, N>,
     mobility: Mobility<L, N>,
-    pub(super) replies: Replies<L, N>,
+    pub(super) replies: ReplySum<L, N>,
     pub(super) factors: [[Plane<L, N>; MOVE_DIGITS]; 2],
 }
 
@@ -229,7 +229,7 @@ fn change_by_pin<L: Lanes, const N: usize>(
     line: &Line<L, N>,
     (ours, them): (Bitboard, &Opponents<L, N>),
     within: Plane<L, N>,
-    replies: &mut Replies<L, N>,
+    replies: &mut ReplySum<L, N>,
 ) {
     let within = within & line.pin;
     if !within.any() {

@@ -7,27 +7,27 @@ use super::compass::Direction;
 use super::opponents::{DIAGONAL, KNIGHT, Opponents, PAWN, STRAIGHT, pawn_digit, slider_kind};
 use super::plane::{Plane, apart};
 use super::plays::Play;
-use super::sum::{Count, Sign, Sink, Sum};
+use super::sum::{Sign, Sink, SmallSum, Sum};
 use crate::backend::cpu::simd::lanes::Lanes;
 use crate::chess::{Bitboard, Color, MAX_MOVES, Square, attacks};
 
 pub const MOVE_DIGITS: usize = MAX_MOVES.ilog2() as usize + 1;
 pub const REPLY_DIGITS: usize = 2 * MOVE_DIGITS;
-pub type Moves<L, const N: usize> = Sum<L, N, MOVE_DIGITS>;
-pub type Replies<L, const N: usize> = Sum<L, N, REPLY_DIGITS>;
+pub type MoveSum<L, const N: usize> = Sum<L, N, MOVE_DIGITS>;
+pub type ReplySum<L, const N: usize> = Sum<L, N, REPLY_DIGITS>;
 
 pub struct Mobility<L, const N: usize> {
     /// For each of `targets`, the calm moves that end there.
-    arrivals: Box<[Count<L, N>; 64]>,
+    arrivals: Box<[SmallSum<L, N>; 64]>,
     targets: Bitboard,
-    counts: [Count<L, N>; 2],
+    counts: [SmallSum<L, N>; 2],
     /// For each square of a run but the first: where a slider can move there.
     reached: [Plane<L, N>; 8],
 }
 
 impl<L: Lanes, const N: usize> Mobility<L, N> {
     pub fn new(none: Plane<L, N>) -> Self {
-        let count = Count::new(none);
+        let count = SmallSum::new(none);
         Mobility {
             arrivals: Plane::<L, N>::boxed(count),
             targets: Bitboard::EMPTY,
@@ -47,8 +47,8 @@ impl<L: Lanes, const N: usize> Mobility<L, N> {
         &mut self,
         ours: Bitboard,
         them: &Opponents<L, N>,
-        passed: &mut Moves<L, N>,
-        replies: &mut Replies<L, N>,
+        passed: &mut MoveSum<L, N>,
+        replies: &mut ReplySum<L, N>,
     ) {
         apart!(them, {
             for direction in Direction::all() {
@@ -65,7 +65,7 @@ impl<L: Lanes, const N: usize> Mobility<L, N> {
     }
 
     #[inline(always)]
-    fn change(&self, replies: &mut Replies<L, N>, sign: Sign, digit: usize, plane: Plane<L, N>, square: Square) {
+    fn change(&self, replies: &mut ReplySum<L, N>, sign: Sign, digit: usize, plane: Plane<L, N>, square: Square) {
         replies.change_by_product(sign, digit, plane, self.arrivals[square.index()].digits());
     }
 
@@ -77,8 +77,8 @@ impl<L: Lanes, const N: usize> Mobility<L, N> {
         direction: Direction,
         ours: Bitboard,
         them: &Opponents<L, N>,
-        passed: &mut Moves<L, N>,
-        replies: &mut Replies<L, N>,
+        passed: &mut MoveSum<L, N>,
+        replies: &mut ReplySum<L, N>,
     ) {
         let (kind, back) = (slider_kind(direction), direction.opposite());
         let mut starts = them.any[kind];
@@ -135,8 +135,8 @@ impl<L: Lanes, const N: usize> Mobility<L, N> {
         &mut self,
         ours: Bitboard,
         them: &Opponents<L, N>,
-        passed: &mut Moves<L, N>,
-        replies: &mut Replies<L, N>,
+        passed: &mut MoveSum<L, N>,
+        replies: &mut ReplySum<L, N>,
     ) {
         for from in them.any[KNIGHT] {
             let (knights, jumps) = (them[from].kinds[KNIGHT], attacks::knight(from));
@@ -160,7 +160,13 @@ impl<L: Lanes, const N: usize> Mobility<L, N> {
     }
 
     #[inline(always)]
-    fn pawns(&mut self, ours: Bitboard, them: &Opponents<L, N>, passed: &mut Moves<L, N>, replies: &mut Replies<L, N>) {
+    fn pawns(
+        &mut self,
+        ours: Bitboard,
+        them: &Opponents<L, N>,
+        passed: &mut MoveSum<L, N>,
+        replies: &mut ReplySum<L, N>,
+    ) {
         let open = !ours & !them.always;
         for from in them.any[PAWN] {
             let (pawns, ahead) = (them[from].kinds[PAWN], Direction::SOUTH.step(from));
@@ -199,7 +205,7 @@ impl<L: Lanes, const N: usize> Mobility<L, N> {
         plays: &[Play<L, N>],
         ours: Bitboard,
         them: &Opponents<L, N>,
-        replies: &mut Replies<L, N>,
+        replies: &mut ReplySum<L, N>,
     ) {
         let [moves, freed] = &mut self.counts;
         let mut sliders = them.sliders_on(from, ours);
@@ -252,7 +258,7 @@ impl<L: Lanes, const N: usize> Mobility<L, N> {
 }
 
 #[inline(always)]
-fn count_plays<L: Lanes, const N: usize>(plays: &[Play<L, N>], targets: Bitboard, count: &mut Count<L, N>) {
+fn count_plays<L: Lanes, const N: usize>(plays: &[Play<L, N>], targets: Bitboard, count: &mut SmallSum<L, N>) {
     count.clear();
     for play in plays {
         if targets.contains(play.to) {
@@ -268,7 +274,7 @@ pub fn change_by_moves<L: Lanes, const N: usize>(
     from: Square,
     (ours, them): (Bitboard, &Opponents<L, N>),
     within: Plane<L, N>,
-    replies: &mut Replies<L, N>,
+    replies: &mut ReplySum<L, N>,
 ) {
     let (blockers, open) = (ours | them.always, ours | !them.always);
     for kind in [STRAIGHT, DIAGONAL] {

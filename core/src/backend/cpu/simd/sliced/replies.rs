@@ -7,11 +7,11 @@
 use super::compass::Direction;
 use super::leaf::Sliced;
 use super::lines::{Line, find_lines, king_step};
-use super::mobility::Replies;
+use super::mobility::ReplySum;
 use super::opponents::{DIAGONAL, PAWN, STRAIGHT, slider_kind};
 use super::plane::{Plane, apart};
 use super::plays::Play;
-use super::sum::{Count, Sign, Sink, Sum};
+use super::sum::{Sign, Sink, SmallSum, Sum};
 use super::targets::{Scene, Target, View};
 use crate::backend::cpu::simd::kinds::{Open, OpenChild, TwoPlyKinds};
 use crate::backend::cpu::simd::lanes::Lanes;
@@ -37,10 +37,10 @@ pub struct ReplyKinds<L, const N: usize> {
 }
 
 struct Sums<L, const N: usize> {
-    captures: Replies<L, N>,
-    checks: Replies<L, N>,
-    castles: Replies<L, N>,
-    promotions: Replies<L, N>,
+    captures: ReplySum<L, N>,
+    checks: ReplySum<L, N>,
+    castles: ReplySum<L, N>,
+    promotions: ReplySum<L, N>,
 }
 
 impl<L: Lanes, const N: usize> Sums<L, N> {
@@ -53,7 +53,8 @@ impl<L: Lanes, const N: usize> Sums<L, N> {
 
 impl<L: Lanes, const N: usize> ReplyKinds<L, N> {
     pub fn new(none: Plane<L, N>) -> Self {
-        let target = Target { captures: Count::new(none), checks: Count::new(none), doubt: none, has_doubt: false };
+        let target =
+            Target { captures: SmallSum::new(none), checks: SmallSum::new(none), doubt: none, has_doubt: false };
         let [captures, checks, castles, promotions] = [none; 4].map(Sum::new);
         ReplyKinds {
             sums: Sums { captures, checks, castles, promotions },
@@ -95,7 +96,7 @@ impl<L: Lanes, const N: usize> Sliced<L, N> {
             sum.take(self.rows[row..].first_chunk_mut().expect("a word has room for three"));
         }
         self.write_fields(family, [Column::NODES, Column::CAPTURES, Column::checks(CheckKind::Direct)], kinds);
-        let take = |(row, sum): (usize, &mut Replies<L, N>)| {
+        let take = |(row, sum): (usize, &mut ReplySum<L, N>)| {
             sum.take(self.rows[row..].first_chunk_mut().expect("a word has room for three"))
         };
         if (0..).step_by(FIELD_BITS).zip([castles, promotions]).map(take).sum::<usize>() > 0 {

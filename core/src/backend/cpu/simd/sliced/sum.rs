@@ -163,14 +163,14 @@ where
 
 /// A count of fewer than 32 planes, with no more digits than so many need.
 #[derive(Clone, Copy)]
-pub struct Count<L, const N: usize> {
+pub struct SmallSum<L, const N: usize> {
     digits: [Plane<L, N>; 6],
     terms: u32,
 }
 
-impl<L: Lanes, const N: usize> Count<L, N> {
+impl<L: Lanes, const N: usize> SmallSum<L, N> {
     pub fn new(none: Plane<L, N>) -> Self {
-        Count { digits: [none; 6], terms: 0 }
+        SmallSum { digits: [none; 6], terms: 0 }
     }
 
     #[inline(always)]

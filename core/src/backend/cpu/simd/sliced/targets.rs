@@ -4,7 +4,7 @@ use super::compass::Direction;
 use super::lines::Pins;
 use super::opponents::{DIAGONAL, KNIGHT, Opponents, PAWN, STRAIGHT, slider_kind};
 use super::plane::Plane;
-use super::sum::Count;
+use super::sum::SmallSum;
 use crate::backend::cpu::simd::lanes::Lanes;
 use crate::chess::{Bitboard, Color, Square, attacks};
 use crate::frontier::{CastlingPath, Men};
@@ -54,9 +54,9 @@ impl View {
 /// The replies that end on one square, other than the king's, promotions, and those of pinned men.
 #[derive(Clone, Copy)]
 pub struct Target<L, const N: usize> {
-    pub captures: Count<L, N>,
+    pub captures: SmallSum<L, N>,
     /// The direct ones, mates included.
-    pub checks: Count<L, N>,
+    pub checks: SmallSum<L, N>,
     /// Where one of those is not known to have an answer, if anywhere.
     pub doubt: Plane<L, N>,
     pub has_doubt: bool,
