@@ -8,6 +8,8 @@ use serde_json::{Value, json};
 /// Morphy's mate in two, whose only key is Ra6.
 const MORPHY: &str = "kbK5/pp6/1P6/8/8/8/8/R7 w - -";
 const TWO_ROOKS: &str = "6k1/5ppp/8/8/8/8/8/RR4K1 w - -";
+/// From a random game: a mate that is found in milliseconds, and far too long to be shown the shortest.
+const LONG_CHASE: &str = "rnb1kbnr/p5pN/2p2p1p/1p1pp3/1Q3BP1/2PPP2B/PP3P1P/RN2K1R1 w Qkq -";
 const ASSORTED: [&str; 7] = [
     MORPHY,
     "kbK5/pp6/RP6/8/8/8/8/8 b - -",
@@ -68,6 +70,55 @@ fn claims_are_judged() {
 }
 
 #[test]
+fn a_claim_stands_in_for_max_moves() {
+    let lines = [&format!("{MORPHY} dm 2;"), &format!("{MORPHY} dm 1;"), &format!("{} dm -1;", ASSORTED[1])];
+    let run = solve("", &lines.map(String::as_str)).exits(1);
+    assert_eq!(column(&run, "claim"), json!(["holds", "wrong_length", "holds"]));
+    assert_eq!(column(&run, "at_most"), json!([2, null, -1]));
+    assert!(solve("", &[MORPHY]).exits(2).stderr.contains("give --max-moves"));
+    solve("--claimed 2", &[lines[0], MORPHY]).exits(0);
+    // No cap of the user's left this one out.
+    solve("", &[lines[0], &format!("{START} dm 0;")]).exits(4);
+}
+
+#[test]
+fn a_mate_that_may_not_be_the_shortest_is_a_bound() {
+    let run = solve("--movetime 1000 --max-moves 20", &[LONG_CHASE, &format!("{LONG_CHASE} dm 20;")]).exits(1);
+    let record = &run.records()[0];
+    assert_eq!(column(&run, "status"), json!(["unknown", "unknown"]));
+    assert_eq!(column(&run, "claim"), json!([null, "wrong_length"]));
+    assert!(record["mate"].is_null() && record["proven"].is_null() && record["first_move"].is_string());
+    assert!(record["none_within"].as_i64().unwrap() + 1 < record["at_most"].as_i64().unwrap());
+    assert_eq!(run.summary()["bounded"], 2);
+}
+
+#[test]
+fn variations_are_listed_with_their_duals() {
+    let run = plyforge(&format!("mate '{MORPHY}' --max-moves 2 --duals")).exits(0);
+    assert_eq!(run.stdout.lines().count(), 8);
+    assert!(run.stdout.contains("\n  1. Ra6 bxa6 2. b7#\n  1. Ra6 Bc7 2. Rxa7#\n"), "{}", run.stdout);
+    assert!(!run.stdout.contains("dual"));
+
+    // A defence need parry only one of two threats.
+    let run = plyforge("mate '8/5Q2/8/8/8/8/4K2k/8 w - -' --max-moves 2 --duals").exits(0);
+    assert!(run.stdout.ends_with("\n  1. Kf2 threatens 2. Qh5# or Qh7#\n  1. Kf2 Kh3 2. Qh5#\n"), "{}", run.stdout);
+
+    // No move parries this threat.
+    let lines = ["7k/p7/5K2/8/8/8/8/RR6 w - -", ASSORTED[1]];
+    let run = solve("--max-moves 2 --duals", &lines).exits(0);
+    let variations = &run.records()[0]["variations"];
+    let after = |key: &str| -> Vec<&Value> {
+        variations.as_array().unwrap().iter().filter(|variation| variation["line"][0] == key).collect()
+    };
+    assert_eq!(json!(after("f6f7")), json!([{"line": ["f6f7", "0000"], "continuations": ["b1h1"]}]));
+    assert_eq!(column(&run, "variations_complete"), json!([true, true]));
+    assert_eq!(run.records()[1]["variations"].as_array().unwrap().len(), 7);
+    let run = solve("--max-moves 1 --duals", &["7k/8/6K1/8/8/8/8/RR6 b - -"]).exits(0);
+    assert_eq!(run.records()[0]["variations"], json!([{"line": ["h8g8"], "continuations": ["a1a8", "b1b8"]}]));
+    assert_eq!([&run.records()[0]["duals"], &run.summary()["duals"]], [1, 1]);
+}
+
+#[test]
 fn second_solutions_are_flagged_and_do_not_fail() {
     let lines = ["dm 1;", "dm 1; bm Rb8#;", "dm 1; bm Ra8# Rb8#;"].map(|claims| format!("{TWO_ROOKS} {claims}"));
     let run = solve("--max-moves 1", &lines.each_ref().map(String::as_str)).exits(0);
@@ -125,6 +176,9 @@ fn idle_threads_join_a_single_problem() {
 fn gpu_gives_the_same_and_keeps_to_its_time() {
     let run = solve("--max-moves 3 --backend gpu --cross-check full", &ASSORTED).exits(0);
     assert!(run.summary()["cross_checked"].as_u64() > Some(100));
+    let variations =
+        |backend| column(&solve(&format!("--max-moves 2 --duals --backend {backend}"), &ASSORTED), "variations");
+    assert_eq!(variations("gpu"), variations("cpu"));
     assert_eq!(findings(run), findings(solve("--max-moves 3", &ASSORTED)));
     assert_gives_up_and_goes_on("gpu");
     assert!(solve("--max-moves 3 --backend gpu --memory 1K", &[MORPHY]).exits(2).stderr.contains("raise --memory"));

@@ -19,8 +19,8 @@ use crate::search::mate::MAX_MOVES;
 
 const EXAMPLES: &str = "Examples:
   plyforge mate problems.epd --max-moves 4
-  plyforge mate matetrack.epd --claimed 5-6 --max-moves 6 --movetime 10000
-  plyforge mate 'kbK5/pp6/1P6/8/8/8/8/R7 w - - 0 1' --max-moves 2";
+  plyforge mate matetrack.epd --claimed 5-10 --movetime 1000
+  plyforge mate 'kbK5/pp6/1P6/8/8/8/8/R7 w - - 0 1' --max-moves 2 --duals";
 
 /// Prove the shortest mate of each position, with every key, or that there is none
 #[derive(clap::Args)]
@@ -28,15 +28,18 @@ const EXAMPLES: &str = "Examples:
 pub struct Args {
     #[command(flatten)]
     positions: PositionArgs,
-    /// The longest mate to look for, in moves, by or against the side to move
+    /// The longest mate to look for, in moves, by or against the side to move [default: what each record claims]
     #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(1..=i64::from(MAX_MOVES)))]
-    max_moves: u8,
+    max_moves: Option<u8>,
     /// Give up on a position after this many milliseconds
     #[arg(long, value_name = "MS", value_parser = value_parser!(u64).range(1..))]
     movetime: Option<u64>,
     /// Take only the records that claim a mate of this length, such as 5 or 1-4, for either side
     #[arg(long, value_name = "N[-M]", value_parser = parse_lengths)]
     claimed: Option<RangeInclusive<u32>>,
+    /// List the variations of each mate, and flag a second way to go on after a defence
+    #[arg(long)]
+    duals: bool,
     #[command(flatten)]
     backend: BackendArgs,
     #[command(flatten)]
@@ -69,6 +72,7 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
         max_moves: args.max_moves,
         movetime: args.movetime.map(Duration::from_millis),
         claimed: args.claimed.clone(),
+        duals: args.duals,
         castling: args.input.castling,
         root,
     };

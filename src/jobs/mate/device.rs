@@ -9,7 +9,7 @@ use crate::search::mate::{Checker, Limit, Question};
 
 /// Under a time limit, deeper questions are asked for one problem at a time, so that none is
 /// charged for another's work.
-const DEEPEST_SHARED: u8 = 4;
+const DEEPEST_SHARED: u8 = 5;
 
 struct Asking<'a, 'p> {
     problem: &'a mut Problem<'p>,
@@ -27,23 +27,21 @@ impl Solver for Prover {
         Prover::description(self)
     }
 
-    /// A batch ends all at once, so deep ones are small: a few such problems fill the device.
-    fn workers_and_batch(&self, max_moves: u8) -> (usize, usize) {
-        let batch = match max_moves {
-            ..=3 => 1024,
-            4 => 128,
-            _ => 16,
-        };
-        (1, batch)
+    fn workers(&self) -> usize {
+        1
     }
 
-    fn solve(
-        &self,
-        problems: &mut [Problem],
-        movetime: Option<Duration>,
-        checker: &Checker,
-        watch: &Watch,
-    ) -> Result<(), Stop> {
+    /// A batch ends all at once, so deep ones are small: a few such problems fill the device.
+    fn weight(&self) -> fn(u8) -> usize {
+        |max_moves| match max_moves {
+            ..=3 => 1,
+            4 => 8,
+            _ => 64,
+        }
+    }
+
+    fn solve(&self, problems: &mut [Problem], checker: &Checker, watch: &Watch) -> Result<(), Stop> {
+        let movetime = problems.first().and_then(|problem| problem.request.movetime);
         let go_together = |one: &Asking, other: &Asking| {
             one.plies() == other.plies() && (movetime.is_none() || one.plies() <= Some(DEEPEST_SHARED))
         };
@@ -54,7 +52,14 @@ impl Solver for Prover {
             round.sort_by_key(Asking::plies);
             round.chunk_by_mut(go_together).try_for_each(|group| ask(self, group, movetime, checker, watch))?;
         }
-        Ok(())
+        let ask = |questions: &[Question], time_left| {
+            let started = Instant::now();
+            let answers = self.answer(questions, Limit::after(time_left, watch))?;
+            let took = started.elapsed();
+            watch.check()?;
+            checker.check(questions, &answers, None, watch).map(|()| (answers, took))
+        };
+        problems.iter_mut().try_for_each(|problem| problem.list_variations(ask))
     }
 }
 
@@ -73,7 +78,7 @@ fn ask(
     let answers = prover.answer(&questions, limit)?;
     let share = started.elapsed() / members;
     watch.check()?;
-    checker.check(&questions, &answers, watch)?;
+    checker.check(&questions, &answers, None, watch)?;
 
     let mut answers = &answers[..];
     for Asking { problem, questions } in group {

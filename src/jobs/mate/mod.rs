@@ -16,17 +16,24 @@ use super::pipeline::{self, Batching, Done, Emit, Halt, Input};
 use crate::backend::{BackendChoice, Config, Description, Stop, Watch};
 use crate::chess::{CastlingMode, Move, Position};
 use crate::input::{Entry, Record};
+use crate::notation::Diagnostic;
 use crate::notation::uci::CastlingStyle;
-use crate::search::mate::{Checker, Inquiry, Question};
+use crate::search::mate::{Answer, Checker, Inquiry, MAX_MOVES, Question, Variations};
 
 const WORTH_SHOWING: Duration = Duration::from_millis(2);
+/// The most records that go to a worker at once.
+const BATCH: usize = 1024;
 
+#[derive(Clone)]
 pub struct Request {
-    pub max_moves: u8,
+    /// Without it, each record is searched as far as it claims.
+    pub max_moves: Option<u8>,
     /// For each position.
     pub movetime: Option<Duration>,
     /// Skips the records that claim no mate of such a length, for either side.
     pub claimed: Option<RangeInclusive<u32>>,
+    /// Whether to list the variations of each mate.
+    pub duals: bool,
     pub castling: CastlingMode,
     /// For a single position, the one that its game began with.
     pub root: Option<Position>,
@@ -39,6 +46,16 @@ impl Request {
         };
         self.claimed.as_ref().is_none_or(claims)
     }
+
+    /// The longest mate to look for; none if the record is skipped.
+    fn reach(&self, record: &Record) -> Result<Option<u8>, Diagnostic> {
+        if !self.selects(record) {
+            return Ok(None);
+        }
+        let claimed = record.claims.mate.map(|moves| moves.unsigned_abs().clamp(1, MAX_MOVES.into()) as u8);
+        let unbounded = || Diagnostic::new("max_moves", "no mate is claimed here; give --max-moves");
+        self.max_moves.or(claimed).map(Some).ok_or_else(unbounded)
+    }
 }
 
 /// A line claims nothing unless a mate is claimed.
@@ -46,43 +63,71 @@ fn solution_of(record: &Record) -> &[Move] {
     if record.claims.mate.is_some() { &record.claims.line } else { &[] }
 }
 
+/// A record, and how to treat it.
+struct Task {
+    record: Record,
+    /// None for a record that is skipped.
+    max_moves: Option<u8>,
+    /// How many quick records it counts as.
+    weight: usize,
+    /// Where it stands in the input, and what it is called if it may be slow.
+    place: u64,
+    label: Option<String>,
+}
+
 /// An inquiry, and the time that has gone into it.
 struct Problem<'a> {
+    task: &'a Task,
+    request: &'a Request,
     inquiry: Inquiry,
+    /// The first move of a mate whose inquiry was left unfinished.
+    first_move: Option<Move>,
+    variations: Option<Variations>,
     spent: Duration,
-    /// Where its record stands in the input, and what it is called.
-    place: &'a (u64, String),
     progress: &'a Progress<'a>,
 }
 
 impl Problem<'_> {
     /// Each round of questions takes about ten times as long as the last, so a slow one is seen coming.
     fn next_questions(&self) -> Vec<Question> {
-        if self.spent >= WORTH_SHOWING {
-            self.progress.show(self.place.0, &self.place.1, &self.inquiry);
+        if let Some(label) = self.task.label.as_ref().filter(|_| self.spent >= WORTH_SHOWING) {
+            self.progress.show(self.task.place, label, &self.inquiry);
         }
         self.inquiry.questions()
     }
-}
 
-/// A record, with its place in the input and its label.
-type Task = (Record, (u64, String));
+    fn time_left(&self) -> Option<Duration> {
+        self.request.movetime.map(|allowed| allowed.saturating_sub(self.spent))
+    }
+
+    /// Lists the variations, if they are wanted. `ask` gets the time that is left, and gives the time that it took.
+    fn list_variations(
+        &mut self,
+        mut ask: impl FnMut(&[Question], Option<Duration>) -> Result<(Vec<Answer>, Duration), Stop>,
+    ) -> Result<(), Stop> {
+        let Some(mate) = self.inquiry.mate().filter(|_| self.request.duals).cloned() else { return Ok(()) };
+        let variations = Variations::of(&self.task.record.position, &mate, &mut |questions| {
+            let (answers, took) = ask(questions, self.time_left())?;
+            self.spent += took;
+            Ok(answers)
+        });
+        self.variations = Some(variations?);
+        Ok(())
+    }
+}
 
 /// A backend, as this job drives it.
 trait Solver: Sync {
     fn description(&self) -> Description;
 
-    /// How many threads call [`Solver::solve`], and how many records each takes at a time.
-    fn workers_and_batch(&self, max_moves: u8) -> (usize, usize);
+    /// How many threads call [`Solver::solve`].
+    fn workers(&self) -> usize;
 
-    /// Works until every inquiry is over; none may spend more than `movetime`.
-    fn solve(
-        &self,
-        problems: &mut [Problem],
-        movetime: Option<Duration>,
-        checker: &Checker,
-        watch: &Watch,
-    ) -> Result<(), Stop>;
+    /// By the moves to look through, how much of a [`BATCH`] a record takes up.
+    fn weight(&self) -> fn(u8) -> usize;
+
+    /// Works until every inquiry is over or out of time.
+    fn solve(&self, problems: &mut [Problem], checker: &Checker, watch: &Watch) -> Result<(), Stop>;
 }
 
 pub struct Job {
@@ -107,25 +152,29 @@ impl Job {
         self.solver.description()
     }
 
-    /// How many of the backend's answers the cross-check has confirmed.
+    /// How many of the backend's answers the cross-check has gone over.
     pub fn cross_checked(&self) -> u64 {
         self.checker.checked()
     }
 
     pub fn run(&self, input: Input, request: &Request, watch: &Watch, emit: Emit<MateResult>) -> Result<(), Halt> {
-        let (workers, batch_size) = self.solver.workers_and_batch(request.max_moves);
         let (progress, mut places) = (Progress { watch, slow: Default::default() }, 0..);
-        let input = input.map(move |source, record| (record, (places.next().unwrap_or_default(), source.label())));
+        let (asked, weigh) = (request.clone(), self.solver.weight());
+        let tasks = input.try_map(move |source, record| {
+            let max_moves = asked.reach(&record)?;
+            let (weight, place) = (max_moves.map_or(1, weigh), places.next().unwrap_or_default());
+            Ok(Task { record, max_moves, weight, place, label: (max_moves > Some(2)).then(|| source.label()) })
+        });
+        let batching = Batching::Weighed(BATCH, |task: &Task| (task.weight - 1) as f64);
         let work =
             |(): &mut (), batch, watch: &Watch, done: Done<_>| self.solve(batch, request, &progress, watch, done);
-        pipeline::run(input, Batching::Records(batch_size), vec![(); workers], watch, work, &mut |mut entry: Entry<
-            MateResult,
-        >| {
+        let mut emit = |mut entry: Entry<MateResult>| {
             if let Ok(result) = &mut entry.content {
                 result.is_line_cut = entry.source.is_line_cut();
             }
             emit(entry)
-        })
+        };
+        pipeline::run(tasks, batching, vec![(); self.solver.workers()], watch, work, &mut emit)
     }
 
     fn solve(
@@ -136,29 +185,38 @@ impl Job {
         watch: &Watch,
         done: Done<MateResult>,
     ) -> Result<(), Halt> {
-        let (batch, places): (Vec<Record>, Vec<_>) = batch.into_iter().unzip();
-        let selected = batch.iter().zip(&places).filter(|(record, _)| request.selects(record));
-        let pose = |(record, place): (&Record, _)| Problem {
-            inquiry: Inquiry::new(record.position, request.max_moves).with_solution(solution_of(record)),
-            spent: Duration::ZERO,
-            place,
-            progress,
+        let posed = batch.iter().filter_map(|task| {
+            let inquiry = Inquiry::new(task.record.position, task.max_moves?).with_solution(solution_of(&task.record));
+            Some(Problem {
+                task,
+                request,
+                inquiry,
+                first_move: None,
+                variations: None,
+                spent: Duration::ZERO,
+                progress,
+            })
+        });
+        let mut problems: Vec<Problem> = posed.collect();
+        self.solver.solve(&mut problems, &self.checker, watch)?;
+        let close = |problem: Problem| {
+            if problem.spent >= WORTH_SHOWING {
+                progress.forget(problem.task.place);
+            }
+            (Some(problem.inquiry.finding()), problem.first_move, problem.variations, problem.spent)
         };
-        let mut problems: Vec<Problem> = selected.map(pose).collect();
-        self.solver.solve(&mut problems, request.movetime, &self.checker, watch)?;
-        problems
-            .iter()
-            .filter(|problem| problem.spent >= WORTH_SHOWING)
-            .for_each(|problem| progress.forget(problem.place.0));
+        let mut outcomes = problems.into_iter().map(close).collect::<Vec<_>>().into_iter();
 
-        let mut problems = problems.into_iter();
-        let conclude = |record: Record| {
-            let problem = if request.selects(&record) { problems.next() } else { None };
+        let conclude = |Task { record, max_moves, .. }| {
+            let (finding, first_move, variations, spent) = max_moves.and_then(|_| outcomes.next()).unwrap_or_default();
             MateResult {
                 style: CastlingStyle::of(&request.root.unwrap_or(record.position), request.castling),
-                max_moves: request.max_moves,
-                seconds: problem.as_ref().map_or(0.0, |problem| problem.spent.as_secs_f64()),
-                finding: problem.map(|problem| problem.inquiry.finding()),
+                max_moves: max_moves.unwrap_or_default(),
+                is_capped: request.max_moves.is_some(),
+                seconds: spent.as_secs_f64(),
+                finding,
+                first_move,
+                variations,
                 record,
                 is_line_cut: false,
             }

@@ -15,7 +15,10 @@ pub struct Progress<'a> {
 impl Progress<'_> {
     pub fn show(&self, place: u64, label: &str, inquiry: &Inquiry) {
         let state = match inquiry.clone().finding() {
-            Finding::Unknown { proven: Some(moves), .. } => format!("{label}: #{moves} proven, finding its keys"),
+            Finding::Unknown { proven: Some(moves), .. } => format!("{label}: #{moves} is shortest, finding its keys"),
+            Finding::Unknown { none_within, at_most: Some(moves), .. } => {
+                format!("{label}: #{moves} proven, trying {}", none_within + 1)
+            }
             Finding::Unknown { none_within, .. } => {
                 format!("{label}: no mate within {none_within}, trying {}", none_within + 1)
             }

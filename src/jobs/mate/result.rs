@@ -6,7 +6,7 @@ use crate::chess::Move;
 use crate::input::{Claims, Entry, Record};
 use crate::jobs::{Account, Ran};
 use crate::notation::uci::CastlingStyle;
-use crate::search::mate::{Finding, Mate, Solution};
+use crate::search::mate::{Finding, Mate, Solution, Variations};
 
 #[derive(Clone, Debug)]
 pub struct MateResult {
@@ -15,7 +15,13 @@ pub struct MateResult {
     pub is_line_cut: bool,
     /// None for a record that was skipped.
     pub finding: Option<Finding>,
+    /// The first move of a mate whose keys are not known.
+    pub first_move: Option<Move>,
+    /// Those of its mate, if they were asked for.
+    pub variations: Option<Variations>,
     pub max_moves: u8,
+    /// Whether the user set `max_moves`.
+    pub is_capped: bool,
     pub style: CastlingStyle,
     pub seconds: f64,
 }
@@ -52,6 +58,11 @@ impl MateResult {
         }
     }
 
+    /// The length of a mate that is proved, though perhaps not the shortest.
+    pub fn at_most(&self) -> Option<i32> {
+        if let Some(Finding::Unknown { at_most, .. }) = self.finding { at_most } else { self.proven() }
+    }
+
     /// The number of moves in which neither side can force mate, when no mate was found in full.
     pub fn none_within(&self) -> Option<u8> {
         match self.finding.as_ref()? {
@@ -66,7 +77,12 @@ impl MateResult {
         let claimed = self.record.claims.mate?;
         let is_ruled_out = |within: u8| (1..=u32::from(within)).contains(&claimed.unsigned_abs());
         let Claims { best_moves, line, .. } = &self.record.claims;
-        if self.proven().is_some_and(|moves| moves != claimed) || self.none_within().is_some_and(is_ruled_out) {
+        let undercuts =
+            |moves: i32| moves.signum() != claimed.signum() || moves.unsigned_abs() < claimed.unsigned_abs();
+        if self.proven().is_some_and(|moves| moves != claimed)
+            || self.at_most().is_some_and(undercuts)
+            || self.none_within().is_some_and(is_ruled_out)
+        {
             return Some(Claim::WrongLength);
         }
         Some(match self.mate().map(|mate| mate.solution) {
@@ -86,7 +102,7 @@ impl MateResult {
         let is_beyond_reach = length == 0 && self.proven().is_none() || length > self.max_moves.into();
         match self.claim() {
             None => Account::default(),
-            Some(Claim::Unchecked) if self.finding.is_none() || is_beyond_reach => Account::capped(1),
+            Some(Claim::Unchecked) if self.finding.is_none() || self.is_capped && is_beyond_reach => Account::capped(1),
             Some(Claim::Unchecked) => Account::unchecked(1),
             Some(claim) => Account::of([claim == Claim::Holds]),
         }
@@ -118,10 +134,13 @@ pub struct Tally {
     pub mates: u64,
     pub none: u64,
     pub unknown: u64,
+    /// Those of `unknown` in which a mate is proved.
+    pub bounded: u64,
     pub skipped: u64,
     pub wrong_claims: u64,
     /// Records that have one or more.
     pub second_solutions: u64,
+    pub duals: u64,
 }
 
 impl Tally {
@@ -134,6 +153,8 @@ impl Tally {
             Some(Finding::Unknown { .. }) => &mut self.unknown,
             None => &mut self.skipped,
         } += 1;
+        self.bounded += u64::from(result.mate().is_none() && result.at_most().is_some());
+        self.duals += u64::from(result.variations.as_ref().is_some_and(|variations| variations.duals() > 0));
         self.wrong_claims += result.account().failed;
         self.second_solutions += u64::from(!result.second_solutions().is_empty());
     }
@@ -143,8 +164,42 @@ impl Tally {
 pub struct MateSummary {
     #[serde(flatten)]
     pub tally: Tally,
-    /// The backend's yes-or-no answers that the cross-check confirmed.
+    /// The backend's yes-or-no answers that the cross-check went over.
     pub cross_checked: u64,
     #[serde(flatten)]
     pub ran: Ran,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::chess::Position;
+
+    #[test]
+    fn a_bound_can_refute_a_claim_and_never_confirms_one() {
+        let judge = |claimed, proven| {
+            let result = MateResult {
+                record: Record {
+                    position: Position::start(),
+                    claims: Claims { mate: Some(claimed), ..Claims::default() },
+                },
+                is_line_cut: false,
+                finding: Some(Finding::Unknown { none_within: 6, proven, at_most: proven.or(Some(9)) }),
+                first_move: None,
+                variations: None,
+                max_moves: 12,
+                is_capped: true,
+                style: CastlingStyle::KingTakesRook,
+                seconds: 0.0,
+            };
+            result.account()
+        };
+        for claimed in [7, 8, 9] {
+            assert_eq!(judge(claimed, None), Account::unchecked(1));
+        }
+        for claimed in [6, 10, 13, -8, 0] {
+            assert_eq!(judge(claimed, None), Account::of([false]));
+        }
+        assert_eq!(judge(7, Some(7)), Account::of([true]));
+    }
 }

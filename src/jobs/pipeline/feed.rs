@@ -118,7 +118,11 @@ impl<T: Send + 'static> Feed<T> {
     /// The next records, up to about `most_cost`; none at the end. While the input stalls the batch is empty.
     pub fn next_batch(&mut self, most_cost: f64) -> Result<Option<Batch<T>>, Stop> {
         let (queue, changed) = &*self.queue;
-        let is_short = |queue: &mut Queue<T>| queue.entries.len() < self.batch_records && !queue.is_closed;
+        let is_short = |queue: &mut Queue<T>| {
+            let has_enough =
+                queue.entries.len() >= self.batch_records || queue.cost_read - self.cost_taken >= most_cost;
+            !queue.is_closed && (queue.entries.is_empty() || !has_enough)
+        };
         let mut queue =
             changed.wait_timeout_while(lock(queue), POLL_INTERVAL, is_short).unwrap_or_else(PoisonError::into_inner).0;
         if queue.entries.is_empty() && queue.is_closed {

@@ -24,6 +24,7 @@ const MAX_BATCH_GROWTH: f64 = 16.0;
 const MAX_BATCH_RECORDS: usize = 8192;
 /// How far the others may run ahead of one slow batch, for each worker.
 const BATCHES_AHEAD: usize = 128;
+const RECORDS_AHEAD: usize = 4096;
 
 /// Why a run ended before its input did.
 #[derive(Debug, thiserror::Error)]
@@ -44,6 +45,8 @@ pub type Emit<'a, R> = &'a mut dyn FnMut(Entry<R>) -> Result<(), Halt>;
 pub enum Batching<T> {
     /// This many at a time. Progress is counted in records.
     Records(usize),
+    /// The same, where a task takes the place of so many others besides.
+    Weighed(usize, fn(&T) -> f64),
     /// Sized by time, from each task's expected nodes. The worker reports its own progress.
     Nodes(fn(&T) -> f64),
 }
@@ -59,21 +62,22 @@ pub fn run<T: Send + 'static, R: Send, W: Send>(
 ) -> Result<(), Halt> {
     let (mut feed, mut batch_cost) = match batching {
         Batching::Records(records) => (Feed::start(input, records, |_| 0.0)?, f64::INFINITY),
+        Batching::Weighed(records, others) => (Feed::start(input, records, others)?, records as f64),
         Batching::Nodes(cost) => (Feed::start(input, MAX_BATCH_RECORDS, cost)?, FIRST_BATCH_NODES),
     };
-    let counts_records = matches!(batching, Batching::Records(_));
+    let counts_records = !matches!(batching, Batching::Nodes(_));
     let mut order = Order { waiting: VecDeque::new(), emit };
-    let [worker] = &mut workers[..] else { return in_parallel(feed, workers, watch, work, order) };
+    let [worker] = &mut workers[..] else { return in_parallel(feed, batch_cost, workers, watch, work, order) };
     let for_worker = if counts_records { watch.muted() } else { watch.clone() };
     while let Some(batch) = watch.check().and_then(|()| feed.next_batch(batch_cost))? {
-        let (started, tasks) = (Instant::now(), order.admit(batch.entries)?);
+        let (started, records, tasks) = (Instant::now(), batch.entries.len(), order.admit(batch.entries)?);
         if tasks.is_empty() {
             continue;
         }
         watch.begin_step(batch.step.0, batch.step.1);
         work(worker, tasks, &for_worker, &mut |result| order.deliver(result))?;
         if counts_records {
-            watch.advance(1.0, batch.cost);
+            watch.advance(1.0, records as f64);
         } else {
             let fitting = batch.cost * BATCH_SECONDS / started.elapsed().as_secs_f64().max(1e-6);
             batch_cost = fitting.min(batch_cost.max(batch.cost) * MAX_BATCH_GROWTH).max(batch_cost / 2.0);
@@ -84,12 +88,13 @@ pub fn run<T: Send + 'static, R: Send, W: Send>(
 
 fn in_parallel<T: Send + 'static, R: Send, W: Send>(
     mut feed: Feed<T>,
+    batch_cost: f64,
     workers: Vec<W>,
     watch: &Watch,
     work: impl Fn(&mut W, Vec<T>, &Watch, Done<R>) -> Result<(), Halt> + Sync,
     mut order: Order<R>,
 ) -> Result<(), Halt> {
-    let window = workers.len() * BATCHES_AHEAD;
+    let (most_batches, most_records) = (workers.len() * BATCHES_AHEAD, workers.len() * RECORDS_AHEAD);
     let (batches, queue) = mpsc::channel::<(Vec<T>, mpsc::Sender<_>)>();
     // The workers' watch is interrupted however the run ends.
     let (queue, halt) = (Mutex::new(queue), Watch::default());
@@ -107,14 +112,15 @@ fn in_parallel<T: Send + 'static, R: Send, W: Send>(
     let mut coordinate = move || {
         let mut replies = VecDeque::new();
         loop {
-            let has_room = replies.len() < window && !watch.is_interrupted();
-            let batch = if has_room { feed.next_batch(f64::INFINITY)? } else { None };
+            let has_room =
+                replies.len() < most_batches && order.waiting.len() < most_records && !watch.is_interrupted();
+            let batch = if has_room { feed.next_batch(batch_cost)? } else { None };
             let patience = if batch.is_some() { Duration::ZERO } else { POLL_INTERVAL };
             match batch {
                 Some(batch) if !batch.entries.is_empty() => {
                     let (reply, receiver) = mpsc::channel();
+                    replies.push_back((receiver, batch.step, batch.entries.len() as f64));
                     let _ = batches.send((order.admit(batch.entries)?, reply));
-                    replies.push_back((receiver, batch.step, batch.cost));
                 }
                 None if replies.is_empty() => return Ok(watch.check()?),
                 _ => {}

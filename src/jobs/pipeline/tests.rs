@@ -11,7 +11,9 @@ fn numbers(length: u64) -> Input<u64> {
 
 #[test]
 fn results_and_errors_keep_the_order_of_the_input() {
-    for (workers, batching) in [(1, Batching::Nodes(|_| 4e6)), (1, Batching::Records(7)), (3, Batching::Records(2))] {
+    let weighed = || Batching::Weighed(16, |task: &u64| (task % 20) as f64);
+    let by_records = [(1, Batching::Records(7)), (3, Batching::Records(2)), (1, weighed()), (3, weighed())];
+    for (workers, batching) in by_records.into_iter().chain([(1, Batching::Nodes(|_| 4e6))]) {
         let work = |(): &mut (), tasks: Vec<u64>, _: &Watch, done: Done<u64>| {
             std::thread::sleep(Duration::from_micros(tasks.iter().sum::<u64>() % 7 * 50));
             tasks.into_iter().try_for_each(|task| done(Ok(task * 2)))

@@ -1,12 +1,13 @@
 //! The rules of scoring one answer.
 
 use super::MateFindings;
-use super::mates::{self, Evidence, plies_of};
+use super::mates::{self, Evidence};
 use super::players::Player;
 use crate::backend::Watch;
 use crate::chess::{Move, Position};
 use crate::engine::process::Trouble;
 use crate::input::Claims;
+use crate::search::mate::plies_of;
 use crate::search::play::{Evaluation, Thought};
 
 /// A position in which the player must move, and what makes the move right.

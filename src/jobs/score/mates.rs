@@ -7,7 +7,7 @@ use crate::backend::Watch;
 use crate::chess::{Move, Position};
 use crate::engine::process::Trouble;
 use crate::search::mate::cpu::{Allowance, Search, Table};
-use crate::search::mate::{Answer, Limit, MAX_MOVES, Question};
+use crate::search::mate::{Answer, Limit, MAX_MOVES, Question, plies_of};
 use crate::search::play::{Evaluation, Thought};
 
 /// The prover's effort is in nodes, of about a microsecond each, so that a busy machine gives the same score.
@@ -24,11 +24,6 @@ pub enum Evidence {
     Shown,
     Refuted,
     Lacking,
-}
-
-/// How many plies a mate in `moves` lasts.
-pub fn plies_of(moves: i32) -> u64 {
-    2 * u64::from(moves.unsigned_abs()) - u64::from(moves > 0)
 }
 
 /// Tests the mate in `moves` that `answer` announces in `position`, with a line that is legal as far as it goes.

@@ -7,7 +7,7 @@ pub fn answer(question: &Question, limit: Limit) -> Answer {
     ends_in_mate(&Mailbox::from(&question.position), question.plies, limit)
 }
 
-fn ends_in_mate(board: &Mailbox, plies: u8, limit: Limit) -> Answer {
+pub(super) fn ends_in_mate(board: &Mailbox, plies: u8, limit: Limit) -> Answer {
     if plies == 0 {
         return Some(!board.checkers().is_empty() && board.successors().is_empty());
     }

@@ -1,8 +1,8 @@
-use super::cpu::{Allowance, Search, Table};
+use super::cpu::{Allowance, Scout, Search, Table};
+use super::walk::Walk;
 use super::*;
 use crate::backend::{BackendChoice, Config, CrossCheck, Stop, Watch};
-use crate::chess::{CastlingMode, random};
-use crate::chess::{Move, Position};
+use crate::chess::{CastlingMode, Color, Move, Position, random};
 use crate::notation::fen;
 use crate::notation::uci::{self, CastlingStyle};
 use crate::reference::Mailbox;
@@ -137,15 +137,90 @@ fn a_small_table_or_none_changes_nothing() {
 #[test]
 fn a_missing_answer_leaves_what_was_proven() {
     let (position, watch) = (read("kbK5/pp6/1P6/8/8/8/8/R7 w - - 0 1"), Watch::default());
-    let up_to = |deepest: u8, keeps_mates: bool| {
+    let without = |is_missing: fn(&Question) -> bool| {
         inquire(&position, 5, |question| {
-            let answer = plain::answer(question, Limit::after(None, &watch));
-            answer
-                .filter(|&is_mate| question.plies <= deepest || keeps_mates && is_mate || question.position == position)
+            plain::answer(question, Limit::after(None, &watch)).filter(|_| !is_missing(question))
         })
     };
-    assert_eq!(up_to(1, false), Finding::Unknown { none_within: 1, proven: None });
-    assert_eq!(up_to(1, true), Finding::Unknown { none_within: 1, proven: Some(2) });
+    assert_eq!(
+        without(|question| question.plies > 2),
+        Finding::Unknown { none_within: 1, proven: None, at_most: None }
+    );
+    let in_the_line = |question: &Question| question.plies == 2 && question.position.turn() == Color::Black;
+    assert_eq!(without(in_the_line), Finding::Unknown { none_within: 1, proven: Some(2), at_most: Some(2) });
+}
+
+#[test]
+fn a_longer_mate_is_a_bound_until_the_shorter_ones_are_refuted() {
+    let with_answers = |answers: &[Answer]| {
+        let mut inquiry = Inquiry::new(Position::start(), 9);
+        inquiry.learn(5)?;
+        answers.iter().try_for_each(|&answer| inquiry.absorb(&[answer])).map(|()| inquiry.finding())
+    };
+    // The other side is not asked about, and its questions need no answer.
+    let bounded = with_answers(&[None, Some(false), None]).unwrap();
+    assert_eq!(bounded, Finding::Unknown { none_within: 1, proven: None, at_most: Some(3) });
+    let shortest = with_answers(&[None, Some(false), Some(false), None]).unwrap();
+    assert_eq!(shortest, Finding::Unknown { none_within: 2, proven: Some(3), at_most: Some(3) });
+    assert!(with_answers(&[Some(false); 4]).is_err() && with_answers(&[Some(true)]).is_err());
+}
+
+/// The plies of the shortest mate that a scout finds by itself.
+fn scouted(position: &Position, max_moves: u8, table: &Table) -> Option<u8> {
+    let mut scout = Scout::new(table, position, max_moves, None);
+    while scout.keep_up(0) {}
+    scout.at_most()
+}
+
+#[test]
+fn the_finder_and_the_refuter_agree_and_their_proofs_stand() {
+    let (memory, watch) = (Allowance::new(1 << 26), Watch::default());
+    let limit = Limit::after(None, &watch);
+    let mates = [3, -3, 4, -4].into_iter().flat_map(|moves| mates_in(85, moves, 150).take(8));
+    for position in mates.chain(narrow(86, 60).take(40)) {
+        let (table, name) = (Table::new(&memory, 1), fen::write(&position));
+        let expected = length(&on_cpu(&position, 4, 1 << 24)).map(|moves| plies_of(moves) as u8);
+        assert_eq!(scouted(&position, 4, &table), expected, "{name}");
+        let mut search = Search::new(&table);
+        let (question, is_mate) = (Question { position, plies: expected.unwrap_or(5) }, expected.is_some());
+        assert_eq!(Walk::new(&mut search, is_mate, 0, limit).of(&question), Some(is_mate), "{name}");
+    }
+}
+
+#[test]
+fn a_long_mate_is_found_among_repetitions_and_walked_whole() {
+    let (memory, watch) = (Allowance::new(1 << 26), Watch::default());
+    let (position, table) = (read("8/8/8/3k4/8/8/8/KQ6 w - - 0 1"), Table::new(&memory, 1));
+    let (question, limit) = (Question { position, plies: 23 }, Limit::after(None, &watch));
+    let mut search = Search::new(&table);
+    assert_eq!(search.answer(&question, limit), Some(true));
+    assert_eq!(Walk::new(&mut search, true, 0, limit).of(&question), Some(true));
+    // Checks without end are no mate.
+    assert_eq!(scouted(&read("8/8/8/8/8/8/1k6/3K1B2 w - - 0 1"), 5, &table), None);
+}
+
+#[test]
+fn the_walk_finds_the_hole_in_a_false_proof() {
+    let (memory, watch) = (Allowance::new(1 << 24), Watch::default());
+    let config = Config { cross_check: CrossCheck::Full, ..Config::default() };
+    let position = mates_in(87, 4, 100).next().unwrap();
+    // The table is told that every move mates in three, and then that every defence holds for four.
+    for (plies, is_mate) in [(5, true), (7, false)] {
+        let table = Table::new(&memory, 1);
+        for child in position.legal_moves().iter().map(|&played| position.after(played)) {
+            if is_mate {
+                table.record(&(&child).into(), plies - 1, true);
+            } else {
+                child
+                    .legal_moves()
+                    .iter()
+                    .for_each(|&played| table.record(&(&child.after(played)).into(), plies - 2, false));
+            }
+        }
+        let (questions, mut search) = ([Question { position, plies }], Search::new(&table));
+        let checked = Checker::new(&config).check(&questions, &[Some(is_mate)], Some(&mut search), &watch);
+        assert!(matches!(checked, Err(Stop::Disagreement(found)) if found.checker == "reference"), "{plies}");
+    }
 }
 
 #[test]
@@ -154,8 +229,9 @@ fn the_cross_check_catches_a_wrong_answer() {
     for (backend, plies, checker) in [(BackendChoice::Cpu, 3, "reference"), (BackendChoice::Gpu, 5, "cpu")] {
         for cross_check in [CrossCheck::Sample, CrossCheck::Full] {
             let config = Config { backend, cross_check, ..Config::default() };
-            let check =
-                |answer| Checker::new(&config).check(&[Question { position, plies }], &[answer], &Watch::default());
+            let check = |answer| {
+                Checker::new(&config).check(&[Question { position, plies }], &[answer], None, &Watch::default())
+            };
             assert!(check(Some(true)).is_ok() && check(None).is_ok());
             assert!(matches!(check(Some(false)), Err(Stop::Disagreement(found)) if found.checker == checker));
         }
@@ -165,7 +241,7 @@ fn the_cross_check_catches_a_wrong_answer() {
 #[test]
 fn a_mate_with_no_best_move_is_a_fault() {
     let mut inquiry = Inquiry::new(Position::start(), 2);
-    for answers in [vec![Some(false)], vec![Some(false); 20], vec![Some(true)]] {
+    for answers in [[Some(false)], [Some(false)], [Some(true)]] {
         inquiry.absorb(&answers).unwrap();
     }
     assert!(matches!(inquiry.absorb(&[Some(false); 20]), Err(Stop::Device(_))));

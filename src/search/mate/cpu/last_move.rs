@@ -6,7 +6,7 @@ use super::node::{PackedBoard, THEM, US};
 use crate::chess::{Bitboard, Move, MoveKind, MoveSet, Role, Square, attacks};
 
 /// Where their king must stand for castling to check it.
-const CASTLING_LINES: Bitboard = Bitboard(Bitboard::rank(0).0 | Bitboard::file(3).0 | Bitboard::file(5).0);
+pub const CASTLING_LINES: Bitboard = Bitboard(Bitboard::rank(0).0 | Bitboard::file(3).0 | Bitboard::file(5).0);
 
 /// What our pieces attack if they look through each other and the enemy king. No ordinary move
 /// lets a piece that stays attack more, for a captured blocker is replaced by its captor.

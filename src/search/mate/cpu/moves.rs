@@ -68,7 +68,7 @@ impl PackedBoard {
 
     /// Offers the legal moves piece by piece, the king's first. A set may be empty.
     #[inline(always)]
-    fn any_set(&self, mut accept: impl FnMut(MoveSet) -> bool) -> bool {
+    pub fn any_set(&self, mut accept: impl FnMut(MoveSet) -> bool) -> bool {
         let king = self.king(US);
         let plain = |role, from, targets| MoveSet { from, targets, role, kind: MoveKind::Plain };
         if accept(plain(Role::King, king, self.flights(US))) {

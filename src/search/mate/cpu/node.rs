@@ -1,6 +1,6 @@
 //! A packed position as the prover reads it, and playing a move in it.
 
-use crate::chess::{Bitboard, Color, Move, MoveKind, Role, Square, Wing, attacks};
+use crate::chess::{Bitboard, Color, Move, MoveKind, Position, Role, Square, Wing, attacks};
 use crate::frontier::Packed;
 
 /// The side to move always goes up the board.
@@ -10,6 +10,12 @@ pub const THEM: Color = Color::Black;
 /// A packed position. Its sets of pieces hold both sides, and cost an instruction or two each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct PackedBoard(pub Packed);
+
+impl From<&Position> for PackedBoard {
+    fn from(position: &Position) -> PackedBoard {
+        PackedBoard(Packed::from(position))
+    }
+}
 
 impl PackedBoard {
     #[inline(always)]
@@ -119,13 +125,30 @@ impl PackedBoard {
         if is_double_push && (to.sideways() & self.all(Role::Pawn) & self.side(THEM)).any() {
             next.ours |= from.forward(US).0;
         }
-        PackedBoard(Packed {
-            ours: next.ours.swap_bytes(),
-            diagonal: next.diagonal.swap_bytes(),
-            straight: next.straight.swap_bytes(),
-            special: next.special.swap_bytes(),
-        })
+        turned(next)
     }
+
+    /// The node with the other side to move. Our king must not be in check.
+    #[inline(always)]
+    pub fn after_pass(&self) -> PackedBoard {
+        turned(Packed { ours: self.side(THEM).0, ..self.0 })
+    }
+}
+
+/// A square as the other side sees it.
+#[inline(always)]
+pub fn opposite(square: Square) -> Square {
+    Square::new(square.index() as u8 ^ 56)
+}
+
+#[inline(always)]
+fn turned(Packed { ours, diagonal, straight, special }: Packed) -> PackedBoard {
+    PackedBoard(Packed {
+        ours: ours.swap_bytes(),
+        diagonal: diagonal.swap_bytes(),
+        straight: straight.swap_bytes(),
+        special: special.swap_bytes(),
+    })
 }
 
 #[inline(always)]

@@ -1,13 +1,15 @@
+use super::finder::{Finder, Outcome};
 use super::node::PackedBoard;
+use super::sieve::Tries;
 use super::{Allowance, Table};
-use crate::chess::{Position, random};
+use crate::chess::{Move, MoveKind, Position, random};
 use crate::frontier::Packed;
 
 fn node(position: &Position) -> PackedBoard {
-    PackedBoard(Packed::from(position))
+    position.into()
 }
 
-fn moves_of(node: &PackedBoard) -> Vec<crate::chess::Move> {
+fn moves_of(node: &PackedBoard) -> Vec<Move> {
     let mut moves = Vec::new();
     node.any_move(|played| {
         moves.push(played);
@@ -66,4 +68,46 @@ fn bounds_are_kept_apart_for_attacker_and_defender() {
     table.record(&start, 9, true);
     let answers = [3, 4, 5, 7, 9, 10, 11].map(|plies| table.answer(&start, plies));
     assert_eq!(answers, [Some(false), None, Some(false), None, Some(true), None, Some(true)]);
+}
+
+#[test]
+fn the_sieve_drops_only_tries_that_its_defence_refutes() {
+    let (mut tries, mut dropped, mut kept_mates) = (Tries::default(), 0, 0);
+    for position in random::assorted(84).filter(|position| !position.is_check()).take(6000) {
+        let parent = node(&position);
+        let (passed, mut legal) = (parent.after_pass(), moves_of(&parent));
+        legal.retain(|played| !matches!(played.kind, MoveKind::Castle | MoveKind::EnPassant));
+        for defence in moves_of(&passed) {
+            tries.list(&parent);
+            if !tries.sift(&passed, defence) {
+                continue;
+            }
+            let kept: Vec<_> = std::iter::from_fn(|| tries.take()).collect();
+            for &played in &legal {
+                let end = parent.after(played).after_if_legal(defence);
+                if kept.iter().any(|set| set.from == played.from && set.targets.contains(played.to)) {
+                    kept_mates += usize::from(end.is_some_and(|end| end.mates_in_one()));
+                } else {
+                    assert!(
+                        end.is_some_and(|end| !end.mates_in_one()),
+                        "{:?} {played:?} {defence:?}",
+                        parent.0.unpack()
+                    );
+                    dropped += 1;
+                }
+            }
+        }
+    }
+    assert!(dropped > 500_000 && kept_mates > 5000, "{dropped} {kept_mates}");
+}
+
+#[test]
+fn a_full_finder_says_so_and_gives_its_memory_back() {
+    let memory = Allowance::new(1 << 18);
+    let table = Table::new(&memory, 1);
+    let mut finder = Finder::new(&table);
+    assert!(matches!(finder.work(&node(&Position::start()), 41, 1 << 30), Outcome::Full));
+    drop(finder);
+    drop(table);
+    assert_eq!(memory.left(), 1 << 18);
 }
