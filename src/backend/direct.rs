@@ -6,7 +6,7 @@ use super::device::{Cargo, Order, PerftDevice};
 use super::{Audit, Backend, Counts, Description, Query, Root, Roots, Stop, Watch, add_weighted};
 
 /// A trial has at most so many copies of its roots, each a tree that is not merged with the others.
-const MOST_COPIES: usize = 256;
+const MOST_COPIES: usize = 1024;
 
 pub struct Direct<D> {
     pub device: D,

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::clock::{Elapsed, Stopwatch};
-use super::cpu::{CpuBackend, LAST_PLIES, last_plies};
+use super::cpu::{CpuBackend, LAST_PLIES};
 use super::{Audit, Backend, HostConfig, Metric, Query, Root, Roots, Stop, Tree, Watch};
 use crate::chess::Position;
 use crate::chess::random::{self, Rng};
@@ -26,8 +26,8 @@ pub struct Trial {
 
 /// What one thread gets through in a second.
 pub struct ThreadRates {
-    /// Positions of the last level.
-    pub counting: f64,
+    /// Positions of the last level, if it is to count any.
+    pub counting: Option<f64>,
     /// Positions whose children are stored.
     pub expanding: f64,
 }
@@ -69,7 +69,7 @@ impl Trial {
     }
 
     /// The host's threads may be busy, so this one is timed, by its own clock.
-    pub fn time_a_thread(&self, merge: bool, watch: &Watch) -> Result<ThreadRates, Stop> {
+    pub fn time_a_thread(&self, merge: bool, counts: bool, watch: &Watch) -> Result<ThreadRates, Stop> {
         let mut host = CpuBackend::open(&HostConfig { threads: 1, memory: HOST_MEMORY, merge, disk: None })?;
         let (tree, audit) = (Tree { roots: self.roots(), depth: 0 }, Audit::new(false));
         let rate = |work: &mut dyn FnMut() -> Result<(), Stop>| {
@@ -85,7 +85,8 @@ impl Trial {
         let levels = host.whole_levels(watch);
         let level = levels.first(std::slice::from_ref(&tree), SideOrder::default())?;
         let expanding = rate(&mut || levels.next(&level, &audit, 0.0).map(drop))?;
-        let query = Query { roots: Roots::Stored(&level), depth: last_plies(self.metric), metric: self.metric };
-        Ok(ThreadRates { counting: rate(&mut || host.answer(query, watch, &audit).map(drop))?, expanding })
+        let query = Query { roots: Roots::Stored(&level), depth: LAST_PLIES, metric: self.metric };
+        let counting = if counts { Some(rate(&mut || host.answer(query, watch, &audit).map(drop))?) } else { None };
+        Ok(ThreadRates { counting, expanding })
     }
 }

@@ -12,7 +12,7 @@ use super::plan::Ability;
 use super::roster::{Presence, Roster};
 use super::round::{Brief, Loan};
 use crate::backend::config::CrossCheck;
-use crate::backend::cpu::last_plies;
+use crate::backend::cpu::LAST_PLIES;
 use crate::backend::device::{Cargo, Hold, Order, PerftDevice};
 use crate::backend::direct::{self, Direct};
 use crate::backend::dispute::narrow_sample;
@@ -22,6 +22,7 @@ use crate::gpu::Attempts;
 
 /// A first rate need only be rough, since each parcel is timed too.
 const TRIAL_SECONDS: f64 = 0.004;
+const TRIAL_ROOTS: usize = 512;
 /// What a thread unpacks before it packs.
 const UNPACKING_BYTES: usize = 1 << 16;
 
@@ -108,13 +109,16 @@ impl Feeder {
         let timed = guarded(|| {
             let (trial, started) = (trial.ok_or(Stop::Interrupted)?, Instant::now());
             let mut device = shutdown.check().and_then(|()| open())?;
-            let (depth, metric) = (last_plies(trial.metric), trial.metric);
+            let (depth, metric) = (LAST_PLIES, trial.metric);
             shutdown.check().and_then(|()| device.prepare(&trial, 0.0, shutdown))?;
             let order = Order { depth, metric, merge: config.merge, trees_overlap: false };
-            let (roots, room) = (trial.roots(), device.room() as f64);
+            let (mut roots, room) = (trial.roots(), device.room() as f64);
+            roots.truncate(TRIAL_ROOTS);
             let mut time = |depth| direct::time(&mut device, &roots, Order { depth, ..order }, TRIAL_SECONDS, shutdown);
-            let ability =
-                Ability { rate: time(depth)?.roots, leaf_rate: time(depth - 1)?.roots, room, hold: self.hold };
+            let rate = time(depth)?.roots;
+            // Without merging, only a tree too shallow to matter is handed out further down.
+            let leaf_rate = if config.merge { time(depth - 1)?.roots } else { rate };
+            let ability = Ability { rate, leaf_rate, room, hold: self.hold };
             Ok((device, ability, started.elapsed().as_secs_f64()))
         });
         self.roster.change(|state| {
@@ -186,7 +190,7 @@ impl Feeder {
         let (shutdown, (mut loan, brief, mut cargo)) = (&self.roster.shutdown, loaded);
         // A device that hangs must not keep the level in memory.
         loan.slices.clear();
-        device.prepare(&brief.trial, brief.seconds, shutdown)?;
+        device.prepare(&brief.trial, loan.seconds_to_go, shutdown)?;
         let (started, compiled) = (Instant::now(), device.profile().compile_seconds);
         let counted = match cargo.count_on(device, brief.order, shutdown, audit) {
             Err(Stop::Overflow) => Err(Stop::Overflow),

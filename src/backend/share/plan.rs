@@ -3,7 +3,7 @@
 //! The deeper the host goes, the longer the devices wait for it. The sooner it stops, the more transpositions fall
 //! into two parcels and are counted twice. At its own last level next to none do.
 
-use crate::backend::cpu::Outlook;
+use crate::backend::cpu::{LAST_PLIES, Outlook};
 
 /// The host's place among the processors.
 pub const HOST: usize = 0;
@@ -51,9 +51,7 @@ pub struct Machine {
 pub struct Forecast {
     pub outlook: Outlook,
     pub merge: bool,
-    /// How far from the end the host's last level is.
-    pub last_plies: u8,
-    /// Whether the host may store the ply below that too, for a device that is slow to merge it.
+    /// Whether the host may store the ply below its own last level too, for a device that is slow to merge it.
     pub may_go_deeper: bool,
 }
 
@@ -69,12 +67,12 @@ pub struct SharePlan {
 impl Forecast {
     /// What one position of that level is in positions of the last.
     fn cost(self, plies_left: u8) -> f64 {
-        self.outlook.growth.powi(i32::from(plies_left) - i32::from(self.last_plies))
+        self.outlook.growth.powi(i32::from(plies_left) - i32::from(LAST_PLIES))
     }
 
     /// Positions of that level that a processor counts in a second.
     pub fn rate(self, plies_left: u8, ability: Ability) -> f64 {
-        if plies_left < self.last_plies { ability.leaf_rate } else { ability.rate / self.cost(plies_left) }
+        if plies_left < LAST_PLIES { ability.leaf_rate } else { ability.rate / self.cost(plies_left) }
     }
 
     /// The most positions of that level in one parcel: for its levels to fit, and for it to end in time.
@@ -86,8 +84,8 @@ impl Forecast {
 
 /// The fastest way for `machine` to do `work`. None if nothing can count.
 pub fn choose(machine: &Machine, work: Forecast) -> Option<SharePlan> {
-    let own = work.last_plies.min(work.outlook.plies_left);
-    let deeper = (own == work.last_plies && work.may_go_deeper).then(|| own - 1);
+    let own = LAST_PLIES.min(work.outlook.plies_left);
+    let deeper = (own == LAST_PLIES && work.may_go_deeper).then(|| own - 1);
     let deeper = deeper.filter(|&plies_left| work.outlook.positions_at(plies_left) <= machine.storing);
     let levels = (own..=work.outlook.plies_left).chain(deeper);
     levels.filter_map(|plies_left| at_level(machine, work, plies_left)).reduce(|best, plan| {
@@ -128,10 +126,10 @@ fn seconds(machine: &Machine, work: Forecast, plies_left: u8, takers: &[(usize, 
         let balanced = if takers.len() == 1 { 1.0 } else { PARCELS_TO_BALANCE * all_rates / ability.rate };
         let parcels = balanced.max(positions / work.largest_parcel(plies_left, ability));
         let most = MOST_LOSS_PER_PLY.powi(i32::from(plies_left) - 2);
-        if work.merge && plies_left > work.last_plies { parcels.powf(LOSS_EXPONENT).min(most) } else { 1.0 }
+        if work.merge && plies_left > LAST_PLIES { parcels.powf(LOSS_EXPONENT).min(most) } else { 1.0 }
     };
     // Whoever counts a parcel also merges its upper levels. A device takes about half as long for a position there.
-    let upper = if work.merge { parents(plies_left, work.last_plies) } else { 0.0 };
+    let upper = if work.merge { parents(plies_left, LAST_PLIES) } else { 0.0 };
     let alone = |&(index, ability): &(usize, Ability)| {
         let expanding = if index == HOST { machine.expanding } else { 2.0 * ability.rate };
         loss(ability) * (positions / work.rate(plies_left, ability) + upper / expanding)

@@ -10,10 +10,11 @@ use crate::backend::config::{BackendChoice, Config};
 use crate::backend::trial::Trial;
 use crate::backend::{Description, Profile, Stop, Watch};
 
-/// Generous rates of one thread, in positions a second. Those of counting and expanding are measured before any device
-/// joins, so they only decide when `auto` looks for one.
+/// Of one thread, in positions a second, and generous. It is measured before any device joins, so this only decides
+/// when `auto` looks for one.
 const COUNTING_RATE: f64 = 2e6;
-const UNPACKING_RATE: f64 = 3e7;
+/// As `benches/scheduler.rs` finds it.
+const UNPACKING_RATE: f64 = 2e7;
 /// The host counts about so many positions one ply further down in the time of one of its last level.
 const HOST_LEAVES: f64 = 4.0;
 /// In a level, with the room that the levels above it take.

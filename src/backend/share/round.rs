@@ -31,6 +31,8 @@ pub struct Loan {
     id: u64,
     taker: usize,
     pub slices: Vec<Parcel>,
+    /// What the rest of its taker's share should take; 0 until its parcels have taken long enough to tell.
+    pub seconds_to_go: f64,
     size: u64,
     since: Instant,
 }
@@ -53,8 +55,6 @@ pub struct Brief {
     pub order: Order,
     pub trees: usize,
     pub trial: Trial,
-    /// As planned.
-    pub seconds: f64,
 }
 
 pub struct Round {
@@ -141,6 +141,7 @@ impl Round {
             return Ok(None);
         }
         let (rate, pace) = (self.rate(taker), &self.paces[&taker]);
+        let seconds_to_go = if pace.record.2 > PARCEL_SECONDS.1 { due / rate } else { 0.0 };
         let part = |part: f64| if share == 1.0 { due } else { due * part };
         let wanted = if self.is_lossy {
             part(LOSSY_PARTS.0).max(self.parcels.total() as f64 * share * LOSSY_PARTS.1)
@@ -166,7 +167,14 @@ impl Round {
         }
         self.for_host -= size;
         self.paces.entry(taker).and_modify(|pace| pace.last_size = size as f64);
-        self.loans.push(Loan { id: LOANS.fetch_add(1, Relaxed), taker, slices, size, since: Instant::now() });
+        self.loans.push(Loan {
+            id: LOANS.fetch_add(1, Relaxed),
+            taker,
+            slices,
+            seconds_to_go,
+            size,
+            since: Instant::now(),
+        });
         Ok(self.loans.last().cloned())
     }
 

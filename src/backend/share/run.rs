@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::plan::{self, Ability, Forecast, HOST, SharePlan};
 use super::roster::{Presence, Roster, State};
 use super::round::{Brief, Round};
-use crate::backend::cpu::{Outlook, SharedLevel, Sharer, last_plies};
+use crate::backend::cpu::{LAST_PLIES, Outlook, SharedLevel, Sharer};
 use crate::backend::device::Order;
 use crate::backend::trial::Trial;
 use crate::backend::{Metric, Stop, Watch};
@@ -29,11 +29,11 @@ impl SharedQuery<'_> {
         let Order { merge, metric, trees_overlap, .. } = self.order;
         // A device would count a position there again for each tree that has it.
         let may_go_deeper = merge && metric == Metric::Nodes && !trees_overlap;
-        Forecast { outlook, merge, last_plies: last_plies(metric), may_go_deeper }
+        Forecast { outlook, merge, may_go_deeper }
     }
 
     pub fn host_seconds(&self, state: &State, outlook: Outlook) -> f64 {
-        let positions = outlook.positions_at(self.work(outlook).last_plies);
+        let positions = outlook.positions_at(LAST_PLIES);
         state.members[HOST].ability().map_or(f64::MAX, |host| positions / host.rate)
     }
 
@@ -48,7 +48,7 @@ impl SharedQuery<'_> {
             Vec::from_iter(takers.iter().map(|&taker| &*state.members[taker].description.device)).join(" + "),
         );
         let trees = level.parcels().level().kind().trees;
-        let brief = Brief { order: Order { depth, ..self.order }, trees, trial: self.trial.clone(), seconds };
+        let brief = Brief { order: Order { depth, ..self.order }, trees, trial: self.trial.clone() };
         let round = state.round.insert(Round::new(brief, level, work));
         for (index, member) in state.members.iter().enumerate() {
             if let Some(ability) = member.ability() {
@@ -101,7 +101,7 @@ impl SharedQuery<'_> {
     /// Gives what the devices counted.
     fn end_round(&self, state: &mut State) -> Vec<u128> {
         let Some(round) = state.round.take() else { return Vec::new() };
-        let is_last_level = round.brief.order.depth == last_plies(self.order.metric);
+        let is_last_level = round.brief.order.depth == LAST_PLIES;
         for (taker, (parcels, positions, seconds)) in round.records() {
             let member = &mut state.members[taker];
             log::info!(

@@ -82,13 +82,13 @@ fn recruit(roster: &Arc<Roster>, finder: Finder) -> Result<(), Stop> {
         log::info!("no GPU suits this count");
         return Ok(());
     };
-    let (rates, threads) = (trial.time_a_thread(roster.config.merge, &roster.shutdown)?, roster.host_threads);
-    let [counting, expanding] = [rates.counting, rates.expanding].map(|rate| rate * threads as f64);
+    let rates = trial.time_a_thread(roster.config.merge, roster.has_host(), &roster.shutdown)?;
+    let threads = roster.host_threads;
     roster.change(|state| {
-        let name = &state.members[HOST].description.device;
-        log::info!("the CPU, {name}: {counting:.2e} positions/s, or the children of {expanding:.2e}");
-        state.expanding = expanding;
-        if roster.has_host() {
+        state.expanding = rates.expanding * threads as f64;
+        log::info!("the CPU stores the children of {:.2e} positions/s", state.expanding);
+        if let Some(counting) = rates.counting.map(|rate| rate * threads as f64) {
+            log::info!("the CPU counts {counting:.2e} positions/s, three plies from the end");
             state.set_presence(HOST, Presence::Ready(host_ability(counting)));
         }
     });

@@ -17,7 +17,7 @@ use crate::jobs::{Count, Ran};
 /// Where no two groups merge, larger batches would gain nothing and only miss the cache.
 const UNSHARED_BATCH_BYTES_PER_THREAD: u64 = 64 << 20;
 /// More would wait for the one pass that cuts a batch.
-const MOST_READERS: usize = 4;
+const MOST_READERS: usize = 8;
 /// A cap this small is left whole to the backend, which may refuse less.
 const UNDIVIDED_MEMORY: u64 = 8 << 20;
 

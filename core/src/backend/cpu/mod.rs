@@ -33,7 +33,7 @@ use descent::{Bottom, Descent, Place, with_totals};
 use host::{Host, Meter};
 pub use merged::PLIES as LAST_PLIES;
 use shared::{Alone, Counting};
-pub use shared::{SharedLevel, Sharer, last_plies};
+pub use shared::{SharedLevel, Sharer};
 use simd::InstructionSet;
 pub use whole::{LevelSurvey, WholeLevels};
 use worker::WorkerPool;
@@ -121,7 +121,7 @@ impl CpuBackend {
         let plan = |outlook| counting.bottom(sharer.plies_left(outlook));
         let descent = Descent { host, bottom: Bottom::Planned(&plan), watch };
         let mut finish = |place: &Place| sharer.count(&SharedLevel::new(counting, place));
-        let is_shallow = depth <= last_plies(metric);
+        let is_shallow = depth <= LAST_PLIES;
         let unpacked;
         let trees: Vec<&[Root]> = match roots {
             Roots::Stored(level) if depth > 0 && (merge || is_shallow) => {
@@ -139,7 +139,7 @@ impl CpuBackend {
         let mut results = Vec::with_capacity(trees.len());
         for batch in trees.chunks(at_once.min(host.budget.trees(metric.columns(depth)))) {
             let fraction = size(batch) / size(&trees).max(1.0);
-            let has_groups = depth == last_plies(metric) && batch.iter().any(|roots| roots.len() > 1);
+            let has_groups = depth == LAST_PLIES && batch.iter().any(|roots| roots.len() > 1);
             results.extend(with_totals(host, batch.len(), depth, metric, || {
                 if depth == 0 || is_shallow && !has_groups && sharer.host_counts() {
                     let meter = Meter { watch, fraction };

@@ -15,13 +15,6 @@ const COST_OF_A_PLY: f64 = 10.0;
 /// The same for statistics, from their own last level.
 const COST_OF_STATISTICS: f64 = 15.0;
 
-/// How far from the end the host's own last level is.
-pub fn last_plies(metric: Metric) -> u8 {
-    match metric {
-        Metric::Nodes | Metric::Kinds => merged::PLIES,
-    }
-}
-
 /// How the host counts, whatever it is given.
 #[derive(Clone, Copy)]
 pub struct Counting<'a> {
@@ -35,7 +28,7 @@ pub struct Counting<'a> {
 impl Counting<'_> {
     /// For a last level that is `plies` from the end, or else the one that suits the host alone.
     pub fn bottom(&self, plies: Option<u8>) -> Bottom<'static> {
-        let own = last_plies(self.metric);
+        let own = merged::PLIES;
         let cost = match self.metric {
             _ if !self.merge && plies.is_none() => return walk::bottom(self.host.pool.size(), own),
             Metric::Nodes => COST_OF_THREE_PLIES,
@@ -49,7 +42,7 @@ impl Counting<'_> {
     pub fn with_last_plies<T>(&self, remaining: u8, finish: impl FnOnce(&dyn LastPlies) -> T) -> T {
         let (audit, memory) = (self.audit, self.host.budget.last_children());
         match self.metric {
-            _ if !self.merge || remaining != last_plies(self.metric) => finish(&Walk { audit, watch: self.watch }),
+            _ if !self.merge || remaining != merged::PLIES => finish(&Walk { audit, watch: self.watch }),
             Metric::Nodes => finish(&Merged { audit, memory }),
             Metric::Kinds => finish(&Kinds { audit, memory }),
         }
@@ -105,7 +98,7 @@ impl<'a> SharedLevel<'a> {
 
     /// Whether the host stores more levels to count a part of it.
     pub fn has_levels_below(&self) -> bool {
-        self.counting.merge && self.place.remaining > last_plies(self.counting.metric)
+        self.counting.merge && self.place.remaining > merged::PLIES
     }
 
     /// A watch that is advanced by the sizes of parcels.

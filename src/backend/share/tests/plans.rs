@@ -39,12 +39,7 @@ fn gpu(threads: u32, devices: &[Ability]) -> Machine {
 /// A count of the start position, when the host holds ply 3.
 fn start(depth: u8, merge: bool) -> Forecast {
     let (positions, growth) = if merge { (5362.0, 11.0) } else { (8902.0, 27.0) };
-    Forecast {
-        outlook: Outlook { positions, plies_left: depth - 3, growth },
-        merge,
-        last_plies: 3,
-        may_go_deeper: merge,
-    }
+    Forecast { outlook: Outlook { positions, plies_left: depth - 3, growth }, merge, may_go_deeper: merge }
 }
 
 #[test]
