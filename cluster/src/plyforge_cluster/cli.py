@@ -40,7 +40,7 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("dir", type=Path, help="the folder that `plyforge split` wrote")
     where = parser.add_mutually_exclusive_group().add_argument
-    where("--scheduler", metavar="ADDRESS", help="use this scheduler [default: a local cluster, a worker for each card]")
+    where("--scheduler", metavar="ADDRESS", help="use this scheduler [default: a local cluster, one worker a card]")
     where("--workers", metavar="N", type=_at_least(1), help="start N local workers, which share the cores")
     where("--adapter", metavar="X", action="append", help="start a local worker on this GPU; may be repeated")
     add("--retries", metavar="N", type=_at_least(0), default=Settings.retries, help="for each unit [default: 3]")

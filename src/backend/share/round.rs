@@ -14,6 +14,8 @@ use crate::frontier::{Parcel, ParcelQueue};
 
 /// Where no merging is lost: shorter parcels are mostly latency, and longer ones gain nothing.
 const PARCEL_SECONDS: (f64, f64) = (0.004, 0.25);
+/// Of the last level. Where a round trip alone takes too long, parcels must not shrink to nothing.
+const FEWEST_POSITIONS: f64 = 2048.0;
 /// Positions differ in cost, so one parcel says only so much about the next.
 const FASTEST_GROWTH: f64 = 4.0;
 /// Where merging is lost, a parcel is this part of its taker's due, but at least the other part of its share.
@@ -146,7 +148,9 @@ impl Round {
         let wanted = if self.is_lossy {
             part(LOSSY_PARTS.0).max(self.parcels.total() as f64 * share * LOSSY_PARTS.1)
         } else {
-            part(0.5).min(pace.last_size * FASTEST_GROWTH).clamp(rate * PARCEL_SECONDS.0, rate * PARCEL_SECONDS.1)
+            let grown = part(0.5).min(pace.last_size * FASTEST_GROWTH);
+            let fewest = FEWEST_POSITIONS * self.tried(taker) / pace.ability.rate;
+            grown.clamp(rate * PARCEL_SECONDS.0, rate * PARCEL_SECONDS.1).max(fewest)
         };
         let ability = Ability { hold: pace.ability.hold / pace.nodes_per_position, ..pace.ability };
         let largest = self.work.largest_parcel(self.brief.order.depth, ability);
