@@ -5,11 +5,11 @@ use std::convert::Infallible;
 use std::hint::black_box;
 
 use criterion::{Criterion, Throughput};
-use plyforge::internals::backend::cpu::simd::{Block, FILL, InstructionSet, TwoPlies};
 use plyforge::internals::chess::random::Rng;
 use plyforge::internals::chess::{CastlingMode, Position};
 use plyforge::internals::frontier::{Distinct, Families, Packed};
 use plyforge::internals::notation::fen;
+use plyforge_core::backend::cpu::simd::{Block, FILL, InstructionSet, TwoPlies};
 
 /// Enough positions that the branch predictor cannot learn them by heart.
 const PARENTS: usize = 64 * FILL;

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use plyforge_core::backend::{Tree, Watch};
 use plyforge_core::{Error, Position, checked_depth};
 
 use super::{Options, SuiteReport};
-use crate::backend::{self, Tree, Watch};
+use crate::backend::{self};
 use crate::input::{Entries, ReadOptions};
 use crate::jobs::perft;
 

@@ -1,8 +1,9 @@
 //! The outcome of verifying a suite.
 
+use plyforge_core::backend::Watch;
 use plyforge_core::{Error, Position};
 
-use crate::backend::{Counter, Watch};
+use crate::backend::Counter;
 use crate::input::{ClaimKind, Entries, Entry};
 use crate::jobs::Count;
 use crate::jobs::pipeline::Halt;

@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
-use super::{Coverage, Sampler};
+use plyforge_core::backend::{Coverage, HostConfig, Sampler};
 
 /// Which backend counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -119,9 +119,9 @@ impl Config {
         })
     }
 
-    pub fn host(&self) -> super::HostConfig {
+    pub fn host(&self) -> HostConfig {
         let disk = (!self.scratch.is_off()).then(|| self.scratch.clone() as _);
-        super::HostConfig { threads: self.thread_count(), memory: self.host_memory(), merge: self.merge, disk }
+        HostConfig { threads: self.thread_count(), memory: self.host_memory(), merge: self.merge, disk }
     }
 
     /// The cap on the host's working memory: by default a quarter of what is free.

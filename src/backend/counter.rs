@@ -2,16 +2,17 @@
 
 use std::ops::RangeInclusive;
 
-use plyforge_core::backend::{Identity, Sample, distinct};
+use plyforge_core::backend::cpu::CpuBackend;
+use plyforge_core::backend::narrow::{Answer, Comparison};
+use plyforge_core::backend::plain::{PlainBackend, PlainBoard, ReferenceBackend};
+use plyforge_core::backend::{
+    Audit, Backend, Counts, Description, Identity, Metric, Profile, Query, Sample, Stats, Stop, Tree, Watch, distinct,
+};
 
 use super::config::{BackendChoice, Config, CrossCheck};
-use super::cpu::CpuBackend;
 use super::dispute::narrow_sample;
-use super::narrow::{Answer, Comparison};
-use super::plain::{PlainBackend, PlainBoard, ReferenceBackend};
 #[cfg(feature = "gpu")]
 use super::share::open as open_with_gpus;
-use super::{Audit, Backend, Counts, Description, Metric, Profile, Query, Stats, Stop, Tree, Watch};
 use crate::chess::Position;
 use crate::reference::Mailbox;
 
@@ -36,6 +37,7 @@ impl Counter {
             BackendChoice::Auto | BackendChoice::Hybrid | BackendChoice::Gpu => open_with_gpus(config)?,
             BackendChoice::Reference => Box::new(ReferenceBackend::open(&config.host())?),
         };
+        log::info!("{}, with {} MiB of the host's memory", backend.description(), config.host_memory() >> 20);
         Ok(Counter::around(backend, config))
     }
 

@@ -4,9 +4,9 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use bytemuck::{Pod, Zeroable};
 use parking_lot::Mutex;
+use plyforge_core::backend::{Audit, Metric, Profile, Root, Stop, Watch};
 
 use super::trial::Trial;
-use super::{Audit, Metric, Profile, Root, Stop, Watch};
 use crate::frontier::Packed;
 
 /// A packer's nodes stay in its cache until it has so many.

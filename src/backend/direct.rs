@@ -2,8 +2,9 @@
 
 use std::time::Instant;
 
+use plyforge_core::backend::{Audit, Backend, Counts, Description, Query, Root, Roots, Stop, Watch, add_weighted};
+
 use super::device::{Cargo, Order, PerftDevice};
-use super::{Audit, Backend, Counts, Description, Query, Root, Roots, Stop, Watch, add_weighted};
 
 /// A trial has at most so many copies of its roots, each a tree that is not merged with the others.
 const MOST_COPIES: usize = 1024;

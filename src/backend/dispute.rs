@@ -1,9 +1,10 @@
 //! From a sample that the reference did not confirm to the smallest position that shows the fault.
 
+use plyforge_core::backend::narrow::Comparison;
+use plyforge_core::backend::plain::{PlainBoard, ReferenceBackend};
+use plyforge_core::backend::{Audit, Backend, Stop, Watch};
+
 use super::config::Config;
-use super::narrow::Comparison;
-use super::plain::{PlainBoard, ReferenceBackend};
-use super::{Audit, Backend, Stop, Watch};
 use crate::reference::Mailbox;
 
 /// A disputed sample stands as it is when its fault does not repeat. Any other reason to stop is passed on.

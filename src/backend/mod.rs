@@ -25,5 +25,4 @@ pub use counter::Counter;
 #[cfg(not(feature = "gpu"))]
 pub use counter::no_gpu_build;
 pub use memory::available_memory;
-pub use plyforge_core::backend::*;
 pub use scratch::{LimitCause, Scratch, ScratchEvent, free_space};

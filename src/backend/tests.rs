@@ -2,8 +2,10 @@
 
 use std::fmt::Debug;
 
-use super::plain::ReferenceBackend;
-use super::*;
+use plyforge_core::backend::plain::ReferenceBackend;
+use plyforge_core::backend::*;
+
+use super::{BackendChoice, Config, Counter, CrossCheck};
 use crate::chess::{MoveKind, Position};
 use crate::notation::fen;
 

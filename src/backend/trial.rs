@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use plyforge_core::backend::cpu::{CpuBackend, LAST_PLIES};
+use plyforge_core::backend::{Audit, Backend, HostConfig, Metric, Query, Root, Roots, Stop, Tree, Watch};
+
 use super::clock::{Elapsed, Stopwatch};
-use super::cpu::{CpuBackend, LAST_PLIES};
-use super::{Audit, Backend, HostConfig, Metric, Query, Root, Roots, Stop, Tree, Watch};
 use crate::chess::Position;
 use crate::chess::random::{self, Rng};
 use crate::frontier::{Packed, SideOrder};

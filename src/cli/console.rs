@@ -5,11 +5,11 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::bail;
+use plyforge_core::backend::{Stop, Watch};
 
 use super::claims::{Accountant, ClaimArgs};
 use super::exit::Exit;
 use super::progress::Progress;
-use crate::backend::{Stop, Watch};
 use crate::input::{Entry, Source};
 use crate::jobs::pipeline::Halt;
 use crate::jobs::resume::{Kept, Outdates};

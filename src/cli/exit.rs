@@ -1,6 +1,6 @@
 //! Exit statuses.
 
-use crate::backend::Stop;
+use plyforge_core::backend::Stop;
 
 /// The last that applies wins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]

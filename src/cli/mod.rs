@@ -15,8 +15,8 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use clap::{CommandFactory, FromArgMatches, Parser};
+use plyforge_core::backend::Watch;
 
-use crate::backend::Watch;
 use crate::report::output::printable;
 use exit::Exit;
 

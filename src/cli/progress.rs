@@ -7,8 +7,8 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle, WeakProgressBar};
+use plyforge_core::backend::Watch;
 
-use crate::backend::Watch;
 use crate::report::output::with_prefix;
 
 const TICK: Duration = Duration::from_millis(150);

@@ -2,7 +2,8 @@
 
 use std::io::{self, BufRead, Read, Write};
 
-use crate::backend::{Stop, add_weighted};
+use plyforge_core::backend::{Stop, add_weighted};
+
 use crate::chess::{CastlingMode, MAX_DEPTH, Position};
 use crate::notation::uci::{self, CastlingStyle};
 use crate::notation::{diagram, fen};

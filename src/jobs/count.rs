@@ -3,9 +3,10 @@
 use std::fmt;
 use std::time::Instant;
 
+use plyforge_core::backend::Description;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::backend::{Counter, Description};
+use crate::backend::Counter;
 
 /// A node count. In JSON it is a decimal string, because counts pass 2^53.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]

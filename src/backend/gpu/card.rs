@@ -3,13 +3,15 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
+use plyforge_core::backend::cpu::LAST_PLIES;
+use plyforge_core::backend::{Audit, Metric, Profile, Stop, Watch};
+
 use super::count::{Assignment, DeviceCounter, Method};
 use super::tuning::{Measured, Tuning};
 use crate::backend::config::Kernel;
-use crate::backend::cpu::LAST_PLIES;
 use crate::backend::device::{Hold, Label, Order, PerftDevice};
+use crate::backend::direct;
 use crate::backend::trial::Trial;
-use crate::backend::{Audit, Metric, Profile, Stop, Watch, direct};
 use crate::frontier::Packed;
 use crate::gpu::{self, Adapter, Staging, cache};
 

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use plyforge_core::backend::{Description, Stop};
+
 use crate::backend::config::Config;
-use crate::backend::{Description, Stop};
 use crate::gpu::{Adapter, Device, Identity, Session, choose};
 
 pub fn describe(identity: &Identity) -> Description {

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use plyforge_core::backend::Stop;
 use serde::{Deserialize, Serialize};
 
 use super::count::Method;
-use crate::backend::Stop;
 use crate::backend::config::Kernel;
 use crate::backend::trial::Trial;
 use crate::gpu::{Identity, cache};

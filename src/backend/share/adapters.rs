@@ -1,12 +1,13 @@
 //! Which adapters a count uses, and how much memory each gets.
 
+use plyforge_core::backend::cpu::CpuBackend;
+use plyforge_core::backend::{Backend, Stop};
+
 use super::crew::Crew;
 use super::feeder::Candidate;
 use super::scout::Finder;
 use crate::backend::config::{BackendChoice, Config};
-use crate::backend::cpu::CpuBackend;
 use crate::backend::gpu::{Card, describe};
-use crate::backend::{Backend, Stop};
 use crate::gpu::{self, Adapter};
 
 /// Beside the host's levels, an adapter that uses the host's memory gets this part of a cap that the user set.

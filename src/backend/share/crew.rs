@@ -3,14 +3,15 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use plyforge_core::backend::cpu::{CpuBackend, Outlook};
+use plyforge_core::backend::{Audit, Backend, Counts, Description, HostConfig, Profile, Query, Stop, Watch};
+
 use super::roster::{Current, Presence, Roster};
 use super::run::{SharedQuery, TICK};
 use super::scout::{self, Finder, SECONDS_WORTH_OPENING};
 use crate::backend::config::Config;
-use crate::backend::cpu::{CpuBackend, Outlook};
 use crate::backend::device::Order;
 use crate::backend::trial::Trial;
-use crate::backend::{Audit, Backend, Counts, Description, HostConfig, Profile, Query, Stop, Watch};
 
 const LONGEST_WAIT_TO_OPEN: Duration = Duration::from_secs(120);
 /// At the end, how long an interrupted device may take to answer, and one that is still compiling. A process that

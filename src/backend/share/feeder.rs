@@ -5,6 +5,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, mpsc};
 use std::time::Instant;
 
+use plyforge_core::backend::cpu::LAST_PLIES;
+use plyforge_core::backend::{Audit, Description, Root, Stop};
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
@@ -12,11 +14,9 @@ use super::plan::Ability;
 use super::roster::{Presence, Roster};
 use super::round::{Brief, Loan};
 use crate::backend::config::CrossCheck;
-use crate::backend::cpu::LAST_PLIES;
 use crate::backend::device::{Cargo, Hold, Order, PerftDevice};
 use crate::backend::direct::{self, Direct};
 use crate::backend::dispute::narrow_sample;
-use crate::backend::{Audit, Description, Root, Stop};
 use crate::frontier::{Parcel, WeightedPositions};
 use crate::gpu::Attempts;
 

@@ -3,7 +3,7 @@
 //! The deeper the host goes, the longer the devices wait for it. The sooner it stops, the more transpositions fall
 //! into two parcels and are counted twice. At its own last level next to none do.
 
-use crate::backend::cpu::{LAST_PLIES, Outlook};
+use plyforge_core::backend::cpu::{LAST_PLIES, Outlook};
 
 /// The host's place among the processors.
 pub const HOST: usize = 0;

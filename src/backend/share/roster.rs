@@ -3,12 +3,12 @@
 use std::time::Instant;
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
+use plyforge_core::backend::{Description, Profile, Stop, Watch};
 
 use super::plan::{Ability, HOST, Machine};
 use super::round::Round;
 use crate::backend::config::{BackendChoice, Config};
 use crate::backend::trial::Trial;
-use crate::backend::{Description, Profile, Stop, Watch};
 
 /// Of one thread, in positions a second, and generous. It is measured before any device joins, so this only decides
 /// when `auto` looks for one.

@@ -5,11 +5,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
+use plyforge_core::backend::cpu::SharedLevel;
+use plyforge_core::backend::{Stop, Watch, add_weighted};
+
 use super::plan::{Ability, Forecast, HOST};
-use crate::backend::cpu::SharedLevel;
 use crate::backend::device::{CargoCounts, Order};
 use crate::backend::trial::Trial;
-use crate::backend::{Stop, Watch, add_weighted};
 use crate::frontier::{Parcel, ParcelQueue};
 
 /// Where no merging is lost: shorter parcels are mostly latency, and longer ones gain nothing.

@@ -2,13 +2,14 @@
 
 use std::time::{Duration, Instant};
 
+use plyforge_core::backend::cpu::{LAST_PLIES, Outlook, SharedLevel, Sharer};
+use plyforge_core::backend::{Metric, Stop, Watch};
+
 use super::plan::{self, Ability, Forecast, HOST, SharePlan};
 use super::roster::{Presence, Roster, State};
 use super::round::{Brief, Round};
-use crate::backend::cpu::{LAST_PLIES, Outlook, SharedLevel, Sharer};
 use crate::backend::device::Order;
 use crate::backend::trial::Trial;
-use crate::backend::{Metric, Stop, Watch};
 use crate::frontier::ParcelQueue;
 
 /// How often a host that waits notices an interrupt.

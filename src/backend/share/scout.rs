@@ -3,11 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use plyforge_core::backend::{HostConfig, Stop};
+
 use super::feeder::{Candidate, Feeder, guarded};
 use super::plan::HOST;
 use super::roster::{Member, Presence, Roster, State, host_ability};
 use crate::backend::device::Label;
-use crate::backend::{HostConfig, Stop};
 use crate::frontier::Packed;
 
 /// `auto` looks for devices when the host has about this long to go, which is what opening one takes,

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::bail;
+use plyforge_core::backend::Watch;
 
-use crate::backend::Watch;
 use crate::chess::Position;
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Context;
+use plyforge_core::backend::{Stop, Watch};
 
-use crate::backend::{Config, Kernel, Stop, Watch};
+use crate::backend::{Config, Kernel};
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;
 use crate::cli::options::{BackendArgs, OutputArgs};

@@ -3,9 +3,10 @@
 use std::time::Instant;
 
 use anyhow::Context;
+use plyforge_core::backend::Watch;
 
 use super::engine_args::{PerftEngineArgs, parse_plies};
-use crate::backend::{Counter, Watch};
+use crate::backend::Counter;
 use crate::chess::Square;
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;
@@ -14,7 +15,8 @@ use crate::jobs::Ran;
 use crate::jobs::bisect::{self, Oracle};
 use crate::notation::moves;
 
-use crate::engine::perft::{Client, Generator, Question, StatedPosition};
+use crate::diagnosis::{Generator, Question, StatedPosition};
+use crate::engine::perft::Client;
 
 const EXAMPLES: &str = "Examples:
   plyforge bisect kiwipete --engine ./my-engine --depth 5

@@ -4,8 +4,9 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::bail;
+use plyforge_core::backend::Watch;
 
-use crate::backend::{Counter, Watch};
+use crate::backend::Counter;
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;
 use crate::jobs::deep::work::{WorkRequest, Worker};

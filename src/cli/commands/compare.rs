@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::Context;
+use plyforge_core::backend::Watch;
 
-use crate::backend::Watch;
 use crate::cli::claims::Accountant;
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;

@@ -3,9 +3,9 @@
 use std::time::Instant;
 
 use anyhow::Context;
+use plyforge_core::backend::Watch;
 
 use super::engine_args::EngineArgs;
-use crate::backend::Watch;
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;
 use crate::cli::options::{ClaimArgs, OutputArgs};

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::backend::Watch;
+use plyforge_core::backend::Watch;
+
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;
 use crate::cli::options::OutputArgs;

@@ -4,7 +4,8 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::backend::{Stop, Watch};
+use plyforge_core::backend::{Stop, Watch};
+
 use crate::chess::{CastlingMode, MAX_DEPTH};
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;

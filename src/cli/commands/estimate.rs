@@ -2,8 +2,9 @@
 
 use std::time::{Duration, Instant};
 
+use plyforge_core::backend::Watch;
+
 use super::engine_args::parse_seconds;
-use crate::backend::Watch;
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;
 use crate::cli::options::{BackendArgs, InputArgs, OutputArgs, TreeArgs};

@@ -5,15 +5,17 @@ use std::time::Instant;
 
 use super::engine_args::parse_plies;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use plyforge_core::backend::Watch;
 
-use crate::backend::{Counter, Watch};
+use crate::backend::Counter;
 use crate::chess::Position;
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;
 use crate::cli::options::{CountingArgs, FileArgs, OutputArgs};
+use crate::diagnosis::rare::{Variant, rare_positions};
 use crate::input::Entries;
 use crate::jobs::Ran;
-use crate::jobs::generate::{self, GenerateSummary, Variant};
+use crate::jobs::generate::{self, GenerateSummary};
 use crate::jobs::pipeline::Input;
 
 const EXAMPLES: &str = "Examples:
@@ -98,9 +100,7 @@ fn input(args: &Args) -> Input {
     }
     let Some(wanted) = args.random else { return Entries::from_paths(&args.files, args.input.read_options()).into() };
     let positions: Box<dyn Iterator<Item = _> + Send> = match args.rare {
-        true => {
-            Box::new(generate::rare_positions(args.seed, args.variant).map(|(theme, position)| (Some(theme), position)))
-        }
+        true => Box::new(rare_positions(args.seed, args.variant).map(|(theme, position)| (Some(theme), position))),
         false => Box::new(
             generate::game_positions(args.seed, args.variant, args.plies).map(|position| (None, position.into())),
         ),

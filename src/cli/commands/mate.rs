@@ -4,9 +4,9 @@ use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
 use clap::value_parser;
+use plyforge_core::backend::Watch;
 
 use super::analyze::PositionArgs;
-use crate::backend::Watch;
 use crate::cli::claims::Accountant;
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;

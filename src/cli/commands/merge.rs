@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use crate::backend::{Stop, Watch};
+use plyforge_core::backend::{Stop, Watch};
+
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;
 use crate::cli::options::OutputArgs;

@@ -24,8 +24,9 @@ mod verify;
 mod verify_engine;
 mod work;
 
+use plyforge_core::backend::Watch;
+
 use super::exit::Exit;
-use crate::backend::Watch;
 
 /// Each command's help text stands on its arguments.
 #[derive(clap::Subcommand)]

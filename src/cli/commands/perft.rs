@@ -4,9 +4,9 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use plyforge_core::backend::Identity;
+use plyforge_core::backend::{Identity, Stop, Watch};
 
-use crate::backend::{Counter, Stop, Watch};
+use crate::backend::Counter;
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;
 use crate::cli::options::{CountingArgs, InputArgs, OutputArgs, PositionArgs, parse_depth};

@@ -6,11 +6,12 @@ use std::time::Instant;
 
 use anyhow::Context;
 use clap::value_parser;
+use plyforge_core::backend::{Stop, Watch};
 
 use super::engine_args::EngineArgs;
 use super::gate::GateArgs;
 use super::verify::parse_nodes;
-use crate::backend::{BackendChoice, Config, Stop, Watch};
+use crate::backend::{BackendChoice, Config};
 use crate::chess::MAX_DEPTH;
 use crate::cli::claims::Accountant;
 use crate::cli::console::{Console, EarlierRuns};
@@ -19,7 +20,8 @@ use crate::cli::options::{
     BackendArgs, ClaimArgs, FileArgs, OutputArgs, asked, earlier_run, parse_depth, warn_of_damage,
 };
 use crate::cli::suites::{FailedArgs, SuiteFile};
-use crate::engine::process::{Launch, Trouble};
+use crate::diagnosis::Trouble;
+use crate::engine::process::Launch;
 use crate::input::{ClaimKind, Entries, Record};
 use crate::jobs::Ran;
 use crate::jobs::resume::outdates;

@@ -4,7 +4,9 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use crate::backend::{Config, Watch};
+use plyforge_core::backend::Watch;
+
+use crate::backend::Config;
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;
 use crate::cli::options::{BackendArgs, InputArgs, OutputArgs, ScratchArgs, TreeArgs, parse_depth};

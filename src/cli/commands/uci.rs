@@ -3,7 +3,9 @@
 use std::io::{self, BufWriter, Write};
 use std::num::NonZeroUsize;
 
-use crate::backend::{Config, Counter, Watch};
+use plyforge_core::backend::Watch;
+
+use crate::backend::{Config, Counter};
 use crate::cli::exit::Exit;
 use crate::cli::options::{CountingArgs, MAX_THREADS};
 use crate::diagnosis::Oracle as _;

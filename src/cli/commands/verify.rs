@@ -3,8 +3,10 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use plyforge_core::backend::Watch;
+
 use super::engine_args::{PerftEngineArgs, parse_plies, parse_seconds};
-use crate::backend::{Counter, Watch};
+use crate::backend::Counter;
 use crate::cli::claims::Accountant;
 use crate::cli::console::{Console, EarlierRuns};
 use crate::cli::exit::Exit;

@@ -2,8 +2,10 @@
 
 use std::time::Instant;
 
+use plyforge_core::backend::Watch;
+
 use super::verify::Args;
-use crate::backend::{Counter, Watch};
+use crate::backend::Counter;
 use crate::cli::exit::Exit;
 use crate::cli::suites::SuiteFile;
 use crate::engine::perft::Dialect;

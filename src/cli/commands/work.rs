@@ -4,7 +4,8 @@ use std::io;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use crate::backend::Watch;
+use plyforge_core::backend::Watch;
+
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;
 use crate::cli::options::{CountingArgs, OutputArgs};

@@ -11,6 +11,7 @@ use anyhow::Context;
 pub use backend::{BackendArgs, CountingArgs, MAX_THREADS};
 use clap::ValueEnum;
 pub use input::{FileArgs, InputArgs};
+use plyforge_core::backend::cpu::simd::SIMD_VARIABLE;
 pub use scratch::ScratchArgs;
 pub use tree::{PositionArgs, TreeArgs};
 
@@ -18,7 +19,6 @@ pub use super::claims::ClaimArgs;
 use super::console::Console;
 pub use super::console::OutputArgs;
 use crate::backend::Config;
-use crate::backend::cpu::simd::SIMD_VARIABLE;
 use crate::chess::MAX_DEPTH;
 use crate::jobs::resume::Earlier;
 

@@ -2,12 +2,13 @@
 
 use std::time::{Duration, Instant};
 
+use plyforge_core::backend::Watch;
+
 use super::command::run_command;
 use super::dialect::Dialect;
 use super::form::{Form, Protocol};
 use super::pace::Pace;
 use super::reading::{Counts, Total};
-use crate::backend::Watch;
 use crate::diagnosis::{Answer, FaultKind, Generator, Question, Shown, Trouble, Wait, spell};
 use crate::engine::process::{Deadline, Engine, Interface, Launch, Quoting};
 use crate::notation::uci::CastlingStyle;

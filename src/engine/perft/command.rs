@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
+use plyforge_core::backend::Watch;
+
 use super::form::Values;
-use crate::backend::Watch;
 use crate::diagnosis::Trouble;
 use crate::engine::process::{CommandLine, Deadline, Launch, Output, Process};
 

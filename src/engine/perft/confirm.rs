@@ -1,12 +1,13 @@
 //! Trying a reading in earnest, and learning what else the engine can do.
 
+use plyforge_core::backend::{Stop, Watch};
+
 use super::client::Client;
 use super::form::Form;
 use super::line::{Grouping, Line};
 use super::miss::{Miss, Reason};
 use super::probe::{Sample, is_near, legal_among, question};
 use super::reading::{Reading, Total};
-use crate::backend::{Stop, Watch};
 use crate::diagnosis::{FaultKind, Generator, Question, Trouble, Wait, count_small};
 use crate::engine::process::{Interface, PositionCommand};
 use crate::notation::uci;

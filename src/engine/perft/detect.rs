@@ -6,6 +6,8 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use plyforge_core::backend::{Stop, Watch};
+
 use super::client::Client;
 use super::confirm::confirm;
 use super::dialect::Dialect;
@@ -15,7 +17,6 @@ use super::miss::{Miss, NotUnderstood, Reason};
 use super::probe::{Learned, NEXT_COUNT, learn};
 use super::reading::places_of;
 use super::trial::{Hints, Trial, first_tries};
-use crate::backend::{Stop, Watch};
 use crate::diagnosis::{Fault, Trouble};
 use crate::engine::process::{Engine, GREETING_QUIET, Greeter, Interface, Launch, Output};
 

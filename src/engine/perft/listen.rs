@@ -2,13 +2,14 @@
 
 use std::time::{Duration, Instant};
 
+use plyforge_core::backend::{Stop, Watch};
+
 use super::client::{Client, MOST_LINES};
 use super::command::run_command;
 use super::form::Form;
 use super::line::{Grouping, Line};
 use super::miss::{Miss, Reason};
 use super::reading::places_of;
-use crate::backend::{Stop, Watch};
 use crate::diagnosis::{FaultKind, Question, Trouble};
 use crate::engine::process::{Deadline, Interface};
 

@@ -22,5 +22,3 @@ pub use dialect::Dialect;
 pub use form::{DEPTH, FEN, InputLine, Protocol, Values, has_placeholders};
 pub use reading::stated_total;
 pub use trial::Hints;
-
-pub use crate::diagnosis::{Generator, Question, StatedPosition, Wait};

@@ -2,13 +2,14 @@
 
 use std::time::Duration;
 
+use plyforge_core::backend::{Stop, Watch};
+
 use super::client::Client;
 use super::form::Form;
 use super::line::Grouping;
 use super::listen::{Reply, Waits, listen};
 use super::miss::{Miss, Reason};
 use super::reading::{Ending, Reading, Total, places_of, stated_total};
-use crate::backend::{Stop, Watch};
 use crate::chess::CastlingMode;
 use crate::diagnosis::{Question, count_small};
 use crate::notation::{fen, uci};

@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
+use plyforge_core::backend::{Stop, Watch};
+
 use super::client::{Client, MOST_LINES};
 use super::dialect::Shows;
 use super::probe::question;
-use crate::backend::{Stop, Watch};
 use crate::diagnosis::{FaultKind, Generator, Question, Shown, Trouble, Wait};
 use crate::engine::process::Deadline;
 use crate::notation::{Word, fen, uci};

@@ -2,10 +2,12 @@
 
 use std::time::Duration;
 
+use plyforge_core::backend::{Stop, Watch};
+
 use super::search::{go_command, is_past};
 use super::transcript::{MIDDLEGAME, Transcript};
-use crate::backend::{Stop, Watch};
-use crate::engine::process::{Engine, Trouble};
+use crate::diagnosis::Trouble;
+use crate::engine::process::Engine;
 use crate::search::play::{Limits, Thought};
 
 /// How long a probe is watched. Even a script is done with the smallest limits by then.

@@ -3,11 +3,13 @@
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
+use plyforge_core::backend::Watch;
+
 use super::listener::{Event, Listener};
 use super::xboard;
-use crate::backend::Watch;
 use crate::chess::Position;
-use crate::engine::process::{Deadline, Engine, FaultKind, Interface, Trouble};
+use crate::diagnosis::{FaultKind, Trouble};
+use crate::engine::process::{Deadline, Engine, Interface};
 use crate::notation::fen;
 use crate::search::play::{Limits, Thought};
 

@@ -2,10 +2,12 @@
 
 use std::time::{Duration, Instant};
 
+use plyforge_core::backend::{Stop, Watch};
+
 use super::listener::{Event, Listener};
-use crate::backend::{Stop, Watch};
 use crate::chess::{CastlingMode, Position};
-use crate::engine::process::{Deadline, Engine, Trouble};
+use crate::diagnosis::Trouble;
+use crate::engine::process::{Deadline, Engine};
 use crate::notation::{fen, moves};
 use crate::search::play::Thought;
 

@@ -1,9 +1,11 @@
 //! Asking an xboard engine for its move.
 
+use plyforge_core::backend::{Stop, Watch};
+
 use super::listener::Event;
-use crate::backend::{Stop, Watch};
 use crate::chess::{Move, Position};
-use crate::engine::process::{Engine, PositionCommand, Trouble};
+use crate::diagnosis::Trouble;
+use crate::engine::process::{Engine, PositionCommand};
 use crate::notation::{fen, moves};
 use crate::search::play::{Evaluation, Limits, Thought};
 

@@ -7,13 +7,14 @@ use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
+use plyforge_core::backend::{Stop, Watch};
+
 use super::group::{Group, lock};
 use super::input::Input;
 use super::launch::{CommandLine, is_one_line};
 use super::lines::{LineBuffer, Tail};
 use super::log::Log;
 use super::output::Output;
-use crate::backend::{Stop, Watch};
 use crate::diagnosis::{Fault, FaultKind, Trouble};
 
 /// How often a wait looks at the watch and at whether the child lives.

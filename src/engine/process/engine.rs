@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
+use plyforge_core::backend::{Stop, Watch};
+
 use super::child::{Deadline, Polled, Process};
 use super::interface::{Interface, Introduction, Progress};
 use super::launch::{EngineOption, Launch};
 use super::output::Output;
-use crate::backend::{Stop, Watch};
 use crate::diagnosis::{Fault, FaultKind, Trouble};
 
 /// Loading a network or clearing a table may take a while, however short `--timeout` is.

@@ -5,12 +5,13 @@
 
 use std::time::Duration;
 
+use plyforge_core::backend::Watch;
+
 use super::child::Deadline;
 use super::engine::{Engine, while_starting};
 use super::interface::{Interface, Introduction, Progress};
 use super::launch::Launch;
 use super::output::Output;
-use crate::backend::Watch;
 use crate::diagnosis::{Fault, Trouble};
 
 /// The silence, once a greeting has been read, after which the next is sent.

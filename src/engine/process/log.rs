@@ -4,8 +4,9 @@ use std::io::{self, Write};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
+use plyforge_core::backend::Stop;
+
 use super::group::lock;
-use crate::backend::Stop;
 
 pub const HEADING: &str = "# plyforge engine log";
 const KEY: &str = "each line has a process's number, then $ (started), > (sent), < (received) or ! (standard error)";

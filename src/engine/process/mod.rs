@@ -23,5 +23,3 @@ pub use lines::LineBuffer;
 pub use log::{HEADING as LOG_HEADING, Log};
 pub use output::Output;
 pub use quoting::Quoting;
-
-pub use crate::diagnosis::{Fault, FaultKind, Trouble};

@@ -1,10 +1,10 @@
 //! `analyze`: facts about each position.
 
+use plyforge_core::backend::Watch;
 use serde::Serialize;
 
 use super::Ran;
 use super::pipeline::{self, Batching, Done, Emit, Halt, Input};
-use crate::backend::Watch;
 use crate::chess::{CastlingMode, Position, Status};
 use crate::input::Entry;
 use crate::notation::uci::{self, CastlingStyle};

@@ -2,12 +2,14 @@
 
 use std::time::Instant;
 
+use plyforge_core::backend::{Profile, Stop, Tree, Watch};
+
 use super::Contender;
 use super::results::Lap;
 use super::runner::Runner;
 use super::workload::{Size, Work};
-use crate::backend::{BackendChoice, Config, Counter, Profile, Stop, Tree, Watch};
-use crate::engine::process::Trouble;
+use crate::backend::{BackendChoice, Config, Counter};
+use crate::diagnosis::Trouble;
 
 pub struct Own {
     contender: Contender,

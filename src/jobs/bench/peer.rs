@@ -3,15 +3,15 @@
 use std::str::FromStr;
 use std::time::{Duration, Instant};
 
+use plyforge_core::backend::{Description, Stop, Watch};
+
 use super::results::{Contender, Lap, PEER_BACKEND};
 use super::runner::Runner;
 use super::workload::Work;
-use crate::backend::{Description, Stop, Watch};
 use crate::chess::Position;
-use crate::engine::perft::{
-    Client, DEPTH, FEN, Generator, Question, Values, Wait, detect, has_placeholders, run_command, stated_total,
-};
-use crate::engine::process::{CommandLine, Engine, EngineOption, FaultKind, Launch, Output, Trouble};
+use crate::diagnosis::{FaultKind, Generator, Question, Trouble, Wait};
+use crate::engine::perft::{Client, DEPTH, FEN, Values, detect, has_placeholders, run_command, stated_total};
+use crate::engine::process::{CommandLine, Engine, EngineOption, Launch, Output};
 use crate::notation::fen;
 
 const THREADS: &str = "{threads}";

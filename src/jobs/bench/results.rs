@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::time::SystemTime;
 
+use plyforge_core::backend::Description;
 use serde::{Deserialize, Serialize};
 
 use super::ratio::Ratio;
 use super::workload::{self, Size, Subject};
-use crate::backend::Description;
 use crate::jobs::Count;
 
 pub const PEER_BACKEND: &str = "peer";
@@ -17,7 +17,7 @@ pub struct Lap {
     pub seconds: f64,
     /// The count for each record.
     pub nodes: Vec<u128>,
-    pub profile: Option<crate::backend::Profile>,
+    pub profile: Option<plyforge_core::backend::Profile>,
 }
 
 /// One of our backends with one kernel, or a peer.
@@ -44,7 +44,7 @@ impl Contender {
     }
 
     pub fn threads_in_words(&self) -> String {
-        self.threads.map_or("threads not set".to_owned(), crate::backend::cpu::threads_in_words)
+        self.threads.map_or("threads not set".to_owned(), plyforge_core::backend::cpu::threads_in_words)
     }
 }
 

@@ -1,9 +1,10 @@
 //! Whatever can be timed.
 
+use plyforge_core::backend::Watch;
+
 use super::results::{Contender, Lap};
 use super::workload::Work;
-use crate::backend::Watch;
-use crate::engine::process::{Fault, FaultKind, Trouble};
+use crate::diagnosis::{Fault, FaultKind, Trouble};
 use crate::notation::fen;
 
 /// A shorter time says more of the clock and the scheduler than of the work.

@@ -4,13 +4,15 @@ use std::collections::{BTreeSet, VecDeque};
 use std::num::NonZeroU16;
 use std::time::{Duration, Instant};
 
+use plyforge_core::backend::{Stop, Watch};
+
 use super::own::Own;
 use super::peer::PeerRunner;
 use super::runner::Runner;
 use super::workload::{self, PARTS, Work};
 use super::{BenchSummary, Contender, Measurement, Peer, SavedRun, Size, Status, Subject, Timing};
-use crate::backend::{BackendChoice, Config, Kernel, Stop, Watch};
-use crate::engine::process::Trouble;
+use crate::backend::{BackendChoice, Config, Kernel};
+use crate::diagnosis::Trouble;
 use crate::jobs::Count;
 
 /// A contender gets the largest size whose parts it should count once within this time.

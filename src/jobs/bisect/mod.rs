@@ -2,12 +2,12 @@
 
 mod oracle;
 
+use plyforge_core::backend::{Stop, Watch};
 use serde::Serialize;
 
 pub use oracle::Oracle;
 
 use super::{Count, Ran};
-use crate::backend::{Stop, Watch};
 use crate::diagnosis::{Diagnosis, Examiner, FULL_SHRINKING_TIME, Generator, Question, ShrinkBudget, diagnose};
 use crate::engine::perft::{Client, Protocol};
 

@@ -2,7 +2,9 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use crate::backend::{Counter, Description, Stop, Tree, Watch};
+use plyforge_core::backend::{Description, Stop, Tree, Watch};
+
+use crate::backend::Counter;
 use crate::chess::Position;
 use crate::diagnosis::{self, count_small};
 

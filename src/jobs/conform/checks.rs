@@ -2,11 +2,13 @@
 
 use std::time::Duration;
 
+use plyforge_core::backend::Watch;
+
 use super::info;
-use crate::backend::Watch;
+use crate::diagnosis::Trouble;
 use crate::engine::player::limits::{Keeping, Limit};
 use crate::engine::player::transcript::{MIDDLEGAME, Transcript};
-use crate::engine::process::{Engine, Trouble};
+use crate::engine::process::Engine;
 
 /// For what should come at once.
 const PROMPT: Duration = Duration::from_secs(2);

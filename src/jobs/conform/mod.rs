@@ -3,11 +3,12 @@
 mod checks;
 mod info;
 
+use plyforge_core::backend::{Stop, Watch};
 use serde::Serialize;
 
 use super::verify::{Status, Tally};
-use crate::backend::{Stop, Watch};
-use crate::engine::process::{Engine, Interface, Launch, Trouble};
+use crate::diagnosis::Trouble;
+use crate::engine::process::{Engine, Interface, Launch};
 use checks::{CHECKS, Outcome};
 
 #[derive(Debug, Serialize)]

@@ -1,8 +1,10 @@
 //! Finding or making the plan for a count that is split, worked and merged in one go.
 
+use plyforge_core::backend::{Stop, Watch};
+
 use super::ledger::Ledger;
 use super::{Folder, Plan, split};
-use crate::backend::{Config, Stop, Watch};
+use crate::backend::Config;
 
 /// The folder's plan for `request`, with the file of every unit that is still to be counted.
 pub fn prepare(request: &split::SplitRequest, folder: &Folder, config: &Config, watch: &Watch) -> Result<Plan, Stop> {

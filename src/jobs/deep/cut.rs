@@ -3,8 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use plyforge_core::backend::{Stop, Watch};
+
 use super::unit_writer::UnitWriter;
-use crate::backend::{Stop, Watch};
 use crate::frontier::{Level, Parcel, ParcelQueue};
 
 /// Some groups, and which of the level's distinct positions they hold.

@@ -5,9 +5,10 @@ use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use plyforge_core::backend::{Stop, Watch};
+
 use super::claim::{self, Attempt, Claim};
 use super::{Plan, UnitResult, sealed};
-use crate::backend::{Stop, Watch};
 use crate::jobs::replace::Replacement;
 
 const PLAN: &str = "plan.json";

@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+use plyforge_core::backend::Stop;
 use serde::Serialize;
 
 use super::folder::{cannot, read_if_present};
 use super::sealed::Unreadable;
 use super::{Folder, Plan, UnitResult};
-use crate::backend::Stop;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::time::Instant;
 
+use plyforge_core::backend::{Description, Stats, Stop};
 use serde::Serialize;
 
 use super::ledger::Ledger;
 use super::{Folder, Percentage, Plan, Rejected, UnitResult};
-use crate::backend::{Description, Stats, Stop};
 use crate::chess::CastlingMode;
 use crate::jobs::perft::{self, PerftResult};
 use crate::jobs::{Count, Ran};

@@ -1,9 +1,9 @@
 //! The plan: what is counted, and the hash of each unit.
 
+use plyforge_core::backend::Metric;
 use serde::{Deserialize, Serialize};
 
 use super::sealed::{self, Unreadable, damaged};
-use crate::backend::Metric;
 use crate::chess::{CastlingMode, MAX_DEPTH};
 use crate::jobs::Count;
 use crate::notation::{fen, uci};

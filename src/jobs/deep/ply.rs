@@ -3,8 +3,10 @@
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
-use crate::backend::cpu::{CpuBackend, LAST_PLIES, LevelSurvey};
-use crate::backend::{Audit, Config, CrossCheck, Stop, Tree, Watch};
+use plyforge_core::backend::cpu::{CpuBackend, LAST_PLIES, LevelSurvey};
+use plyforge_core::backend::{Audit, Stop, Tree, Watch};
+
+use crate::backend::{Config, CrossCheck};
 use crate::chess::Position;
 use crate::frontier::{Level, Room, SideOrder};
 

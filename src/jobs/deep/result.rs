@@ -1,9 +1,9 @@
 //! The result of one unit, and who vouches for it.
 
+use plyforge_core::backend::{Description, Stats};
 use serde::{Deserialize, Serialize};
 
 use super::sealed::{self, Unreadable};
-use crate::backend::{Description, Stats};
 use crate::jobs::Count;
 
 const FORMAT: &str = "plyforge-result";

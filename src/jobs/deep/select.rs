@@ -2,8 +2,9 @@
 
 use std::str::FromStr;
 
+use plyforge_core::backend::Stop;
+
 use super::Plan;
-use crate::backend::Stop;
 
 /// `A-B` with both ends, `A-` to the last unit, or one unit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

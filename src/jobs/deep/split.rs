@@ -2,13 +2,14 @@
 
 use std::num::NonZeroUsize;
 
+use plyforge_core::backend::{Disagreement, HostConfig, Stop, Watch, add_weighted};
 use rayon::prelude::*;
 use serde::Serialize;
 
 use super::cut::{self, Cut};
 use super::ply::{Branches, MergedPly, Wishes};
 use super::{Folder, Plan, plan, sealed};
-use crate::backend::{Config, Counter, CrossCheck, Disagreement, HostConfig, Stop, Watch, add_weighted, free_space};
+use crate::backend::{Config, Counter, CrossCheck, free_space};
 use crate::chess::Position;
 use crate::jobs::Count;
 use crate::notation::fen;

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
+use plyforge_core::backend::cpu::{LAST_PLIES, SHALLOW_TREES_AT_ONCE};
+use plyforge_core::backend::{Root, Stop, add_weighted};
 use rayon::prelude::*;
 
 use super::side;
-use crate::backend::cpu::{LAST_PLIES, SHALLOW_TREES_AT_ONCE};
-use crate::backend::{Root, Stop, add_weighted};
 use crate::chess::Color;
 use crate::frontier::varint::{take, take_index};
 use crate::frontier::{Level, OrderedLevel, Paths, Side, SideTable};
@@ -191,9 +191,9 @@ impl Unit {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::backend::Roots;
     use crate::chess::random::Rng;
     use crate::frontier::Packed;
+    use plyforge_core::backend::Roots;
 
     /// Kiwipete has 48 moves.
     const FIXTURE: &[u8] = include_bytes!("../../../tests/fixtures/deep/v1/units/000000.unit");

@@ -3,6 +3,8 @@
 use std::sync::mpsc;
 use std::time::Instant;
 
+use plyforge_core::backend::cpu::LAST_PLIES;
+use plyforge_core::backend::{HostConfig, Query, Roots, Stop, Watch, add_weighted};
 use serde::Serialize;
 
 use super::claim::Attempt;
@@ -10,8 +12,7 @@ use super::ledger::Ledger;
 use super::result::Witness;
 use super::unit::Batch;
 use super::{Folder, Percentage, Plan, Rejected, Selection, Unit, UnitResult};
-use crate::backend::cpu::LAST_PLIES;
-use crate::backend::{Config, Counter, HostConfig, Query, Roots, Stop, Watch, add_weighted};
+use crate::backend::{Config, Counter};
 use crate::jobs::{Count, Ran};
 
 /// Where no two groups merge, larger batches would gain nothing and only miss the cache.

@@ -4,10 +4,12 @@ use std::num::NonZeroU16;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
+use plyforge_core::backend::{Stop, Watch};
+
 use super::measurements::{ChosenMethod, Measurements};
 use crate::backend::gpu::{Card, best_adapter};
 use crate::backend::trial::Trial;
-use crate::backend::{Config, Kernel, Stop, Warn, Watch};
+use crate::backend::{Config, Kernel, Warn};
 use crate::chess::CastlingMode;
 use crate::jobs::bench::{Request, SavedRun, Series, Size};
 use crate::notation::fen;

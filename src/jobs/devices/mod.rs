@@ -10,9 +10,8 @@ mod self_test;
 #[cfg(feature = "gpu")]
 pub use measure::all as measure;
 pub use measurements::{ChosenMethod, Measurements};
+use plyforge_core::backend::{Stop, Watch};
 use serde::Serialize;
-
-use crate::backend::{Stop, Watch};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct DeviceResult {

@@ -2,8 +2,10 @@
 
 use std::time::Instant;
 
+use plyforge_core::backend::{Root, Stop, Tree, Watch};
+
 use super::Check;
-use crate::backend::{BackendChoice, Config, Counter, CrossCheck, Kernel, Root, Stop, Tree, Watch};
+use crate::backend::{BackendChoice, Config, Counter, CrossCheck, Kernel};
 use crate::chess::Position;
 use crate::chess::random::{self, Rng};
 

@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 use std::time::Instant;
 
+use plyforge_core::backend::{Stop, Watch};
 use rayon::prelude::*;
 
 use super::rare_lines::Prospects;
 use super::walks::{Walk, Walker};
-use crate::backend::{Stop, Watch};
 use crate::frontier::Packed;
 
 /// A ply with so few children is made whatever the number of samples.

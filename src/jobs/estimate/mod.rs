@@ -12,13 +12,14 @@ mod walks;
 
 use std::time::{Duration, Instant};
 
+use plyforge_core::backend::cpu::simd::{InstructionSet, Kernels};
+use plyforge_core::backend::cpu::threads_in_words;
+use plyforge_core::backend::{Audit, Description, Stop, Watch};
 use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Ran;
-use crate::backend::cpu::simd::{InstructionSet, Kernels};
-use crate::backend::cpu::threads_in_words;
-use crate::backend::{Audit, BackendChoice, Config, CrossCheck, Description, Stop, Watch};
+use crate::backend::{BackendChoice, Config, CrossCheck};
 use crate::chess::Position;
 use crate::chess::random::Rng;
 use crate::frontier::Packed;

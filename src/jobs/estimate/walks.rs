@@ -2,8 +2,9 @@
 
 use std::sync::LazyLock;
 
-use crate::backend::cpu::simd::{Block, FILL, Kernels, TwoPlies};
-use crate::backend::{Audit, Stop};
+use plyforge_core::backend::cpu::simd::{Block, FILL, Kernels, TwoPlies};
+use plyforge_core::backend::{Audit, Stop};
+
 use crate::chess::MAX_DEPTH;
 use crate::chess::random::Rng;
 use crate::frontier::Packed;

@@ -1,15 +1,15 @@
 //! Writing suites: positions, given or random, with their counts.
 
+use plyforge_core::backend::{Tree, Watch};
 use serde::Serialize;
-
-pub use crate::diagnosis::rare::{Variant, rare_positions};
 
 use super::pipeline::{self, Batching, Done, Emit, Halt, Input};
 use super::{Count, Ran};
-use crate::backend::{Counter, Tree, Watch};
+use crate::backend::Counter;
 use crate::chess::random::{self, Rng};
 use crate::chess::{Position, Square};
 use crate::diagnosis::StatedPosition;
+use crate::diagnosis::rare::Variant;
 use crate::input::{Claims, Entry, Record, Source};
 use crate::notation::named;
 

@@ -1,9 +1,9 @@
 //! `lint`: reading files only to see what is irregular in them.
 
+use plyforge_core::backend::Watch;
 use serde::Serialize;
 
 use super::pipeline::{self, Batching, Done, Emit, Halt, Input};
-use crate::backend::Watch;
 use crate::input::{Entry, write_epd};
 
 /// A record that could be read.

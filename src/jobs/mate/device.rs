@@ -2,8 +2,9 @@
 
 use std::time::{Duration, Instant};
 
+use plyforge_core::backend::{Description, Stop, Watch};
+
 use super::{Problem, Solver};
-use crate::backend::{Description, Stop, Watch};
 use crate::search::mate::gpu::Prover;
 use crate::search::mate::{Checker, Limit, Question};
 

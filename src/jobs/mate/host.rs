@@ -4,9 +4,11 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
+use plyforge_core::backend::cpu::threads_in_words;
+use plyforge_core::backend::{Description, Stop, Watch};
+
 use super::{BATCH, Problem, Solver};
-use crate::backend::cpu::threads_in_words;
-use crate::backend::{BackendChoice, Config, Description, Stop, Watch};
+use crate::backend::{BackendChoice, Config};
 use crate::search::mate::cpu::{Allowance, Pause, Scout, Search, Table};
 use crate::search::mate::{Answer, Checker, Limit, Question, plain};
 

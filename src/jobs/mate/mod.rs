@@ -12,8 +12,10 @@ use std::time::Duration;
 use progress::Progress;
 pub use result::{Claim, MateResult, MateSummary, Tally};
 
+use plyforge_core::backend::{Description, Stop, Watch};
+
 use super::pipeline::{self, Batching, Done, Emit, Halt, Input};
-use crate::backend::{BackendChoice, Config, Description, Stop, Watch};
+use crate::backend::{BackendChoice, Config};
 use crate::chess::{CastlingMode, Move, Position};
 use crate::input::{Entry, Record};
 use crate::notation::Diagnostic;

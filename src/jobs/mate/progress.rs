@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 
-use crate::backend::Watch;
+use plyforge_core::backend::Watch;
+
 use crate::search::mate::{Finding, Inquiry};
 
 /// The state of each slow position, by its place in the input. The first is shown, since the results wait for it.

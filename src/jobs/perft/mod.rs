@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
-use plyforge_core::backend::{Identity, Statistic};
+use plyforge_core::backend::{Counts, Identity, Metric, Statistic, Stats, Stop, Tree, Watch};
 use serde::Serialize;
 
 use super::{Count, Ran};
-use crate::backend::{Counter, Counts, Metric, Stats, Stop, Tree, Watch};
+use crate::backend::Counter;
 use crate::chess::{Move, Position};
 use crate::notation::fen;
 use crate::notation::uci::{self, CastlingStyle};

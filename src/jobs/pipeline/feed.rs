@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use crate::backend::Stop;
+use plyforge_core::backend::Stop;
+
 use crate::input::{Entries, Entry, Source};
 use crate::notation::Diagnostic;
 

@@ -13,7 +13,8 @@ use std::time::{Duration, Instant};
 pub use feed::Input;
 use feed::{Feed, POLL_INTERVAL, lock};
 
-use crate::backend::{Stop, Watch};
+use plyforge_core::backend::{Stop, Watch};
+
 use crate::input::{Entry, Source};
 use crate::notation::Diagnostic;
 

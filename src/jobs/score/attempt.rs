@@ -2,13 +2,14 @@
 
 use std::ops::ControlFlow;
 
+use plyforge_core::backend::Watch;
+
 use super::Scored;
 use super::judge::Question;
 use super::players::Player;
 use super::results::{Effort, PuzzleFindings, Terms, written};
 use super::task::Task;
-use crate::backend::Watch;
-use crate::engine::process::Trouble;
+use crate::diagnosis::Trouble;
 use crate::jobs::Count;
 use crate::jobs::pipeline::{Done, Halt};
 use crate::jobs::verify::CheckedCount;

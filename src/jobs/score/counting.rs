@@ -1,7 +1,9 @@
 //! Counting perft records: for the built-in player, and so that an engine is not held to a wrong count.
 
+use plyforge_core::backend::{Description, Stop, Tree, Watch};
+
 use super::task::Task;
-use crate::backend::{Config, Counter, Description, Stop, Tree, Watch};
+use crate::backend::{Config, Counter};
 use crate::notation::Diagnostic;
 
 /// It takes one record at a time, with every thread.

@@ -1,11 +1,12 @@
 //! The rules of scoring one answer.
 
+use plyforge_core::backend::Watch;
+
 use super::MateFindings;
 use super::mates::{self, Evidence};
 use super::players::Player;
-use crate::backend::Watch;
 use crate::chess::{Move, Position};
-use crate::engine::process::Trouble;
+use crate::diagnosis::Trouble;
 use crate::input::Claims;
 use crate::search::mate::plies_of;
 use crate::search::play::{Evaluation, Thought};

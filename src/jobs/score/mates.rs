@@ -2,10 +2,11 @@
 
 use std::ops::ControlFlow;
 
+use plyforge_core::backend::Watch;
+
 use super::players::Player;
-use crate::backend::Watch;
 use crate::chess::{Move, Position};
-use crate::engine::process::Trouble;
+use crate::diagnosis::Trouble;
 use crate::search::mate::cpu::{Allowance, Search, Table};
 use crate::search::mate::{Answer, Limit, MAX_MOVES, Question, plies_of};
 use crate::search::play::{Evaluation, Thought};

@@ -23,10 +23,11 @@ pub use saved::{SavedResult, SavedRun};
 pub use subtotals::{Group, Subtotal};
 pub use tally::{ScoreSummary, Tally};
 
+use plyforge_core::backend::Watch;
+
 use super::pipeline::{self, Batching, Done, Emit, Halt, Input};
 use super::resume::Earlier;
 use super::verify::Caps;
-use crate::backend::Watch;
 use crate::chess::CastlingMode;
 use crate::input::{ClaimKind, Entry};
 use players::Player;

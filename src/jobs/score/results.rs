@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::chess::Move;
-use crate::engine::process::Fault;
+use crate::diagnosis::Fault;
 use crate::input::Claims;
 use crate::jobs::resume::Keyed;
 use crate::jobs::verify::CheckedCount;

@@ -4,12 +4,13 @@ mod checked;
 mod results;
 mod stats;
 
+use plyforge_core::backend::{Counts, Metric, Stop, Tree, Watch};
 use serde::Serialize;
 
 use super::pipeline::{self, Batching, Done, Emit, Halt, Input};
 use super::resume::Earlier;
 use super::{Account, Count, Ran};
-use crate::backend::{Counter, Counts, Metric, Stop, Tree, Watch};
+use crate::backend::Counter;
 use crate::chess::Position;
 use crate::input::{Claims, Entry, ExpectedStat};
 use crate::notation::Diagnostic;

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use plyforge_core::backend::Identity;
+use plyforge_core::backend::{Disagreement, Identity, Metric, Stats, Stop, Tree, Watch};
 use serde::{Deserialize, Serialize};
 
 use super::results::Caps;
-use crate::backend::{BackendChoice, Config, Counter, Disagreement, Metric, Stats, Stop, Tree, Watch};
+use crate::backend::{BackendChoice, Config, Counter};
 use crate::chess::Position;
 use crate::input::{Claims, ExpectedStat, Quantity};
 use crate::jobs::Count;

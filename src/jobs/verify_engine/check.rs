@@ -1,8 +1,9 @@
 //! Checking one record on one engine.
 
+use plyforge_core::backend::{Stop, Watch};
+
 use super::case::Case;
 use super::results::{Blame, EngineCheck};
-use crate::backend::{Stop, Watch};
 use crate::diagnosis::{Examiner, Generator, Mismatch, Question, ShrinkBudget, diagnose, suite};
 use crate::engine::perft::Client;
 use crate::engine::process::Deadline;

@@ -12,11 +12,12 @@ pub use case::{Case, built_in_suite};
 pub use coverage::Coverage;
 pub use results::{CheckSummary, EngineCheck, Totals};
 
+use plyforge_core::backend::Watch;
+
 use super::bisect::Oracle;
 use super::pipeline::{self, Batching, Done, Emit, Halt, Input};
 use super::resume::Earlier;
 use super::verify::{Caps, Checked, CheckedCount, Status, Subject};
-use crate::backend::Watch;
 use crate::diagnosis::ShrinkBudget;
 use crate::engine::perft::Client;
 use crate::engine::process::Deadline;

@@ -1,11 +1,12 @@
 //! Facts in batches, on the chosen backend and under the cross-check.
 
+use plyforge_core::backend::cpu::threads_in_words;
+use plyforge_core::backend::{Coverage, Description, Sample, Sampler, Stop};
 use rayon::prelude::*;
 
 use super::bitboards::Facts;
 use super::plain;
-use crate::backend::cpu::threads_in_words;
-use crate::backend::{BackendChoice, Config, Coverage, Description, Sample, Sampler, Stop};
+use crate::backend::{BackendChoice, Config};
 use crate::chess::Position;
 
 /// The sampler is offered one position in this many, which is about 1% of the time of a run.

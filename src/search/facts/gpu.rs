@@ -3,10 +3,11 @@
 use std::sync::{Mutex, PoisonError};
 
 use bytemuck::{Pod, Zeroable};
+use plyforge_core::backend::{Description, Stop};
 
 use super::bitboards::{Facts, VALUES};
+use crate::backend::Config;
 use crate::backend::gpu::{describe, session};
-use crate::backend::{Config, Description, Stop};
 use crate::chess::{Bitboard, Color, Position};
 use crate::frontier::Packed;
 use crate::gpu::{Access, Adapter, Device, Pipeline, Session, shader_source};

@@ -1,5 +1,7 @@
+use plyforge_core::backend::Stop;
+
 use super::*;
-use crate::backend::{BackendChoice, Config, CrossCheck, Stop};
+use crate::backend::{BackendChoice, Config, CrossCheck};
 use crate::chess::{Position, random};
 use crate::notation::fen;
 

@@ -2,10 +2,12 @@
 
 use std::time::Duration;
 
+use plyforge_core::backend::{Coverage, Sample, Sampler, Stop, Watch};
+
 use super::question::{Answer, Limit, Question};
 use super::walk::Walk;
 use super::{cpu, plain};
-use crate::backend::{BackendChoice, Config, Coverage, Sample, Sampler, Stop, Watch};
+use crate::backend::{BackendChoice, Config};
 
 /// The deepest questions that each checker answers in about a millisecond.
 const QUICK_FOR_REFERENCE: u8 = 3;

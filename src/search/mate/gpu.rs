@@ -8,10 +8,11 @@ use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 use bytemuck::{Pod, Zeroable};
+use plyforge_core::backend::{Description, Stop};
 
 use super::question::{Answer, Limit, Question};
+use crate::backend::Config;
 use crate::backend::gpu::{best_adapter, describe, session};
-use crate::backend::{Config, Description, Stop};
 use crate::frontier::Packed;
 use crate::gpu::{Access, Adapter, Device, Pipeline, Session, shader_source};
 

@@ -1,7 +1,8 @@
 //! From yes-or-no answers to the shortest mate, its keys and its line.
 
+use plyforge_core::backend::Stop;
+
 use super::question::{Answer, MAX_MOVES, Question};
-use crate::backend::Stop;
 use crate::chess::{Move, Position, Role};
 use crate::notation::fen;
 

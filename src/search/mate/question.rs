@@ -2,7 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use crate::backend::Watch;
+use plyforge_core::backend::Watch;
+
 use crate::chess::Position;
 
 /// The longest mate that can be asked for, so that its plies fit a byte.

@@ -1,7 +1,9 @@
+use plyforge_core::backend::{Stop, Watch};
+
 use super::cpu::{Allowance, Scout, Search, Table};
 use super::walk::Walk;
 use super::*;
-use crate::backend::{BackendChoice, Config, CrossCheck, Stop, Watch};
+use crate::backend::{BackendChoice, Config, CrossCheck};
 use crate::chess::{CastlingMode, Color, Move, Position, random};
 use crate::notation::fen;
 use crate::notation::uci::{self, CastlingStyle};

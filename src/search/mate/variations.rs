@@ -1,8 +1,9 @@
 //! The play after a key, as problemists list it: the threats, each defence that parries one, and the fastest ways on.
 
+use plyforge_core::backend::Stop;
+
 use super::inquiry::{Mate, alphabetical};
 use super::question::{Answer, Question, plies_of};
-use crate::backend::Stop;
 use crate::chess::{Move, Position};
 
 /// A long mate may have millions.

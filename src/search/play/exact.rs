@@ -2,11 +2,12 @@
 
 use std::time::Instant;
 
+use plyforge_core::backend::{Stop, Watch};
+
 use super::key;
 use super::order::{Ranked, capture_rank, gain};
 use super::thought::{INFINITE, Thought};
 use super::tree::ExactNode;
-use crate::backend::{Stop, Watch};
 use crate::chess::{Move, Position};
 
 /// The value of `root`, and the first of its legal moves that has it; none if the game is over.

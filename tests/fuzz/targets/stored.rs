@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use plyforge::internals::backend::Roots;
+use plyforge_core::backend::Roots;
 use plyforge::internals::chess::Setup;
 use plyforge::internals::jobs::bench::SavedRun;
 use plyforge::internals::jobs::deep::{Plan, Unit, UnitResult};

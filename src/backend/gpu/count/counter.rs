@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use plyforge_core::backend::{Profile, Stop};
+
 use super::executor::{Assignment, Executor};
 use super::kernels::{Kernels, Stage};
 use super::plies::Plies;
@@ -11,7 +13,6 @@ use super::sizes::Sizes;
 use super::totals::DeviceTotals;
 use super::traversal;
 use crate::backend::clock::{Elapsed, Stopwatch};
-use crate::backend::{Profile, Stop};
 use crate::gpu::{Device, Staging};
 
 /// After any error but an overflow, it must not be used again.

@@ -1,5 +1,7 @@
 //! Running the stages of one assignment, and passing on samples as they come.
 
+use plyforge_core::backend::{Audit, Metric, Stop, Watch};
+
 use super::kernels::Stage;
 use super::method::Method;
 use super::plies::Plies;
@@ -10,7 +12,6 @@ use super::sizes::Sizes;
 use super::totals::DeviceTotals;
 use crate::backend::clock::{Elapsed, Stopwatch};
 use crate::backend::device::Order;
-use crate::backend::{Audit, Metric, Stop, Watch};
 use crate::gpu::Device;
 
 /// Old buffers up to this size may outlive the making of new ones, so that the device need not run dry.

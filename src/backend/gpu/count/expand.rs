@@ -1,10 +1,11 @@
 //! Making a level from the children of the one above it.
 
+use plyforge_core::backend::Stop;
+
 use super::blocks::Blocks;
 use super::executor::Executor;
 use super::level::DeviceLevel;
 use super::pool::ShardSize;
-use crate::backend::Stop;
 
 impl Executor<'_> {
     /// Expands `blocks` of `parents` until they run out or the next level is full. By then all are measured.

@@ -1,11 +1,12 @@
 //! Passing counts up from a level that is merged across trees.
 
+use plyforge_core::backend::Stop;
+
 use super::executor::Executor;
 use super::kernels::Stage;
 use super::layout::Params;
 use super::level::{DeviceLevel, Origin};
 use super::recorder::StageTask;
-use crate::backend::Stop;
 
 impl Executor<'_> {
     /// Adds the counts below each node of `level` to those of its `parents`, or to the totals of their trees.

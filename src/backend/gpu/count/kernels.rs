@@ -2,10 +2,11 @@
 
 use std::sync::OnceLock;
 
+use plyforge_core::backend::Stop;
+
 use super::layout::CONSTANTS;
 use super::method::Method;
 use super::tables::Tables;
-use crate::backend::Stop;
 use crate::gpu::{Access, Device, shader_source, storage};
 
 /// One kernel.

@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
+use plyforge_core::backend::Stop;
+
 use super::blocks::{Blocks, Chunk};
 use super::executor::Executor;
 use super::kernels::Stage;
 use super::layout::{MAX_SHARDS, Params};
 use super::pool::Shard;
 use super::recorder::StageTask;
-use crate::backend::Stop;
 
 pub struct DeviceLevel {
     pub shards: Vec<Shard>,

@@ -1,5 +1,7 @@
 //! Merging the children of a level into the next, chunk by chunk.
 
+use plyforge_core::backend::Stop;
+
 use super::blocks::Blocks;
 use super::executor::Executor;
 use super::kernels::Stage;
@@ -7,7 +9,6 @@ use super::layout::{BUNDLE, MAX_SHARDS, Params};
 use super::level::{DeviceLevel, Origin};
 use super::pool::{Shard, ShardSize};
 use super::recorder::StageTask;
-use crate::backend::Stop;
 
 /// A level that cannot hold its whole ply may leave this part of itself unused, so that the device need not run dry.
 const UNUSED_PART: u64 = 8;

@@ -1,6 +1,7 @@
 //! What becomes of each ply of an order on the device.
 
-use crate::backend::Metric;
+use plyforge_core::backend::Metric;
+
 use crate::backend::device::Order;
 
 /// Counts are passed up through so many plies at most, which is what a node has room for. The levels above those are

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use plyforge_core::backend::Stop;
+
 use super::kernels::Kernels;
 use super::layout::{BUNDLE, BUNDLE_WORDS};
-use crate::backend::Stop;
 use crate::backend::device::Label;
 use crate::frontier::Packed;
 use crate::gpu::Device;

@@ -4,12 +4,13 @@ use std::mem::offset_of;
 use std::ops::Range;
 use std::sync::Arc;
 
+use plyforge_core::backend::Stop;
+
 use super::grid::Grid;
 use super::kernels::{Kernels, Stage};
 use super::layout::{MAX_SHARDS, Params, Report, SAMPLES, Sample};
 use super::method::Method;
 use super::pool::Shard;
-use crate::backend::Stop;
 use crate::backend::clock::{Elapsed, Stopwatch};
 use crate::chess::random::Rng;
 use crate::frontier::Packed;

@@ -1,7 +1,8 @@
 //! Handing the device's own results to the cross-check.
 
+use plyforge_core::backend::{Audit, Metric, Stats, Stop};
+
 use super::layout::Sample;
-use crate::backend::{Audit, Metric, Stats, Stop};
 use crate::chess::Bitboard;
 use crate::frontier::Packed;
 use crate::gpu::Device;

@@ -1,8 +1,9 @@
 //! How memory is divided among the levels of a count.
 
+use plyforge_core::backend::Stop;
+
 use super::layout::{MAX_SHARDS, MOST_MOVES, SLOT_BITS};
 use super::pool::ShardSize;
-use crate::backend::Stop;
 use crate::frontier::Packed;
 use crate::gpu::Device;
 

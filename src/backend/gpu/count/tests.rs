@@ -2,6 +2,8 @@
 
 use std::mem::offset_of;
 
+use plyforge_core::backend::Stop;
+
 use super::blocks::{Blocks, Chunk};
 use super::grid::Grid;
 use super::kernels::Stage;
@@ -9,7 +11,6 @@ use super::layout::{Params, Report, Sample};
 use super::pool::ShardSize;
 use super::sizes::{HARDWARE_CHUNK, Sizes};
 use super::tables::Tables;
-use crate::backend::Stop;
 use crate::backend::device::Label;
 use crate::frontier::Packed;
 use crate::gpu::MOST_WORKGROUPS;

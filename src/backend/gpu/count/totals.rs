@@ -4,10 +4,11 @@
 //! the replies. A level that is merged across trees has one sum in each column, and the trees' own counts come to a
 //! last section as they are passed up.
 
+use plyforge_core::backend::{Metric, Stop};
+
 use super::layout::{Params, Total};
 use super::plies::Plies;
 use crate::backend::device::Order;
-use crate::backend::{Metric, Stop};
 use crate::gpu::Device;
 
 /// Atomic additions to one address take turns, so a total is spread over stripes: this many for a column in all,

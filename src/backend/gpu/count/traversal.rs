@@ -2,6 +2,8 @@
 
 use std::time::Instant;
 
+use plyforge_core::backend::{Metric, Stop};
+
 use super::blocks::Blocks;
 use super::executor::Executor;
 use super::kernels::Stage;
@@ -9,7 +11,6 @@ use super::layout::{BLOCKS, Params, Total};
 use super::level::DeviceLevel;
 use super::pool::ShardSize;
 use super::recorder::StageTask;
-use crate::backend::{Metric, Stop};
 use crate::gpu::Staging;
 
 /// A level that has been measured, and whose children did not all fit the next, or are to pass their counts up.

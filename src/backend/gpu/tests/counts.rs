@@ -1,9 +1,11 @@
 //! Whole counts against the host's.
 
+use plyforge_core::backend::{Metric, Root, Stop, Tree, Watch};
+
 use super::rules::awkward_positions;
 use super::{Fixture, divide, host, on_the_cpu, tree};
 use crate::backend::trial::Trial;
-use crate::backend::{BackendChoice, Config, Kernel, Metric, Root, Stop, Tree, Watch};
+use crate::backend::{BackendChoice, Config, Kernel};
 use crate::chess::Position;
 use crate::gpu::faults::Fault;
 

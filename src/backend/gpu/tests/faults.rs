@@ -1,7 +1,9 @@
 //! What the count adds to the device layer's defences: the check of paths, and the cross-check.
 
+use plyforge_core::backend::{Audit, Backend, Stop, Watch};
+
 use super::{Fixture, tree};
-use crate::backend::{Audit, Backend, Config, Kernel, Stop, Watch};
+use crate::backend::{Config, Kernel};
 use crate::gpu::faults::Fault;
 
 fn fills() -> Config {

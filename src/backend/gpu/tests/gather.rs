@@ -1,8 +1,10 @@
 //! Levels that are merged across trees, whose counts are passed up to each.
 
+use plyforge_core::backend::{Root, Roots, Stop, Tree};
+
 use super::rules::awkward_positions;
 use super::{Fixture, divide, on_the_cpu, tree};
-use crate::backend::{Config, Kernel, Root, Roots, Stop, Tree};
+use crate::backend::{Config, Kernel};
 use crate::gpu::faults::Fault;
 
 /// Many of its lines end in mate or stalemate.

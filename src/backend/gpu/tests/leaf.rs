@@ -1,11 +1,12 @@
 //! The leaf kernel, move by move.
 
 use bytemuck::{Pod, Zeroable};
+use plyforge_core::backend::Stop;
 
 use super::rules::awkward_positions;
 use super::{Fixture, device, on_the_cpu, tree};
+use crate::backend::Config;
 use crate::backend::gpu::count::{Method, Stage};
-use crate::backend::{Config, Stop};
 use crate::chess::{Bitboard, Move, Position};
 use crate::frontier::Packed;
 use crate::gpu::Access;

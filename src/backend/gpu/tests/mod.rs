@@ -7,9 +7,11 @@ mod leaf;
 mod rules;
 mod tuning;
 
+use plyforge_core::backend::{Audit, Backend, Counts, Metric, Stop, Tree, Watch};
+
 use super::{Card, describe};
 use crate::backend::direct::Direct;
-use crate::backend::{Audit, Backend, BackendChoice, Config, Counter, Counts, Metric, Stop, Tree, Watch};
+use crate::backend::{BackendChoice, Config, Counter};
 use crate::chess::CastlingMode;
 use crate::gpu::faults::{Fault, Faults};
 use crate::gpu::testing::adapter_with;

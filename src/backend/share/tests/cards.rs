@@ -1,9 +1,11 @@
 //! A software adapter that passes for a card, with faults injected where the driver is met.
 
+use plyforge_core::backend::{Metric, Stop};
+
 use super::{BACKENDS, Job, config, device_nodes};
 use crate::backend::share::Crew;
 use crate::backend::share::adapters::on_adapters;
-use crate::backend::{BackendChoice, Config, Metric, Stop};
+use crate::backend::{BackendChoice, Config};
 use crate::gpu::faults::Fault::*;
 use crate::gpu::faults::Faults;
 use crate::gpu::testing::{adapter_with, card_with};

@@ -8,12 +8,13 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
+use plyforge_core::backend::cpu::CpuBackend;
+use plyforge_core::backend::{Audit, Backend, Counts, Metric, Stop, Tree, Watch};
 
 use super::Crew;
 use super::plan::HOST;
 use super::roster::Presence;
-use crate::backend::cpu::CpuBackend;
-use crate::backend::{Audit, Backend, BackendChoice, Config, Counts, Kernel, Metric, Stop, Tree, Warn, Watch};
+use crate::backend::{BackendChoice, Config, Kernel, Warn};
 use crate::notation::fen;
 
 const BACKENDS: [BackendChoice; 3] = [BackendChoice::Auto, BackendChoice::Hybrid, BackendChoice::Gpu];

@@ -1,6 +1,7 @@
 //! The plan as a table of machines. Their figures are estimates, and no card's measurements.
 
-use crate::backend::cpu::Outlook;
+use plyforge_core::backend::cpu::Outlook;
+
 use crate::backend::share::plan::{Ability, Forecast, HOST, Machine, choose};
 
 const GIB: f64 = (1u64 << 30) as f64;

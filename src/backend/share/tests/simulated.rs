@@ -5,13 +5,14 @@ use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering::SeqCst};
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use plyforge_core::backend::cpu::CpuBackend;
+use plyforge_core::backend::*;
 
 use super::{BACKENDS, Job, config, device_nodes};
-use crate::backend::cpu::CpuBackend;
 use crate::backend::device::{Hold, Label, Order, PerftDevice};
 use crate::backend::share::{Candidate, Crew};
 use crate::backend::trial::Trial;
-use crate::backend::*;
+use crate::backend::{BackendChoice, Config};
 use crate::chess::Position;
 use crate::frontier::Packed;
 

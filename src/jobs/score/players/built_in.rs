@@ -1,11 +1,13 @@
 //! The built-in search on the CPU.
 
+use plyforge_core::backend::{Description, Stop, Watch};
+
 #[cfg(feature = "gpu")]
 use super::device::team as on_device;
 use super::{Follow, Player, Team};
-use crate::backend::{BackendChoice, Config, Description, Stop, Watch};
+use crate::backend::{BackendChoice, Config};
 use crate::chess::Position;
-use crate::engine::process::Trouble;
+use crate::diagnosis::Trouble;
 use crate::jobs::score::Terms;
 use crate::search::play::selective::Searcher;
 use crate::search::play::{Limits, Thought, exact};

@@ -3,10 +3,12 @@
 use std::collections::HashMap;
 use std::time::Instant;
 
+use plyforge_core::backend::{Coverage, Sample, Sampler, Stop, Watch};
+
 use super::{Follow, Player, Team};
-use crate::backend::{Config, Coverage, Sample, Sampler, Stop, Watch};
+use crate::backend::Config;
 use crate::chess::Position;
-use crate::engine::process::Trouble;
+use crate::diagnosis::Trouble;
 use crate::jobs::score::Terms;
 use crate::notation::fen;
 use crate::notation::uci::{self, CastlingStyle};

@@ -1,12 +1,14 @@
 //! A UCI engine as the player.
 
+use plyforge_core::backend::{Description, Watch};
+
 use super::{Follow, Player, Team};
-use crate::backend::{Description, Watch};
 use crate::chess::Position;
-use crate::engine::perft::{self, Client, Generator, Question, StatedPosition, Wait};
+use crate::diagnosis::{FaultKind, Generator, Question, StatedPosition, Trouble, Wait};
+use crate::engine::perft::{self, Client};
 use crate::engine::player;
 use crate::engine::player::limits::{Limit, refuse_if_ignored};
-use crate::engine::process::{Engine, FaultKind, Interface, Launch, Trouble};
+use crate::engine::process::{Engine, Interface, Launch};
 use crate::input::Claims;
 use crate::jobs::score::results::{EngineSetup, Terms};
 use crate::notation::uci::CastlingStyle;

@@ -5,11 +5,12 @@ mod built_in;
 mod device;
 mod engine;
 
+use plyforge_core::backend::{Description, Stop, Watch};
+
 use super::Terms;
-use crate::backend::{Description, Stop, Watch};
 use crate::chess::Position;
+use crate::diagnosis::Trouble;
 use crate::engine::player::Follow;
-use crate::engine::process::Trouble;
 use crate::input::Claims;
 use crate::notation::uci::CastlingStyle;
 use crate::search::play::Thought;

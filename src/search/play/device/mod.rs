@@ -6,10 +6,12 @@ mod tests;
 
 use std::ops::Range;
 
+use plyforge_core::backend::{Description, Stop, Watch};
+
 use super::thought::{INFINITE, Thought};
 use super::tree::CAPTURE_PLIES;
+use crate::backend::Config;
 use crate::backend::gpu::{best_adapter, describe, session};
-use crate::backend::{Config, Description, Stop, Watch};
 use crate::chess::{Position, Square};
 use crate::gpu::{Access, Adapter, Device, Pipeline, Session};
 use source::{SearchNode, Step};

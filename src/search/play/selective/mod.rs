@@ -12,10 +12,10 @@ pub use searcher::Searcher;
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::backend::Watch;
     use crate::chess::{Position, random};
     use crate::notation::{fen, uci};
     use crate::search::play::{Evaluation, Limits, Thought, exact};
+    use plyforge_core::backend::Watch;
 
     fn answer(position: &Position, nodes: u64) -> Option<Thought> {
         let mut searcher = Searcher::new(Limits { nodes: Some(nodes), ..Limits::default() }, 1 << 20);

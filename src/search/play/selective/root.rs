@@ -2,8 +2,9 @@
 
 use std::time::Instant;
 
+use plyforge_core::backend::{Stop, Watch};
+
 use super::searcher::{Frame, Searcher};
-use crate::backend::{Stop, Watch};
 use crate::chess::{MAX_DEPTH, Move, Position};
 use crate::search::play::key;
 use crate::search::play::order::{capture_rank, gain};

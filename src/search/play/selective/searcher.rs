@@ -2,8 +2,9 @@
 
 use std::time::{Duration, Instant};
 
+use plyforge_core::backend::Watch;
+
 use super::table::{History, Table};
-use crate::backend::Watch;
 use crate::chess::{Move, Position};
 use crate::search::play::key;
 use crate::search::play::thought::Limits;
