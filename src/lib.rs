@@ -13,8 +13,8 @@
 //! # Ok::<(), plyforge::Error>(())
 //! ```
 //!
-//! The `gpu` feature is on by default. With `default-features = false` the crate builds no graphics
-//! code, and `plyforge-core` is smaller still: a position and a count.
+//! The `gpu` and `parquet` features are on by default. With `default-features = false` the crate builds
+//! neither, and `plyforge-core` is smaller still: a position and a count.
 
 #![cfg_attr(feature = "internals", allow(missing_docs, reason = "it makes private items reachable"))]
 #![cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "some shared code serves only the GPU backend"))]

@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{KIWIPETE, START, corpus, plyforge, plyforge_with_input, word};
+use common::{BINARY, Folder, KIWIPETE, START, corpus, plyforge, plyforge_with_input, word};
 use serde_json::{Value, json};
 
 const ENDINGS: [(&str, &str); 11] = [
@@ -97,6 +97,79 @@ fn csv_has_a_cell_for_each_column() {
     let rows: Vec<std::collections::HashMap<String, String>> = reader.deserialize().map(Result::unwrap).collect();
     assert_eq!([&rows[1]["status"], &rows[1]["checkers"], &rows[1]["material_white"]], ["checkmate", "a8", "5"]);
     assert_eq!(rows[0]["moves"].split(' ').count(), 20);
+}
+
+const GAME: &str = "[White \"A\"]\n[WhiteElo \"1500\"]\n[Result \"0-1\"]\n
+    1. f3 { [%eval -0.5] [%clk 0:03:00] } e5 { [%eval -0.62] [%clk\n0:02:59.5] } (1... e6 { [%clk 0:00:01] })
+    2. g4 {-M2/9 0.1s} Qh4# { [%eval #-1] } 0-1\n";
+
+#[test]
+fn the_positions_of_a_game_have_its_moves_clocks_and_evaluations() {
+    let run = plyforge_with_input("analyze - --pgn-positions all --keep WhiteElo --format json", GAME).exits(0);
+    let fields = |it: &Value| json!([it["ply"], it["played"], it["clock"], it["played_cp"], it["played_mate"]]);
+    let expected = [
+        json!([0, "f2f3", 180.0, -50, null]),
+        json!([1, "e7e5", 179.5, 62, null]),
+        json!([2, "g2g4", null, null, -1]),
+        json!([3, "d8h4", null, null, 1]),
+        json!([4, null, null, null, null]),
+    ];
+    assert_eq!(Vec::from_iter(run.records().iter().map(fields)), expected);
+    assert!(run.records().iter().all(|it| it["result"] == "0-1" && it["input"] == json!({"WhiteElo": 1500})));
+}
+
+#[test]
+fn a_game_takes_one_line_of_text() {
+    let text = plyforge_with_input("analyze -", GAME.repeat(3)).exits(0).stdout;
+    assert!(text.lines().count() == 4 && text.starts_with("<stdin>:1 (A): checkmate;"), "{text}");
+}
+
+#[test]
+fn an_engine_that_plays_no_move_leaves_no_label() {
+    let engine = shell_words::quote(&format!("{} uci", shell_words::quote(BINARY))).into_owned();
+    let run = plyforge(&format!("analyze kiwipete --engine {engine} --format json")).exits(1);
+    assert_eq!(json!([run.records()[0]["best"], run.summary()["faults"]]), json!([null, 1]));
+}
+
+#[test]
+fn a_player_labels_each_position_and_a_run_is_resumed() {
+    let folder = Folder::new();
+    folder.write("game.pgn", GAME);
+    let line = |depth| format!("analyze game.pgn --pgn-positions all --depth {depth} --resume run.json");
+    let stored = |depth| folder.run(&format!("{} --format json --output run.json", line(depth))).exits(0).stderr;
+    assert!(stored(2).contains("0 of 5 labels"));
+    let lines: Vec<Value> = folder.read("run.json").lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let label = |it: &Value| json!([it["best"], it["cp"], it["mate"], it["pv"]]);
+    assert_eq!(
+        [label(&lines[3]), label(&lines[4])],
+        [json!(["d8h4", null, 1, ["d8h4"]]), json!([null, null, null, []])]
+    );
+    assert!(lines[0]["cp"].is_i64());
+
+    folder.write("run.json", &folder.read("run.json").split_inclusive('\n').take(2).collect::<String>());
+    assert!(stored(2).contains("2 of 5 labels"));
+    let table = folder.run(&format!("{} --format csv", line(2))).exits(0);
+    assert!(table.stderr.contains("5 of 5 labels") && table.stdout.contains(",1,d8h4,,1,d8h4,"), "{table:?}");
+    assert!(stored(1).contains("0 of 5 labels"));
+    folder.run("analyze game.pgn --format json --output run.json").exits(2);
+}
+
+#[test]
+fn labels_are_a_suite_for_score() {
+    let labels = plyforge_with_input("analyze - --pgn-positions all --depth 2 --keep all --format csv", GAME).exits(0);
+    assert_eq!(plyforge_with_input("score - --depth 2 --format json", labels.stdout).exits(0).summary()["solved"], 4);
+}
+
+#[test]
+#[ignore = "needs Stockfish; run scripts/test"]
+fn real_engine_gives_a_row_for_each_of_several_lines() {
+    let engine =
+        ["/usr/games/stockfish", "stockfish"][usize::from(!std::path::Path::new("/usr/games/stockfish").exists())];
+    let run = plyforge(&format!("analyze kiwipete --engine {engine} --depth 4 --multipv 3 --format csv")).exits(0);
+    let mut reader = csv::Reader::from_reader(run.stdout.as_bytes());
+    let rows: Vec<std::collections::HashMap<String, String>> = reader.deserialize().map(Result::unwrap).collect();
+    assert_eq!(Vec::from_iter(rows.iter().map(|row| &row["multipv"])), ["1", "2", "3"]);
+    assert!(rows.is_sorted_by_key(|row| -row["cp"].parse::<i32>().unwrap()) && rows[0]["best"] != rows[1]["best"]);
 }
 
 fn assert_same_as_cpu(options: &str) {

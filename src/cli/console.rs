@@ -15,7 +15,8 @@ use crate::jobs::pipeline::Halt;
 use crate::jobs::resume::{Kept, Outdates};
 use crate::notation::Diagnostic;
 use crate::report::output::{
-    Destination, Detail, Diagnostics, Ending, Extent, Format, Permission, Placed, Role, Writer, is_same_file, printable,
+    Compression, Destination, Detail, Diagnostics, Ending, Extent, Format, Permission, Placed, Role, Writer,
+    is_same_file, printable,
 };
 use crate::report::{Report, Summary, Verdict};
 
@@ -27,6 +28,9 @@ pub struct OutputArgs {
     /// The form of the results; not every command has markdown
     #[arg(long, value_enum, default_value_t)]
     pub format: Format,
+    /// How Parquet is compressed
+    #[arg(long, value_enum, default_value_t, hide = !cfg!(feature = "parquet"))]
+    pub compression: Compression,
     /// Write the results to FILE instead of standard output
     #[arg(long, short, value_name = "FILE")]
     pub output: Option<PathBuf>,
@@ -86,7 +90,7 @@ impl Console {
         permission.in_use.extend(runs.chain([output]).flatten().map(Path::to_owned));
         let may_be_shared = !destination.has_lock && shared.is_some();
         let console = Console {
-            writer: Writer::new(command, args.format, destination)?,
+            writer: Writer::new(command, args.format, destination)?.compressed(args.compression),
             diagnostics: Diagnostics::default(),
             progress: Progress::hidden(),
             exit: Exit::Holds,
@@ -150,8 +154,13 @@ impl Console {
 
     /// Writes the result for a record of a file, and shows its warnings or its error.
     pub fn entry<R: Report>(&mut self, entry: &Entry<R>) -> Result<(), Halt> {
-        let text = self.diagnostics.of_record(&entry.source, entry.content.as_ref().err());
-        self.say(&text);
+        if let Some(reading) = &entry.source.reading {
+            self.note(format_args!("{}: {}", entry.source.file, reading.summary));
+        }
+        if entry.content.is_err() || !entry.source.warnings.is_empty() {
+            let text = self.diagnostics.of_record(&entry.source, entry.content.as_ref().err());
+            self.say(&text);
+        }
         self.accountant.add(entry);
         Ok(self.write(Some(&entry.source), entry.content.as_ref())?)
     }

@@ -3,10 +3,14 @@
 use std::sync::Arc;
 
 use super::bytes::clean;
-use super::game::Game;
+use super::cell::Cell;
+use super::game::{Game, Ply};
+use super::kept::NamedCell;
+use super::options::ScoresFrom;
+use super::reading::Form;
 use super::record::{Claims, Entry, ExpectedCount, ExpectedStat, Note, Quantity, Record, Source};
 use crate::chess::{CastlingMode, Move, Position};
-use crate::notation::{Diagnostic, Word, epd, fen, moves, number};
+use crate::notation::{Diagnostic, Word, epd, fen, moves, number, san};
 
 /// A record keeps no more warnings than this, so that one line cannot fill the memory.
 pub const MAX_WARNINGS: usize = 32;
@@ -26,6 +30,16 @@ pub struct Draft {
     pub game: Option<Box<Game>>,
     /// The first thing that could not be read.
     pub error: Option<Diagnostic>,
+    pub form: Form,
+    /// The line of a puzzle, which starts at `position`. The file decides whose move is its first.
+    pub solution: Option<Box<Game>>,
+    /// Set where the file decides whom a positive mate favours, to what the names of its columns suggest.
+    pub scores: Option<Option<ScoresFrom>>,
+    /// Whether it is one line of an engine's analysis.
+    pub is_analysis: bool,
+    pub ply: Option<Ply>,
+    /// Only if the options want them.
+    pub fields: Vec<NamedCell>,
 }
 
 /// `bm` and `am`, the two lists of alternative moves.
@@ -55,6 +69,27 @@ impl Draft {
         self.error.is_some()
     }
 
+    /// Whether it is a record as it stands, whatever the options and the rest of its file.
+    #[inline]
+    pub fn is_plain(&self) -> bool {
+        let has_lines = self.game.is_some() || self.solution.is_some() || !self.claims.avoid_moves.is_empty();
+        !has_lines && self.scores.is_none() && !self.is_analysis && self.fields.is_empty()
+    }
+
+    /// Gives back its spare memory, and tells about how much it still takes.
+    pub fn shrink(&mut self) -> usize {
+        let games: usize = self.game.iter_mut().chain(&mut self.solution).map(|game| game.shrink()).sum();
+        let fields = self.fields.iter().map(|field| size_of::<NamedCell>() + field.name.len() + field.cell.bytes());
+        let notes = self.claims.notes.iter().map(|note| size_of::<Note>() + note.text.len());
+        let texts = self.id.as_ref().map_or(0, String::len) + fields.chain(notes).sum::<usize>();
+        size_of::<Draft>() + games + texts + size_of_val(&*self.claims.line) + 512 * self.warnings.len()
+    }
+
+    /// Takes note of a field, for `lint` or `--keep`.
+    pub fn see(&mut self, name: &str, cell: Cell, is_used: bool) {
+        self.fields.push(NamedCell { name: name.to_owned(), cell, declared: None, is_used });
+    }
+
     /// Takes the `outcome` of reading `text`, which starts on line `number`, and points into that text.
     pub fn take_outcome(&mut self, outcome: Outcome, text: &str, number: u64) {
         self.warnings.truncate(MAX_WARNINGS);
@@ -75,7 +110,8 @@ impl Draft {
             self.error = Some(warning);
         }
         let (id, warnings) = (self.id.take(), std::mem::take(&mut self.warnings));
-        let source = Source { file, line: self.line, id, position: self.position, warnings };
+        let (line, position, ply) = (self.line, self.position, self.ply);
+        let source = Source { file, line, id, position, warnings, ply, kept: None, reading: None };
         let (None, Some(position)) = (&self.error, self.position) else {
             let no_position = || Diagnostic::new("no-position", "the record has no position");
             return Entry { source, content: Err(self.error.take().unwrap_or_else(no_position)) };
@@ -116,13 +152,15 @@ impl Draft {
         if ply > 0 {
             (self.position, self.claims.stated_en_passant) = (Some(*game.at(ply)), None);
         }
-        self.claims.occurrences = Some(game.occurrences(ply));
+        (self.claims.occurrences, self.ply) = (Some(game.occurrences(ply)), Some(game.ply(ply)));
     }
 
     /// One of the records of a game whose every position is wanted.
     pub fn of_ply(&self, game: &Game, ply: usize) -> Draft {
-        let id = Some(self.id.as_ref().map_or_else(|| format!("ply {ply}"), |id| format!("{id}, ply {ply}")));
-        let mut draft = Draft { line: self.line, id, position: self.position, ..Draft::default() };
+        let name = self.id.as_deref().unwrap_or_default();
+        let mut id = String::with_capacity(name.len() + ", ply 20000".len());
+        id.extend([name, if name.is_empty() { "ply " } else { ", ply " }, itoa::Buffer::new().format(ply)]);
+        let mut draft = Draft { line: self.line, id: Some(id), position: self.position, ..Draft::default() };
         draft.go_to(game, ply);
         draft
     }
@@ -134,14 +172,28 @@ impl Draft {
         }
     }
 
-    /// Makes the record a puzzle that `game` solves. A solution that ends in mate claims that mate.
-    pub fn claim_solution(&mut self, game: &Game) {
-        let (claims, line) = (&mut self.claims, game.moves());
-        let is_mate = line.len() % 2 == 1 && game.at(line.len()).is_checkmate();
-        claims.mate = claims.mate.or(game.stated_mate).or(is_mate.then_some(line.len().div_ceil(2) as i32));
-        if let Some(&first) = line.first() {
-            (claims.line, claims.is_puzzle) = (line.to_vec(), true);
-            self.add_move(MoveOpcode::Best, first);
+    /// A move cannot be both the one to play and one to avoid.
+    pub fn refuse_contradiction(&self) -> Outcome {
+        let Claims { best_moves, avoid_moves, points, .. } = &self.claims;
+        let most = points.iter().map(|&(_, points)| points).max().filter(|&most| most > 0);
+        let is_wanted =
+            |&&it: &&Move| best_moves.contains(&it) || most.is_some_and(|most| points.contains(&(it, most)));
+        let Some((position, &played)) = self.position.zip(avoid_moves.iter().find(is_wanted)) else { return Ok(()) };
+        let message =
+            format!("the record has {} both as the best move and as one to avoid", san::write(&position, played));
+        Err(Diagnostic::new("contradiction", message))
+    }
+
+    /// A puzzle's, which a data frame or a spreadsheet may have written as `1200.0` or `1,200`.
+    pub fn rating(&mut self, word: Word) {
+        let rounded =
+            || word.replace(',', ".").parse::<f32>().ok().filter(|it| *it >= 0.0).map(|it| it.round() as u128);
+        match number::count(word).ok().or_else(rounded).and_then(|rating| u16::try_from(rating).ok()) {
+            Some(rating) => self.claims.rating = Some(rating),
+            None if word.contains(char::is_numeric) => {
+                self.warn(Diagnostic::new("ignored-text", format!("{word} is not a rating, and is ignored")));
+            }
+            None => {}
         }
     }
 

@@ -16,12 +16,82 @@ pub enum PgnPositions {
     All,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GameResult {
+    Win(Color),
+    Draw,
+}
+
+impl GameResult {
+    pub fn read(text: &str) -> Option<GameResult> {
+        match text {
+            "1-0" | "1–0" => Some(GameResult::Win(Color::White)),
+            "0-1" | "0–1" => Some(GameResult::Win(Color::Black)),
+            "1/2-1/2" | "1/2" | "½-½" | "½–½" => Some(GameResult::Draw),
+            _ => None,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            GameResult::Win(Color::White) => "1-0",
+            GameResult::Win(Color::Black) => "0-1",
+            GameResult::Draw => "1/2-1/2",
+        }
+    }
+
+    pub fn winner(self) -> Option<Color> {
+        if let GameResult::Win(color) = self { Some(color) } else { None }
+    }
+}
+
+/// An evaluation, for the side that made the move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Score {
+    Cp(i16),
+    Mate(i16),
+}
+
+/// What the comment on a move says.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Remarks {
+    /// The time that the mover had left.
+    pub clock_ms: Option<u32>,
+    pub score: Option<Score>,
+}
+
+/// Where a position stands in its game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Ply {
+    pub number: u16,
+    /// None at the end of the game, and before a null move.
+    pub played: Option<Move>,
+    pub remarks: Remarks,
+    pub result: Option<GameResult>,
+}
+
+/// Who moves first in a puzzle of some form, as a rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Presumed {
+    Solver,
+    /// The solver, since the file calls the line a solution.
+    NamedSolution,
+    /// As on Lichess.
+    Opponent,
+}
+
 #[derive(Clone, Debug)]
 pub struct Game {
     /// One for each ply, from 0.
     positions: Vec<Position>,
-    /// They end before the first null move.
+    /// Without the null moves.
     moves: Vec<Move>,
+    /// The plies at which the turn was passed.
+    passes: Vec<usize>,
+    /// By ply, as far as there are any.
+    remarks: Vec<Remarks>,
+    pub result: Option<GameResult>,
+    pub presumed: Presumed,
     /// What the game's tags say, as in "Mate in two".
     pub stated_mate: Option<i32>,
 }
@@ -32,7 +102,43 @@ impl Game {
         const USUAL_PLIES: usize = 200;
         let mut positions = Vec::with_capacity(USUAL_PLIES);
         positions.push(start);
-        Game { positions, moves: Vec::with_capacity(USUAL_PLIES), stated_mate: None }
+        Game {
+            positions,
+            moves: Vec::with_capacity(USUAL_PLIES),
+            passes: Vec::new(),
+            remarks: Vec::new(),
+            result: None,
+            presumed: Presumed::Solver,
+            stated_mate: None,
+        }
+    }
+
+    pub fn presuming(self, presumed: Presumed) -> Game {
+        Game { presumed, ..self }
+    }
+
+    /// Gives back its spare memory, and tells how much it still takes.
+    pub fn shrink(&mut self) -> usize {
+        self.positions.shrink_to_fit();
+        self.moves.shrink_to_fit();
+        size_of::<Game>() + size_of_val(&*self.positions) + size_of_val(&*self.moves) + size_of_val(&*self.remarks)
+    }
+
+    pub fn ply(&self, ply: usize) -> Ply {
+        let earlier_passes = self.passes.binary_search(&ply).err();
+        Ply {
+            number: ply as u16,
+            played: earlier_passes.and_then(|passes| self.moves.get(ply - passes).copied()),
+            remarks: self.remarks.get(ply).copied().unwrap_or_default(),
+            result: self.result,
+        }
+    }
+
+    /// Those on the last move, and the side that made it.
+    pub fn last_remarks(&mut self) -> Option<(&mut Remarks, Color)> {
+        let (plies, mover) = (self.plies(), !self.end().turn());
+        self.remarks.resize(plies, Remarks::default());
+        self.remarks.last_mut().map(|remarks| (remarks, mover))
     }
 
     pub fn plies(&self) -> usize {
@@ -49,15 +155,13 @@ impl Game {
 
     /// The moves before the first null move.
     pub fn moves(&self) -> &[Move] {
-        &self.moves
+        &self.moves[..self.passes.first().map_or(self.moves.len(), |&ply| ply)]
     }
 
     /// `played` must be legal.
     #[inline]
     pub fn play(&mut self, played: Move) {
-        if self.moves.len() == self.plies() {
-            self.moves.push(played);
-        }
+        self.moves.push(played);
         self.positions.push(self.end().after(played));
     }
 
@@ -66,6 +170,7 @@ impl Game {
         let end = self.end();
         let number = end.fullmove_number().saturating_add(u32::from(end.turn() == Color::Black));
         self.positions.push(end.after_pass()?.with_clocks(end.halfmove_clock().saturating_add(1), number));
+        self.passes.push(self.plies() - 1);
         Some(())
     }
 

@@ -4,6 +4,9 @@ use std::sync::Arc;
 
 use plyforge_core::backend::{Identity, Statistic};
 
+use super::game::Ply;
+use super::kept::Kept;
+use super::reading::Reading;
 use crate::chess::{Move, Position, Square};
 use crate::notation::Diagnostic;
 
@@ -17,6 +20,11 @@ pub struct Source {
     /// None when the position could not be read.
     pub position: Option<Position>,
     pub warnings: Vec<Diagnostic>,
+    /// For a position of a game.
+    pub ply: Option<Ply>,
+    /// With `--keep`.
+    pub kept: Option<Arc<Kept>>,
+    pub reading: Option<Arc<Reading>>,
 }
 
 /// A record of a file, or what a job made of it. A record that could not be read, a file that

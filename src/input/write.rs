@@ -3,7 +3,7 @@
 use super::record::Claims;
 use crate::chess::{Move, Position};
 use crate::notation::uci::{self, CastlingStyle};
-use crate::notation::{epd, fen, san};
+use crate::notation::{epd, fen, moves, san};
 
 /// One line, without its newline, that reads back to the same record. A record with counts takes the
 /// form that perft harnesses expect, `FEN ;D1 20 ;D2 400`; any other is standard EPD.
@@ -43,7 +43,14 @@ fn operations(position: &Position, id: Option<&str>, claims: &Claims) -> Vec<Str
     operations.extend(points(position, claims));
     operations.extend(claims.notes.iter().map(|note| match note.text.parse::<i64>() {
         _ if note.text.is_empty() && !note.opcode.starts_with('c') => note.opcode.to_owned(),
-        Ok(_) if matches!(note.opcode, "acd" | "acn" | "acs" | "ce" | "rc") => format!("{} {}", note.opcode, note.text),
+        Ok(_) if matches!(note.opcode, "acd" | "acn" | "acs" | "ce" | "rc" | "tcgs") => {
+            format!("{} {}", note.opcode, note.text)
+        }
+        _ if matches!(note.opcode, "pm" | "sm")
+            && moves::parse(position, &note.text).is_ok_and(|it| san::write(position, it) == note.text) =>
+        {
+            format!("{} {}", note.opcode, note.text)
+        }
         _ => format!("{} {}", note.opcode, epd::quote(&note.text)),
     }));
     operations

@@ -3,14 +3,40 @@
 use std::fmt;
 use std::io::{self, Write};
 
+use arrayvec::ArrayString;
 use serde::{Serialize, Serializer};
 
-use super::output::printable;
+use super::output::{EachRow, Value, printable};
 use super::{Report, Summary};
 use crate::chess::{Bitboard, Color, Status};
-use crate::input::Source;
+use crate::input::{Ply, Score, Source};
 use crate::jobs::analyze::{Analysis, AnalyzeSummary, Tally};
-use crate::notation::{diagram, fen};
+use crate::notation::{diagram, fen, uci};
+
+pub(super) const COLUMNS: [&str; 22] = [
+    "status",
+    "legal_moves",
+    "checkers",
+    "double_check",
+    "pinned_white",
+    "pinned_black",
+    "material_white",
+    "material_black",
+    "balance",
+    "passed_pawns_white",
+    "passed_pawns_black",
+    "open_files",
+    "cannot_force_mate",
+    "moves",
+    "occurrences",
+    "threefold_repetition",
+    "ply",
+    "played",
+    "clock",
+    "played_cp",
+    "played_mate",
+    "result",
+];
 
 /// Names of squares or of files: a list in JSON, and words elsewhere.
 #[derive(Clone, Copy)]
@@ -28,7 +54,25 @@ impl Names {
     fn each(self) -> impl Iterator<Item = Name> {
         self.squares.into_iter().map(move |square| Name([b'a' + square.file(), b'1' + square.rank()], self.letters))
     }
+
+    /// With spaces between them.
+    fn append_to(self, text: &mut ArrayString<NAMES_BYTES>) -> std::ops::Range<usize> {
+        let start = text.len();
+        for square in self.squares {
+            if text.len() > start {
+                text.push(' ');
+            }
+            text.push(square.file_letter());
+            if self.letters == 2 {
+                text.push(char::from(b'1' + square.rank()));
+            }
+        }
+        start..text.len()
+    }
 }
+
+/// Room for the six lists of a position, since a square is in at most three.
+const NAMES_BYTES: usize = 3 * 3 * 64 + 16;
 
 struct Name([u8; 2], usize);
 
@@ -52,10 +96,9 @@ impl Serialize for Names {
 
 impl fmt::Display for Names {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.each().enumerate().try_for_each(|(index, name)| {
-            f.write_str(if index == 0 { "" } else { " " })?;
-            f.write_str(name.as_str())
-        })
+        let mut text = ArrayString::new();
+        self.append_to(&mut text);
+        f.write_str(&text)
     }
 }
 
@@ -83,6 +126,23 @@ struct Fields<'a> {
     occurrences: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     threefold_repetition: Option<bool>,
+    #[serde(flatten)]
+    game: Option<GameFields>,
+}
+
+#[derive(Clone, Copy, Serialize)]
+struct GameFields {
+    ply: u16,
+    #[serde(serialize_with = "move_name")]
+    played: Option<ArrayString<5>>,
+    clock: Option<f64>,
+    played_cp: Option<i16>,
+    played_mate: Option<i16>,
+    result: Option<&'static str>,
+}
+
+fn move_name<S: Serializer>(name: &Option<ArrayString<5>>, serializer: S) -> Result<S::Ok, S::Error> {
+    name.as_deref().serialize(serializer)
 }
 
 impl Analysis {
@@ -106,7 +166,33 @@ impl Analysis {
             moves: self.moves.as_deref(),
             occurrences: self.occurrences,
             threefold_repetition: self.is_threefold(),
+            game: self.ply.map(|Ply { number, played, remarks, result }| GameFields {
+                ply: number,
+                played: played.map(|played| uci::name(played, self.style)),
+                clock: remarks.clock_ms.map(|clock| f64::from(clock) / 1000.0),
+                played_cp: if let Some(Score::Cp(cp)) = remarks.score { Some(cp) } else { None },
+                played_mate: if let Some(Score::Mate(moves)) = remarks.score { Some(moves) } else { None },
+                result: result.map(|result| result.name()),
+            }),
         }
+    }
+
+    /// A record of a file takes one line, and the one position of the command line is drawn. `more` comes last.
+    pub(super) fn write_with(
+        &self,
+        source: Option<&Source>,
+        more: Option<&str>,
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
+        let gap = match source.filter(|source| source.line.is_some()) {
+            Some(source) => write!(out, "{}: ", printable(&source.label())).map(|()| "; ")?,
+            None => {
+                writeln!(out, "{}\n{}", diagram::draw(&self.position, ""), fen::write(&self.position)).map(|()| "\n")?
+            }
+        };
+        self.write_facts(gap, out)?;
+        more.iter().try_for_each(|more| write!(out, "{gap}{more}"))?;
+        writeln!(out)
     }
 
     /// The facts that apply, with `gap` before each but the first.
@@ -133,7 +219,10 @@ impl Analysis {
             let rule = if self.is_threefold() == Some(true) { "threefold repetition" } else { "repetition" };
             write!(out, "{gap}{rule}: on the board {occurrences} times")?;
         }
-        writeln!(out)
+        if let Some(played) = self.ply.and_then(|ply| ply.played) {
+            write!(out, "{gap}played {}", uci::name(played, self.style))?;
+        }
+        Ok(())
     }
 }
 
@@ -154,54 +243,45 @@ impl Serialize for Analysis {
 }
 
 impl Report for Analysis {
-    const COLUMNS: &'static [&'static str] = &[
-        "status",
-        "legal_moves",
-        "checkers",
-        "double_check",
-        "pinned_white",
-        "pinned_black",
-        "material_white",
-        "material_black",
-        "balance",
-        "passed_pawns_white",
-        "passed_pawns_black",
-        "open_files",
-        "cannot_force_mate",
-        "moves",
-        "occurrences",
-        "threefold_repetition",
-    ];
+    const COLUMNS: &'static [&'static str] = &COLUMNS;
 
     fn write_text(&self, source: Option<&Source>, out: &mut dyn Write) -> io::Result<()> {
-        if let Some(source) = source.filter(|_| self.occurrences.is_none()) {
-            write!(out, "{}: ", printable(&source.label()))?;
-            return self.write_facts("; ", out);
-        }
-        writeln!(out, "{}\n{}", diagram::draw(&self.position, ""), fen::write(&self.position))?;
-        self.write_facts("\n", out)
+        self.write_with(source, None, out)
     }
 
-    fn rows(&self) -> Option<Vec<Vec<String>>> {
-        let fields = self.fields();
-        Some(vec![vec![
-            status_name(fields.status).to_owned(),
-            fields.legal_moves.to_string(),
-            fields.checkers.to_string(),
-            fields.double_check.to_string(),
-            fields.pinned.white.to_string(),
-            fields.pinned.black.to_string(),
-            fields.material.white.to_string(),
-            fields.material.black.to_string(),
-            fields.balance.to_string(),
-            fields.passed_pawns.white.to_string(),
-            fields.passed_pawns.black.to_string(),
-            fields.open_files.to_string(),
-            fields.cannot_force_mate.to_string(),
-            fields.moves.unwrap_or_default().join(" "),
-            fields.occurrences.map(|count| count.to_string()).unwrap_or_default(),
-            fields.threefold_repetition.map(|repeats| repeats.to_string()).unwrap_or_default(),
-        ]])
+    fn write_rows(&self, each_row: EachRow) -> io::Result<()> {
+        let fields @ Fields { checkers, open_files, game, .. } = &self.fields();
+        let (Sides { white: white_pins, black: black_pins }, pawns) = (&fields.pinned, &fields.passed_pawns);
+        let mut text = ArrayString::new();
+        let lists = [checkers, white_pins, black_pins, &pawns.white, &pawns.black, open_files]
+            .map(|it| it.append_to(&mut text));
+        let [checkers, white_pins, black_pins, white_pawns, black_pawns, open_files] =
+            lists.map(|span| Value::Text(&text[span]));
+        let moves = fields.moves.map(|moves| moves.join(" "));
+        each_row(&[
+            Value::Text(status_name(fields.status)),
+            Value::Integer(fields.legal_moves.into()),
+            checkers,
+            Value::Flag(fields.double_check),
+            white_pins,
+            black_pins,
+            Value::Integer(fields.material.white.into()),
+            Value::Integer(fields.material.black.into()),
+            Value::Integer(fields.balance.into()),
+            white_pawns,
+            black_pawns,
+            open_files,
+            Value::Flag(fields.cannot_force_mate),
+            Value::text(moves.as_deref()),
+            Value::integer(fields.occurrences),
+            fields.threefold_repetition.map_or(Value::Null, Value::Flag),
+            Value::integer(game.map(|game| game.ply)),
+            Value::text(game.as_ref().and_then(|game| game.played.as_deref())),
+            game.and_then(|game| game.clock).map_or(Value::Null, Value::Float),
+            Value::integer(game.and_then(|game| game.played_cp)),
+            Value::integer(game.and_then(|game| game.played_mate)),
+            Value::text(game.and_then(|game| game.result)),
+        ])
     }
 }
 

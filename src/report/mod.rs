@@ -1,4 +1,4 @@
-//! Results as text, JSON, CSV, JUnit, Markdown and SVG.
+//! Results as text, JSON, CSV, Parquet, JUnit, Markdown and SVG.
 
 pub mod analyze;
 pub mod bench;
@@ -10,6 +10,7 @@ pub mod device_page;
 pub mod devices;
 pub mod estimate;
 pub mod generate;
+mod label;
 pub mod lint;
 pub mod mate;
 pub mod output;
@@ -42,7 +43,7 @@ pub enum Verdict {
 /// The result for one record. Its JSON is its `Serialize` form, which must be an object; the
 /// writer adds `type` and `format_version` and, for an entry, the fields of its source.
 pub trait Report: Serialize {
-    /// The CSV columns after those of the source.
+    /// The columns of CSV and Parquet after those of the source. `output::columns` gives their types.
     const COLUMNS: &'static [&'static str];
 
     /// What a result that comes from no file is called in JUnit.
@@ -73,9 +74,14 @@ pub trait Report: Serialize {
     /// [`output::printable`]; `anstyle` colours are dropped where they are not wanted.
     fn write_text(&self, source: Option<&Source>, out: &mut dyn Write) -> io::Result<()>;
 
-    /// The CSV rows; none gives one row of the JSON fields that `COLUMNS` names.
+    /// The rows as text; none gives one row of the JSON fields that `COLUMNS` names.
     fn rows(&self) -> Option<Vec<Vec<String>>> {
         None
+    }
+
+    /// The same, for a command whose results come too fast to be made text first.
+    fn write_rows(&self, each_row: output::EachRow) -> io::Result<()> {
+        output::write_as_text(self, each_row)
     }
 }
 

@@ -30,7 +30,7 @@ impl Verified {
 }
 
 impl Report for Verified {
-    const COLUMNS: &'static [&'static str] = &["status", "depth", "expected", "nodes", "confirmed_by"];
+    const COLUMNS: &'static [&'static str] = &["status", "depth", "expected", "nodes", "confirmed_by", "column"];
 
     fn is_new(&self) -> bool {
         self.checked.status != Status::Skipped && !self.is_resumed
@@ -59,15 +59,15 @@ impl Report for Verified {
     fn rows(&self) -> Option<Vec<Vec<String>>> {
         let of_count =
             |count: &CheckedCount| [count.depth.to_string(), count.expected.to_string(), count.nodes.to_string()];
-        let of_stat = |CheckedStat { depth, column, expected, counted }: &CheckedStat| {
-            [depth.to_string(), format!("{expected} {column}"), format!("{counted} {column}")]
+        let of_stat = |CheckedStat { depth, expected, counted, .. }: &CheckedStat| {
+            [depth.to_string(), expected.to_string(), counted.to_string()]
         };
-        let failed = self.checked.counts.iter().find(|count| !count.holds()).map(of_count);
-        let failed = failed.or_else(|| self.checked.stats.iter().find(|stat| !stat.holds()).map(of_stat));
+        let count = self.checked.counts.iter().find(|count| !count.holds());
+        let stat = self.checked.stats.iter().find(|stat| count.is_none() && !stat.holds());
         let mut row = vec![self.checked.status.name().to_owned()];
-        row.extend(failed.or_else(|| self.checked.counts.last().map(of_count)).into_iter().flatten());
-        row.extend(self.confirmed_by.clone());
-        row.resize(Self::COLUMNS.len(), String::new());
+        row.extend(stat.map(of_stat).or(count.or(self.checked.counts.last()).map(of_count)).unwrap_or_default());
+        row.push(self.confirmed_by.clone().unwrap_or_default());
+        row.push(stat.map(|stat| stat.column.to_string()).unwrap_or_default());
         Some(vec![row])
     }
 }

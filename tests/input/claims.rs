@@ -15,7 +15,12 @@ fn verify_names_the_column_that_differs() {
     let run = plyforge_with_input("verify -", table(999)).exits(1);
     assert!(run.stdout.contains("depth 3, captures: expected 999, counted 34 (-965)"), "{}", run.stdout);
     assert!(run.stdout.contains("(reference) agrees") && !run.stdout.contains("checks:"), "{}", run.stdout);
-    assert!(plyforge_with_input("verify - --format csv", table(999)).exits(1).stdout.contains("999 captures"));
+    assert!(
+        plyforge_with_input("verify - --format csv", table(999))
+            .exits(1)
+            .stdout
+            .contains(",3,999,34,reference,captures,")
+    );
     assert_eq!(plyforge_with_input("verify - --format json", table(34)).exits(0).summary()["stats_checked"], 2);
     plyforge_with_input("verify - --max-depth 2", table(999) + "startpos,2,400,0,0").exits(0);
 }

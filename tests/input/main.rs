@@ -1,5 +1,6 @@
 //! `lint`, and reading files through the binary.
 
+mod cases;
 mod claims;
 #[path = "../common/mod.rs"]
 mod common;
@@ -10,15 +11,32 @@ use common::*;
 const NO_ROOK: &str = "4k3/8/8/8/8/8/8/4K2R w KQ - 0 1";
 
 #[test]
-fn a_clean_file_is_silent() {
+fn a_clean_file_takes_a_line_that_says_how_it_was_read() {
     let run = plyforge_with_input("lint -", format!("{START} ;D1 20\n{KIWIPETE}\n")).exits(0);
-    assert_eq!((run.stdout.as_str(), run.stderr.as_str()), ("2 records, 0 errors, 0 warnings\n", ""));
+    assert_eq!(run.stdout, "2 records, 0 errors, 0 warnings\n");
+    assert_eq!(run.stderr, "<stdin>: read as FEN or EPD\n<stdin>: fields used: D1\n");
+}
+
+#[test]
+fn the_fields_of_each_file_are_listed_after_it() {
+    let folder = Folder::new();
+    folder.write("a.csv", &format!("id,fen,bm,source\nx,{START},e4,book\n"));
+    folder.write("b.pgn", "[Event \"e\"]\n[WhiteElo \"1\"]\n1. e4 *");
+    let expected = [
+        "a.csv: read as a table",
+        "a.csv: fields used: id, fen, bm",
+        "a.csv: fields not used: source",
+        "b.pgn: read as PGN, the last position of each game",
+        "b.pgn: fields used: Event",
+        "b.pgn: fields not used: WhiteElo",
+    ];
+    assert_eq!(Vec::from_iter(folder.run("lint a.csv b.pgn").exits(0).stderr.lines()), expected);
 }
 
 #[test]
 fn an_error_names_file_line_and_cause_and_points_into_the_line() {
     let run = plyforge_with_input("lint -", format!("{START}\nstartpos ;D1 2O\n{START}\n")).exits(2);
-    let lines: Vec<&str> = run.stderr.lines().collect();
+    let lines: Vec<&str> = run.stderr.lines().skip(1).collect();
     assert_eq!(lines, ["error: <stdin>:2: '2O' is not a count", "  |", "2 | startpos ;D1 2O", "  |              ^^"]);
     assert_eq!(run.stdout, "3 records, 1 error, 0 warnings\n");
 }

@@ -1,7 +1,9 @@
-//! The four formats, and where results go.
+//! The formats, and where results go.
 
 #[path = "../common/mod.rs"]
 mod common;
+#[cfg(feature = "parquet")]
+mod parquet;
 mod replacing;
 mod stored;
 mod streams;

@@ -132,7 +132,7 @@ fn markdown_keeps_text_from_becoming_markup() {
             "{text}"
         );
     }
-    folder.run("perft --depth 1 --format markdown").exits(2);
+    folder.run("estimate --depth 1 --format markdown").exits(2);
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Moves as UCI writes them.
 
+use arrayvec::ArrayString;
+
 use crate::chess::{CastlingMode, Move, Position};
 
 /// The two ways of writing castling.
@@ -23,12 +25,23 @@ impl CastlingStyle {
 }
 
 pub fn write(played: Move, style: CastlingStyle) -> String {
+    name(played, style).to_string()
+}
+
+/// The same, with no allocation.
+pub fn name(played: Move, style: CastlingStyle) -> ArrayString<5> {
     let to = match (played.wing(), style) {
         (Some(wing), CastlingStyle::Standard) => wing.destinations(played.from.rank()).0,
         _ => played.to,
     };
-    let mut text = format!("{}{to}", played.from);
-    text.extend(played.promotion().map(|role| role.letter()));
+    let mut text = ArrayString::new();
+    for square in [played.from, to] {
+        text.push(square.file_letter());
+        text.push(char::from(b'1' + square.rank()));
+    }
+    if let Some(role) = played.promotion() {
+        text.push(role.letter());
+    }
     text
 }
 
@@ -38,5 +51,5 @@ pub fn find(position: &Position, text: &str) -> Option<Move> {
     // In Chess960 `f1g1` may be a king's step or castling; the step comes first.
     [CastlingStyle::KingTakesRook, CastlingStyle::Standard]
         .into_iter()
-        .find_map(|style| moves.iter().copied().find(|&played| write(played, style).eq_ignore_ascii_case(text)))
+        .find_map(|style| moves.iter().copied().find(|&played| name(played, style).eq_ignore_ascii_case(text)))
 }

@@ -1,13 +1,14 @@
 //! `plyforge lint`.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use plyforge_core::backend::Watch;
 
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;
 use crate::cli::options::{FileArgs, OutputArgs};
-use crate::input::Entries;
+use crate::input::{Entries, Purpose, Reading};
 use crate::jobs::lint::{self, LintSummary};
 use crate::report::output::{Detail, Format};
 
@@ -40,15 +41,34 @@ pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     let mut console = Console::open(command, &args.output, &args.files)?;
     console.show(if args.all { Detail::Everything } else { Detail::Excerpts });
     console.follow(watch, "records");
-    let input = Entries::from_paths(&args.files, args.input.read_options()).into();
+    let input = Entries::from_paths(&args.files, args.input.options_for(Purpose::Linting)).into();
     let mut summary = LintSummary { normalize: args.normalize, ..LintSummary::default() };
+    let mut file: Option<(Arc<str>, Arc<Reading>)> = None;
     let outcome = lint::run(input, args.normalize, watch, &mut |entry| {
         summary.add(&entry);
+        if let Some(ended) = file.take_if(|(name, _)| !Arc::ptr_eq(name, &entry.source.file)) {
+            list_fields(ended, &console);
+        }
+        if let Some(reading) = &entry.source.reading {
+            file = Some((entry.source.file.clone(), reading.clone()));
+        }
         console.entry(&entry)
     });
+    if let Some(last) = file {
+        list_fields(last, &console);
+    }
     console.conclude(outcome)?;
     if args.normalize {
         console.note(&summary);
     }
     console.finish(&summary)
+}
+
+fn list_fields((file, reading): (Arc<str>, Arc<Reading>), console: &Console) {
+    for (is_used, heading) in [(true, "fields used"), (false, "fields not used")] {
+        let names = reading.fields.names(is_used);
+        if !names.is_empty() {
+            console.note(format_args!("{file}: {heading}: {}", names.join(", ")));
+        }
+    }
 }

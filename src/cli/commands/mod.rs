@@ -16,6 +16,7 @@ mod manual;
 mod mate;
 mod merge;
 mod perft;
+mod players;
 mod scaffold;
 mod score;
 mod split;

@@ -1,6 +1,5 @@
 //! `plyforge score`.
 
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -10,9 +9,8 @@ use plyforge_core::backend::{Stop, Watch};
 
 use super::engine_args::EngineArgs;
 use super::gate::GateArgs;
+use super::players::LimitArgs;
 use super::verify::parse_nodes;
-use crate::backend::{BackendChoice, Config};
-use crate::chess::MAX_DEPTH;
 use crate::cli::claims::Accountant;
 use crate::cli::console::{Console, EarlierRuns};
 use crate::cli::exit::Exit;
@@ -20,17 +18,12 @@ use crate::cli::options::{
     BackendArgs, ClaimArgs, FileArgs, OutputArgs, asked, earlier_run, parse_depth, warn_of_damage,
 };
 use crate::cli::suites::{FailedArgs, SuiteFile};
-use crate::diagnosis::Trouble;
-use crate::engine::process::Launch;
 use crate::input::{ClaimKind, Entries, Record};
 use crate::jobs::Ran;
 use crate::jobs::resume::outdates;
-use crate::jobs::score::{self, Baseline, OwnCounter, Request, SavedRun, ScoreSummary, Scored, Tally, Team, Terms};
+use crate::jobs::score::{self, Baseline, OwnCounter, Request, SavedRun, ScoreSummary, Scored, Tally, Terms};
 use crate::jobs::verify::{Caps, refuse_wrong_stats};
 use crate::report::output::Role;
-use crate::search::play::Limits;
-
-const DEFAULT_MOVETIME: u64 = 100;
 
 const EXAMPLES: &str = "Examples:
   plyforge score wac.epd
@@ -45,15 +38,8 @@ pub struct Args {
     /// Suites with best moves, points, mates, puzzles or perft counts; `-` is standard input
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
-    /// Search N plies deep
-    #[arg(long, short, value_name = "N", value_parser = value_parser!(u8).range(1..=i64::from(MAX_DEPTH)))]
-    depth: Option<u8>,
-    /// Search each position for MS milliseconds [default: 100, if there is no other limit]
-    #[arg(long, value_name = "MS", value_parser = value_parser!(u64).range(1..=i32::MAX as u64))]
-    movetime: Option<u64>,
-    /// Search N nodes of each position
-    #[arg(long, value_name = "N", value_parser = parse_budget)]
-    nodes: Option<u64>,
+    #[command(flatten)]
+    limits: LimitArgs,
     #[command(flatten)]
     gate: GateArgs,
     /// Show what was gained and lost since this JSON output of an earlier run
@@ -95,12 +81,6 @@ pub struct Args {
 }
 
 impl Args {
-    fn limits(&self) -> Limits {
-        let is_unlimited = self.depth.is_none() && self.nodes.is_none();
-        let movetime = self.movetime.or(is_unlimited.then_some(DEFAULT_MOVETIME));
-        Limits { depth: self.depth, movetime, nodes: self.nodes }
-    }
-
     fn baseline(&self) -> anyhow::Result<Option<Baseline>> {
         let load = |path: &PathBuf| {
             SavedRun::load(path).with_context(|| format!("cannot use {} as the baseline", path.display()))
@@ -118,38 +98,14 @@ impl Args {
         console.is_brief = self.summary;
         Ok(console)
     }
-
-    /// None, with the fault shown, if the engine does not start. No output but the log has been opened then.
-    fn recruit(&self, watch: &Watch) -> anyhow::Result<Option<Team>> {
-        let inputs = Vec::from_iter(self.files.iter().chain(&self.baseline).chain(&self.resume).cloned());
-        let mut console =
-            Console::open("score", &OutputArgs { force: self.output.force, ..OutputArgs::default() }, &inputs)?;
-        let team = Trouble::sort(self.team(self.engine.launch(&mut console)?, watch))?;
-        if let Err(fault) = &team {
-            console.error(Exit::Fails, fault);
-            fault.last_lines.iter().for_each(|line| console.note(format_args!("  | {line}")));
-        }
-        Ok(team.ok())
-    }
-
-    fn team(&self, launch: Option<Launch>, watch: &Watch) -> Result<Team, Trouble> {
-        let (config, jobs) = (self.backend.config(), self.engine.jobs);
-        match launch {
-            Some(_) if config.backend == BackendChoice::Gpu => {
-                Err(Stop::Usage("--backend gpu is for the built-in search; leave it out with --engine".to_owned())
-                    .into())
-            }
-            // One at a time by default: an engine may use several threads, and time limits need a whole core.
-            Some(launch) => Team::of_engines(&launch, jobs.map_or(1, NonZeroUsize::get), self.limits(), watch),
-            None => Ok(Team::built_in(self.limits(), &Config { threads: jobs.or(config.threads), ..config })?),
-        }
-    }
 }
 
 pub fn run(args: &Args, watch: &Watch) -> anyhow::Result<Exit> {
     let started = Instant::now();
     let (mut baseline, resume) = (args.baseline()?, earlier_run(args.resume.as_deref())?);
-    let Some(mut team) = args.recruit(watch)? else { return Ok(Exit::Fails) };
+    let inputs = Vec::from_iter(args.files.iter().chain(&args.baseline).chain(&args.resume).cloned());
+    let team = args.limits.recruit(&args.engine, args.backend.config(), (&inputs, &args.output), watch)?;
+    let Some(mut team) = team else { return Ok(Exit::Fails) };
     let mut console = args.console()?;
     warn_of_damage(&resume, &console);
     let mut failed = args.failed.open(&mut console)?;
@@ -206,9 +162,4 @@ fn other_suite(baseline: &Baseline, tally: &Tally) -> Option<String> {
             "the suites differ: records that only the baseline scored: {only_then}; that only this run did: {only_now}"
         )
     })
-}
-
-fn parse_budget(text: &str) -> Result<u64, String> {
-    let nodes = u64::try_from(parse_nodes(text)?).ok().filter(|&nodes| nodes > 0);
-    nodes.ok_or("expected at least 1 and less than 2^64".to_owned())
 }

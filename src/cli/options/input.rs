@@ -5,7 +5,9 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use crate::chess::{CastlingMode, Position};
 use crate::cli::console::Console;
-use crate::input::{PgnPositions, ReadOptions};
+use crate::input::{
+    FirstMove, Keep, Pattern, PgnPositions, Purpose, ReadOptions, Rename, ScoresFrom, parse_pattern, parse_rename,
+};
 use crate::notation::uci::CastlingStyle;
 use crate::notation::{fen, moves};
 
@@ -29,6 +31,21 @@ pub struct FileArgs {
     /// Which positions of a game are read [default: the last; `score` and `mate` take a set-up position as a puzzle]
     #[arg(long, value_name = "WHICH")]
     pgn_positions: Option<PgnPositions>,
+    /// Which fields of a table or of JSON hold what, as in 'fen=pos,bm=the move'; the role `ignore` leaves one out
+    #[arg(long, value_name = "ROLE=NAME", value_delimiter = ',', value_parser = parse_rename)]
+    columns: Vec<Rename>,
+    /// The shape of each line, as in '{fen} {depth} {nodes}', where {_} is any text; repeat it for records of several lines
+    #[arg(long = "pattern", value_name = "PATTERN", value_parser = parse_pattern, allow_hyphen_values = true)]
+    patterns: Vec<Pattern>,
+    /// Whose move begins the line of a puzzle [default: as the file's mates, results and lengths show]
+    #[arg(long, value_name = "WHO")]
+    first_move: Option<FirstMove>,
+    /// Whom a positive mate or evaluation favours [default: as the file shows]
+    #[arg(long, value_name = "WHO")]
+    scores_from: Option<ScoresFrom>,
+    /// Carry these columns, members, operations or tags into JSON, CSV and Parquet; `all` is each of them
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    keep: Vec<String>,
 }
 
 impl std::ops::Deref for FileArgs {
@@ -41,12 +58,28 @@ impl std::ops::Deref for FileArgs {
 
 impl FileArgs {
     pub fn read_options(&self) -> ReadOptions {
-        ReadOptions { castling: self.castling, strict: self.strict, pgn_positions: self.pgn_positions, puzzles: false }
+        self.options_for(Purpose::Counting)
     }
 
     /// For the commands that solve puzzles.
     pub fn puzzle_options(&self) -> ReadOptions {
-        ReadOptions { puzzles: true, ..self.read_options() }
+        self.options_for(Purpose::Solving)
+    }
+
+    pub fn options_for(&self, purpose: Purpose) -> ReadOptions {
+        let (all, names): (Vec<_>, _) =
+            self.keep.iter().map(|name| name.trim().to_owned()).partition(|name| name == "all");
+        ReadOptions {
+            castling: self.castling,
+            strict: self.strict,
+            pgn_positions: self.pgn_positions,
+            purpose,
+            columns: self.columns.clone(),
+            patterns: self.patterns.clone(),
+            first_move: self.first_move,
+            scores_from: self.scores_from,
+            keep: Keep { all: !all.is_empty(), names },
+        }
     }
 }
 

@@ -1,8 +1,10 @@
 //! Following an engine's search through its output.
 
+use std::collections::BTreeMap;
+
 use super::Reply;
 use super::reply::Info;
-use crate::chess::{Move, Position};
+use crate::chess::{MAX_MOVES, Move, Position};
 use crate::notation::uci;
 use crate::search::play::{Evaluation, Thought};
 
@@ -27,6 +29,8 @@ pub struct Listener {
     evaluation: Option<Evaluation>,
     line: Vec<Move>,
     illegal_move: Option<String>,
+    /// Those of the further lines of `MultiPV`, by rank.
+    lesser: BTreeMap<u64, Listener>,
 }
 
 impl Listener {
@@ -38,6 +42,7 @@ impl Listener {
             evaluation: None,
             line: Vec::new(),
             illegal_move: None,
+            lesser: BTreeMap::new(),
         }
     }
 
@@ -49,11 +54,15 @@ impl Listener {
                 let favourite = self.line.first().filter(|_| !info.line.is_empty() || info.evaluation.is_some());
                 favourite.map_or(Event::Nothing, |&played| Event::Thought(self.thought(played, seconds)))
             }
+            Reply::Lesser(rank, info) if rank <= MAX_MOVES as u64 => {
+                self.lesser.entry(rank).or_insert_with(|| Listener::new(&self.position)).note(&info);
+                Event::Nothing
+            }
             Reply::BestMove(word) => match uci::find(&self.position, word) {
-                Some(played) => Event::Answer(self.thought(played, seconds)),
+                Some(played) => Event::Answer(self.answer(played, seconds)),
                 None => Event::IllegalAnswer(shortened(word)),
             },
-            Reply::Other => Event::Nothing,
+            Reply::Lesser(..) | Reply::Other => Event::Nothing,
         }
     }
 
@@ -82,6 +91,20 @@ impl Listener {
         let words = &words[..words.len().min(LONGEST_LINE)];
         self.line = words.iter().map_while(play).collect();
         self.illegal_move = words.get(self.line.len()).copied().map(shortened);
+    }
+
+    /// A search that is cut short can leave a move in two ranks, of which the higher is the newer.
+    fn answer(&self, played: Move, seconds: f64) -> Thought {
+        let ranks = || std::iter::once(self).chain(self.lesser.values());
+        let own = ranks().find(|rank| rank.line.first() == Some(&played)).unwrap_or(self);
+        let mut answer = Thought { nodes: self.nodes, ..own.thought(played, seconds) };
+        for rank in ranks().filter(|_| !self.lesser.is_empty()) {
+            let is_new = |first: &&Move| **first != played && answer.others.iter().all(|it| it.favourite != **first);
+            if let Some(&first) = rank.line.first().filter(is_new).filter(|_| answer.others.len() < self.lesser.len()) {
+                answer.others.push(rank.thought(first, seconds));
+            }
+        }
+        answer
     }
 
     /// What was said about another move is not said about `favourite`.
@@ -118,6 +141,19 @@ mod tests {
         assert_eq!((kept.evaluation, kept.line.len()), (Some(Evaluation::Cp(20)), 2));
         assert_eq!(answer(&format!("{said}bestmove d2d4")).evaluation, None);
         assert_eq!(answer("info score cp 7\nbestmove d2d4").evaluation, Some(Evaluation::Cp(7)));
+    }
+
+    #[test]
+    fn further_lines_come_by_rank_and_each_move_once() {
+        let ranks = ["e2e4", "d2d4", "c2c4"].iter().zip(1..);
+        let said: String =
+            ranks.map(|(line, rank)| format!("info multipv {rank} score cp -{rank} pv {line}\n")).collect();
+        let others = |output: String| Vec::from_iter(answer(&output).others.iter().map(|other| other.evaluation));
+        assert_eq!(others(format!("{said}bestmove e2e4")), [Some(Evaluation::Cp(-2)), Some(Evaluation::Cp(-3))]);
+        assert_eq!(
+            others(format!("{said}info multipv 1 score cp 9 pv d2d4\nbestmove d2d4")),
+            [Some(Evaluation::Cp(-3))]
+        );
     }
 
     #[test]

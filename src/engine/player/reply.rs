@@ -6,9 +6,11 @@ use crate::search::play::Evaluation;
 #[derive(Debug, PartialEq, Eq)]
 pub enum Reply<'a> {
     Info(Info<'a>),
+    /// About a line that is not the engine's first choice, and its rank from 2.
+    Lesser(u64, Info<'a>),
     /// The move is empty if the engine named none.
     BestMove(&'a str),
-    /// Chatter, or a line that is not the engine's first choice.
+    /// Chatter.
     Other,
 }
 
@@ -51,15 +53,15 @@ impl Reply<'_> {
         let mut words = line.split_whitespace();
         match words.next() {
             Some("bestmove") => Reply::BestMove(words.next().unwrap_or_default()),
-            Some("info") => parse_info(words).map_or(Reply::Other, Reply::Info),
+            Some("info") => parse_info(words),
             _ => Reply::Other,
         }
     }
 }
 
-fn parse_info<'a>(words: impl Iterator<Item = &'a str>) -> Option<Info<'a>> {
+fn parse_info<'a>(words: impl Iterator<Item = &'a str>) -> Reply<'a> {
     let mut words = words.take_while(|&word| word != "string").peekable();
-    let mut info = Info::default();
+    let (mut info, mut rank) = (Info::default(), 1);
     while let Some(word) = words.next() {
         let next = words.peek().copied().unwrap_or_default();
         match word {
@@ -68,12 +70,12 @@ fn parse_info<'a>(words: impl Iterator<Item = &'a str>) -> Option<Info<'a>> {
             "cp" => info.evaluation = next.parse().ok().map(Evaluation::Cp),
             "mate" => info.evaluation = next.parse().ok().map(Evaluation::Mate),
             "lowerbound" | "upperbound" => info.is_bound = true,
-            "multipv" if next.parse().is_ok_and(|place: u64| place > 1) => return None,
+            "multipv" => rank = next.parse().unwrap_or(1),
             "pv" => info.line = std::iter::from_fn(|| words.next_if(|word| !KEYWORDS.contains(word))).collect(),
             _ => {}
         }
     }
-    Some(info)
+    if rank > 1 { Reply::Lesser(rank, info) } else { Reply::Info(info) }
 }
 
 #[cfg(test)]
@@ -95,7 +97,7 @@ mod tests {
 
     #[test]
     fn other_lines_say_nothing_about_the_best_move() {
-        assert_eq!(Reply::parse("info multipv 2 score cp 5 pv a2a3"), Reply::Other);
+        assert!(matches!(Reply::parse("info multipv 2 score cp 5 pv a2a3"), Reply::Lesser(2, _)));
         assert_eq!(Reply::parse("info string bestmove a2a3 pv a2a3"), Reply::Info(Info::default()));
         assert_eq!(Reply::parse("info depth x score cp 99999999999 nodes"), Reply::Info(Info::default()));
         assert_eq!(Reply::parse("bestmove e7e8q ponder a2a3"), Reply::BestMove("e7e8q"));

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader};
 
-use super::decode::Stream;
+use super::content::Stream;
 use crate::notation::{Diagnostic, Word};
 
 pub const MAX_LINE: usize = 1 << 20;

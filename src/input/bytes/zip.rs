@@ -1,116 +1,85 @@
-//! The members of a zip archive, read front to back, so that a pipe serves as well as a file.
+//! The members of a zip archive, one after another.
 
-use std::io::{self, BufReader, Cursor, Read};
-use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::io::{self, BufReader, PipeReader, Read, Seek, SeekFrom};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::thread::JoinHandle;
 
-use flate2::CrcReader;
-use flate2::bufread::DeflateDecoder;
-use zip::CompressionMethod;
-use zip::read::read_zipfile_from_stream_with_compressed_size;
+use zip::ZipArchive;
 
-use super::decode::Stream;
+use super::content::Seekable;
 
-const CHUNK: u64 = 1 << 16;
-const DESCRIPTOR_SIGNATURE: [u8; 4] = *b"PK\x07\x08";
+/// The record that ends an archive, which only its comment follows.
+const END_SIGNATURE: &[u8] = b"PK\x05\x06";
+const END_LENGTH: u64 = 22;
 
-/// A channel ends with `None` or an error, so that a thread that dies is not taken for the end.
-type Message<T> = io::Result<Option<T>>;
+pub struct Archive {
+    zip: Arc<Mutex<ZipArchive<BufReader<Seekable>>>>,
+    members: std::vec::IntoIter<(usize, String)>,
+    /// Whether the file holds more than the archive, as when it was joined with another.
+    has_surplus: bool,
+}
 
-/// The library's members borrow the archive, so a thread owns it and passes their bytes on.
-pub struct Archive(Option<Receiver<Message<(String, Member)>>>);
-
+/// The library's members borrow the archive, so a thread copies each into a pipe.
 pub struct Member {
-    chunks: Option<Receiver<Message<Vec<u8>>>>,
-    chunk: Cursor<Vec<u8>>,
+    bytes: PipeReader,
+    copying: Option<JoinHandle<io::Result<u64>>>,
 }
 
 impl Archive {
-    pub fn open(stream: Stream) -> io::Result<Archive> {
-        let (sender, members) = mpsc::sync_channel(0);
-        let work = move || sender.send(unpack(BufReader::new(stream), &sender).map(|()| None)).is_ok();
-        std::thread::Builder::new().spawn(work)?;
-        Ok(Archive(Some(members)))
+    pub fn open(file: Seekable) -> io::Result<Archive> {
+        let mut handle = file.source.try_clone()?;
+        let zip = ZipArchive::new(BufReader::new(file)).map_err(damaged)?;
+        if zip.index_for_name("[Content_Types].xml").or(zip.index_for_name("META-INF/manifest.xml")).is_some() {
+            return Err(io::Error::other("it is a workbook or a document; save it as CSV"));
+        }
+        if zip.has_duplicate_names() {
+            return Err(io::Error::other("two members of the zip have one name; unpack it first"));
+        }
+        let names = zip.file_names().map(|name| name.map(String::from)).collect::<Result<Vec<_>, _>>();
+        // macOS adds its own metadata to every archive that it makes.
+        let is_file =
+            |name: &str| !(name.ends_with('/') || name.starts_with("__MACOSX/") || name.ends_with(".DS_Store"));
+        let members = Vec::from_iter(names.map_err(damaged)?.into_iter().enumerate().filter(|(_, name)| is_file(name)));
+
+        let mut end = Vec::new();
+        handle.seek(SeekFrom::End(-((END_LENGTH + zip.comment().len() as u64) as i64)))?;
+        handle.read_to_end(&mut end)?;
+        let is_padded = end.iter().rev().take(END_LENGTH as usize).all(|&byte| byte == 0);
+        let has_surplus = zip.offset() > 0 || !end.starts_with(END_SIGNATURE) && !is_padded;
+        Ok(Archive { zip: Arc::new(Mutex::new(zip)), members: members.into_iter(), has_surplus })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.members.len() == 0 && !self.has_surplus
     }
 
     /// The next member and its name. The one before must have been read or dropped.
-    pub fn next(&mut self) -> Message<(String, Member)> {
-        receive(&mut self.0).map_err(|error| io::Error::other(format!("bad zip data: {error}")))
+    pub fn next(&mut self) -> Option<io::Result<(String, Member)>> {
+        let Some((index, name)) = self.members.next() else {
+            let message = "other data is joined to the zip, and is not read; give each file by itself";
+            return std::mem::take(&mut self.has_surplus).then(|| Err(io::Error::other(message)));
+        };
+        let zip = self.zip.clone();
+        Some(io::pipe().and_then(|(bytes, mut pipe)| {
+            let copy = move || {
+                let mut zip = zip.lock().unwrap_or_else(PoisonError::into_inner);
+                io::copy(&mut zip.by_index(index).map_err(damaged)?, &mut pipe)
+            };
+            Ok((name, Member { bytes, copying: Some(std::thread::Builder::new().spawn(copy)?) }))
+        }))
     }
 }
 
 impl Read for Member {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.chunk.position() == self.chunk.get_ref().len() as u64 {
-            self.chunk = Cursor::new(receive(&mut self.chunks)?.unwrap_or_default());
+        let length = self.bytes.read(buffer)?;
+        if let Some(copying) = self.copying.take_if(|_| length == 0 && !buffer.is_empty()) {
+            copying.join().map_err(|_| damaged("it breaks off"))??;
         }
-        self.chunk.read(buffer)
+        Ok(length)
     }
 }
 
-fn receive<T>(channel: &mut Option<Receiver<Message<T>>>) -> Message<T> {
-    let Some(open) = channel.take() else { return Ok(None) };
-    let message = open.recv().map_err(|_| io::Error::other("the archive breaks off"))??;
-    *channel = message.is_some().then_some(open);
-    Ok(message)
-}
-
-fn unpack(mut source: BufReader<Stream>, members: &SyncSender<Message<(String, Member)>>) -> io::Result<()> {
-    let mut signature = Vec::new();
-    loop {
-        let mut rest = Cursor::new(std::mem::take(&mut signature)).chain(&mut source);
-        let Some(mut member) = read_zipfile_from_stream_with_compressed_size(&mut rest, 0)? else { return Ok(()) };
-        let name = member.name()?.into_owned();
-        let (sender, chunks) = mpsc::sync_channel(2);
-        let reader = Member { chunks: Some(chunks), chunk: Cursor::default() };
-        // macOS adds its own metadata to every archive that it makes.
-        if member.is_dir() || name.starts_with("__MACOSX/") || name.ends_with(".DS_Store") {
-            drop(reader);
-        } else if members.send(Ok(Some((name, reader)))).is_err() {
-            return Ok(());
-        }
-        if !member.flags().is_using_data_descriptor() {
-            _ = sender.send(pass_on(&mut member, &sender).map(|()| None));
-            continue;
-        }
-        // A writer that cannot seek gives the length after the data, which the library's stream cannot follow.
-        let (method, size) = (member.compression(), member.size());
-        drop(member);
-        let mut data: CrcReader<Box<dyn Read>> = CrcReader::new(match method {
-            CompressionMethod::Stored => Box::new(source.by_ref().take(size)),
-            _ => Box::new(DeflateDecoder::new(&mut source)),
-        });
-        pass_on(&mut data, &sender)?;
-        io::copy(&mut data, &mut io::sink())?;
-        let checksum = data.crc().sum();
-        drop(data);
-        signature = read_descriptor(&mut source, checksum)?.into();
-        _ = sender.send(Ok(None));
-    }
-}
-
-/// Sends chunks until the data ends or nobody wants more.
-fn pass_on(data: &mut impl Read, sender: &SyncSender<Message<Vec<u8>>>) -> io::Result<()> {
-    loop {
-        let mut chunk = Vec::with_capacity(CHUNK as usize);
-        if data.by_ref().take(CHUNK).read_to_end(&mut chunk)? == 0 || sender.send(Ok(Some(chunk))).is_err() {
-            return Ok(());
-        }
-    }
-}
-
-/// Checks what follows a member's data, and gives the signature after that.
-fn read_descriptor(source: &mut impl Read, checksum: u32) -> io::Result<[u8; 4]> {
-    let mut word = || {
-        let mut word = [0; 4];
-        source.read_exact(&mut word).map(|()| word)
-    };
-    let first = word()?;
-    if checksum.to_le_bytes() != if first == DESCRIPTOR_SIGNATURE { word()? } else { first } {
-        return Err(io::Error::other("a member has a wrong checksum, or is stored with no length; unpack it first"));
-    }
-    // The two sizes have one word each, or two in zip64.
-    match [word()?, word()?, word()?] {
-        [_, _, next @ ([b'P', b'K', 3, 4] | [b'P', b'K', 1, 2])] => Ok(next),
-        _ => word().and_then(|_| word()),
-    }
+fn damaged(cause: impl std::fmt::Display) -> io::Error {
+    io::Error::other(format!("bad zip data: {cause}"))
 }

@@ -3,6 +3,7 @@
 use plyforge_core::backend::{Identity, Statistic};
 
 use crate::input::draft::MoveOpcode;
+use crate::input::options::{ReadOptions, Rename};
 use crate::input::record::Quantity;
 use crate::notation::Word;
 use crate::notation::epd::depth_label;
@@ -30,14 +31,19 @@ pub enum Column {
     /// A game: from the FEN if there is one, or else from the start.
     Moves,
     Solution,
-    /// The opponent's move, and then the solution.
-    LichessMoves,
+    /// The moves of a puzzle, which may start with the opponent's.
+    PuzzleMoves,
     Rating,
     Themes,
+    Variant,
+    /// The user has said that it claims nothing, or it is a result in our own output.
+    Ignored,
     /// A column with no name.
     Unnamed,
     Other,
 }
+
+const ROLES: &str = "fen, id, depth, nodes, D1, D2, bm, am, pv, mate, moves, solution, rating, themes";
 
 /// `name` in lower case, with nothing but its letters and digits.
 pub fn plain(name: &str) -> String {
@@ -71,7 +77,9 @@ impl Column {
                 Column::Results
             }
             name if let Some(quantity) = quantity(name) => Column::Stat(quantity),
-            "bm" | "bestmove" | "bestmoves" => Column::MoveList(MoveOpcode::Best),
+            "bm" | "best" | "bestmove" | "bestmoves" | "bestmoveuci" | "bestmovesan" => {
+                Column::MoveList(MoveOpcode::Best)
+            }
             "am" | "avoidmove" | "avoidmoves" => Column::MoveList(MoveOpcode::Avoid),
             "pv" => Column::Variation,
             "dm" | "mate" | "matein" | "movestomate" | "matedepth" | "stipulation" => Column::Mate,
@@ -79,6 +87,7 @@ impl Column {
             "solution" => Column::Solution,
             "rating" => Column::Rating,
             "themes" => Column::Themes,
+            "variant" | "rules" => Column::Variant,
             "" => Column::Unnamed,
             name => {
                 let label = Word::whole(name.trim_start_matches("nodes").trim_end_matches("nodes"));
@@ -92,17 +101,12 @@ impl Column {
         }
     }
 
-    /// Settles the columns whose meaning depends on the others, once it is known which is the FEN.
-    pub fn settle_moves(names: &[String], columns: &mut [Column]) {
-        let place = |wanted: &str| names.iter().position(|name| plain(name) == wanted);
-        let is_lichess = place("puzzleid").or(place("themes")).or(place("rating")).is_some();
-        match (columns.iter().position(|column| *column == Column::Moves), columns.contains(&Column::Fen)) {
-            (None, false) => place("san").or(place("uci")).into_iter().for_each(|moves| columns[moves] = Column::Moves),
-            // That is how `analyze` lists the legal moves.
-            (Some(moves), true) if place("legalmoves").is_some() => columns[moves] = Column::Other,
-            (Some(moves), true) if place("moves") == Some(moves) && is_lichess => columns[moves] = Column::LichessMoves,
-            _ => {}
-        }
+    /// The same under `--columns`, whose names take the place of the usual ones.
+    pub fn of(name: &str, options: &ReadOptions) -> Column {
+        let of_role = |role: &str| if plain(role) == "ignore" { Column::Ignored } else { Column::named(role) };
+        let is_taken = |&column: &Column| options.columns.iter().any(|rename| of_role(&rename.role) == column);
+        let usual = || Some(Column::named(name)).filter(|column| !is_taken(column)).unwrap_or(Column::Other);
+        options.role_of(name).map_or_else(usual, of_role)
     }
 
     pub fn is_count(self) -> bool {
@@ -110,8 +114,8 @@ impl Column {
     }
 
     pub fn holds_moves(self) -> bool {
-        use Column::{LichessMoves, MoveList, Moves, Solution, Variation};
-        matches!(self, MoveList(_) | Variation | Moves | Solution | LichessMoves)
+        use Column::{MoveList, Moves, PuzzleMoves, Solution, Variation};
+        matches!(self, MoveList(_) | Variation | Moves | Solution | PuzzleMoves)
     }
 
     /// Whether the value says something that a command could check.
@@ -125,4 +129,18 @@ pub fn is_of_search(name: &str) -> bool {
     let name = plain(name);
     matches!(name.as_str(), "cp" | "ce" | "pv" | "pvs" | "bestmove" | "info" | "seldepth")
         || ["score", "eval", "search", "analysis", "engine"].iter().any(|word| name.contains(word))
+}
+
+/// One `ROLE=NAME` of `--columns`.
+pub fn parse_rename(text: &str) -> Result<Rename, String> {
+    let (role, name) = text.split_once('=').ok_or("expected ROLE=NAME, such as 'fen=pos'")?;
+    if matches!(Column::named(role), Column::Other | Column::Unnamed) && plain(role) != "ignore" {
+        return Err(format!("'{role}' is no role; the main ones are {ROLES}, and ignore"));
+    }
+    Ok(Rename { role: role.trim().to_owned(), name: name.trim().to_owned() })
+}
+
+/// The advice to give `name` a role.
+pub fn flag(role: &str, name: &str) -> String {
+    format!("--columns {}", shell_words::quote(&format!("{role}={}", &name[..name.floor_char_boundary(80)])))
 }

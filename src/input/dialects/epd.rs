@@ -2,26 +2,30 @@
 
 use super::column::Column;
 use super::evidence::{Context, Evidence};
+use super::stipulation::{self, Stipulation};
 use super::tail::{Tail, split};
-use super::unlabelled;
-use crate::chess::{CastlingMode, Position};
+use super::{problem, unlabelled};
+use crate::chess::{Color, Position};
 use crate::input::ClaimKind;
+use crate::input::cell::Cell;
 use crate::input::draft::{Draft, MoveOpcode, Outcome, is_mate_score};
 use crate::input::game::Game;
+use crate::input::options::{ReadOptions, ScoresFrom};
+use crate::input::pattern;
 use crate::input::points::PointComments;
 use crate::notation::epd::{self, Operation};
 use crate::notation::{Word, fen, moves, number};
 
 /// Reads a FEN, which may be in quotes, and all that follows it.
-#[inline]
+#[inline(always)]
 pub fn read(draft: &mut Draft, text: Word, context: &mut Context) -> Outcome {
-    let (position, rest) = split(draft, text, context.castling).inspect_err(|_| salvage_id(draft, text))?;
-    read_tail(draft, position, rest, context)
+    let (position, rest) = split(draft, text, context.options.castling).inspect_err(|_| salvage_id(draft, text))?;
+    if rest.is_empty() { Ok(()) } else { read_tail(draft, position, text, rest, context) }
 }
 
 /// The same, where the other lines of the file say nothing about this one.
-pub fn read_alone(draft: &mut Draft, text: Word, castling: CastlingMode) -> Outcome {
-    read(draft, text, &mut Context { castling, evidence: &mut Evidence::default(), lines: None })
+pub fn read_alone(draft: &mut Draft, text: Word, options: &ReadOptions) -> Outcome {
+    read(draft, text, &mut Context { options, evidence: &mut Evidence::default(), lines: None })
 }
 
 /// An unreadable record is easier to find by its name.
@@ -33,8 +37,11 @@ fn salvage_id(draft: &mut Draft, text: Word) {
     }
 }
 
-fn read_tail(draft: &mut Draft, mut position: Position, mut text: Word, context: &mut Context) -> Outcome {
-    if text.is_empty() {
+#[inline(never)]
+fn read_tail(draft: &mut Draft, mut position: Position, whole: Word, mut text: Word, context: &mut Context) -> Outcome {
+    if let Some(cells) = text.skip_spaces().after("|")
+        && problem::read_cells(draft, position, cells, context.options)?
+    {
         return Ok(());
     }
     if let Some(rest) = text.skip_spaces().after_keyword("moves") {
@@ -69,7 +76,65 @@ fn read_tail(draft: &mut Draft, mut position: Position, mut text: Word, context:
         draft.warn(list.fault(ClaimKind::Play.unread(), "an operation that should list moves lists none"));
     }
     comments.claim_points(&position, draft);
-    texts.into_iter().try_for_each(|text| free_text(draft, text, context))
+    let uses_score = claim_mate_score(draft, &position, context.options);
+    if context.options.wants_fields() {
+        see_operations(draft, &tail.operations, uses_score);
+    }
+    texts.into_iter().try_for_each(|text| free_text(draft, whole, text, context))?;
+    warn_of_stipulations(draft, text, context.options)
+}
+
+/// The standard writes a mate in `ce` as 32767 less its plies. Beside another claim it is only a player's opinion.
+fn claim_mate_score(draft: &mut Draft, position: &Position, options: &ReadOptions) -> bool {
+    const MATE: i32 = 32767;
+    let claims = &mut draft.claims;
+    let score = claims.notes.iter().find(|note| note.opcode == "ce").and_then(|note| note.text.parse::<i16>().ok());
+    let Some(score) = score.filter(|_| !claims.has_play() && claims.counts.is_empty()) else { return false };
+    let is_turned = options.scores_from == Some(ScoresFrom::White) && position.turn() == Color::Black;
+    let (plies, mates) = (MATE - i32::from(score).abs(), (score > 0) != is_turned);
+    if (1..255).contains(&plies) && mates == (plies % 2 == 1) {
+        claims.mate = Some(if mates { (plies + 1) / 2 } else { -plies / 2 });
+    }
+    claims.mate.is_some()
+}
+
+fn see_operations(draft: &mut Draft, operations: &[Operation], uses_score: bool) {
+    for operation in operations {
+        match *operation {
+            Operation::Count(claim) => draft.see(&format!("D{}", claim.depth.text), Cell::untyped(&claim.nodes), true),
+            Operation::Named { opcode, operand, is_quoted } => {
+                let is_note = draft.claims.notes.iter().any(|note| note.opcode == opcode);
+                let cell = match operand.text {
+                    "" if !is_quoted => Cell::Flag(true),
+                    _ if opcode == "id" => Cell::Text(string(operand, is_quoted)),
+                    _ => Cell::untyped(&string(operand, is_quoted)),
+                };
+                draft.see(opcode, cell, !is_note || opcode == "ce" && uses_score);
+            }
+            Operation::Text(_) => {}
+        }
+    }
+}
+
+/// A remark such as `#2` may be a claim, where the record has no other, and `s#2` is a problem of another kind.
+fn warn_of_stipulations(draft: &mut Draft, tail: Word, options: &ReadOptions) -> Outcome {
+    let claims = &draft.claims;
+    if !options.reads_claims() || !claims.counts.is_empty() {
+        return Ok(());
+    }
+    let mut stated = None;
+    for note in &claims.notes {
+        let text = tail.find(&note.text).map_or(tail, |start| tail.part(&tail.text[start..start + note.text.len()]));
+        match stipulation::find(&note.text, Color::White) {
+            Some(Stipulation::OtherKind) => return Err(stipulation::refusal(text)),
+            Some(_) => stated = stated.or(Some(text)),
+            None => {}
+        }
+    }
+    if let Some(text) = stated.filter(|_| !claims.has_play()) {
+        draft.warn(text.fault(ClaimKind::Play.unread(), format!("{text} is not checked: a mate is claimed as 'dm 2'")));
+    }
+    Ok(())
 }
 
 /// Reads text that must hold nothing but counts with labels.
@@ -188,13 +253,16 @@ fn refuse_second_record(text: Word) -> Outcome {
 }
 
 /// Keeps `text` as a note, unless it may be a count that would then go unchecked.
-fn free_text(draft: &mut Draft, text: Word, context: &mut Context) -> Outcome {
+fn free_text(draft: &mut Draft, line: Word, text: Word, context: &mut Context) -> Outcome {
     if !epd::is_comment(text) {
         refuse_second_record(text)?;
         let has_counts = !draft.claims.counts.is_empty();
         let is_numbers = text.chars().all(|c| c.is_ascii_digit() || c.is_whitespace() || c == ',');
         if resembles_count(text) && (has_counts || !draft.is_tactical() && (is_numbers || context.has_counts())) {
-            let message = format!("{text} looks like a perft count, but cannot be read as one (such as ';D2 400')");
+            let mut message = format!("{text} looks like a perft count, but cannot be read as one (such as ';D2 400')");
+            if !has_counts {
+                message += &format!("; {}", pattern::advice(&[line]));
+            }
             return Err(text.fault("count", message));
         }
         if has_counts {

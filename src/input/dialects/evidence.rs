@@ -6,6 +6,7 @@ use super::tail::{self, Tail};
 use crate::chess::CastlingMode;
 use crate::input::bytes::{Line, Lines};
 use crate::input::draft::Draft;
+use crate::input::options::ReadOptions;
 use crate::notation::epd::Operation;
 
 /// The evidence so far. Lines to come are looked at once, and only when a question arises.
@@ -24,7 +25,7 @@ pub struct Evidence {
 
 /// What reading a record needs besides its text.
 pub struct Context<'a> {
-    pub castling: CastlingMode,
+    pub options: &'a ReadOptions,
     pub evidence: &'a mut Evidence,
     /// None where the lines to come are not records of their own.
     pub lines: Option<&'a mut Lines>,
@@ -105,7 +106,7 @@ impl Context<'_> {
         if let Some(lines) = &mut self.lines
             && !std::mem::replace(&mut self.evidence.has_looked_ahead, true)
         {
-            lines.look_ahead().for_each(|line| self.evidence.inspect(line, self.castling));
+            lines.look_ahead().for_each(|line| self.evidence.inspect(line, self.options.castling));
         }
     }
 }

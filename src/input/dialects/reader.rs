@@ -1,21 +1,25 @@
 //! Handing each line of a file to its dialect. No line is passed over unless it is blank, a comment or a heading.
 
+use std::sync::Arc;
+
 use super::evidence::{Context, Evidence};
 use super::json::Document;
 use super::line::{LineKind, resembles_record};
 use super::pgn::{self, Games};
 use super::table::Table;
 use super::{block, epd, problem};
-use crate::chess::{CastlingMode, Position};
+use crate::chess::Position;
 use crate::input::bytes::{Line, Lines};
 use crate::input::draft::Draft;
+use crate::input::options::ReadOptions;
+use crate::input::pattern;
 use crate::notation::{Diagnostic, Word, fen};
 
 const MAX_TITLE_LINES: usize = 3;
 
 pub struct LineReader {
     lines: Lines,
-    castling: CastlingMode,
+    options: Arc<ReadOptions>,
     evidence: Evidence,
     mode: Mode,
     table: Option<Table>,
@@ -41,10 +45,10 @@ enum Mode {
 }
 
 impl LineReader {
-    pub fn new(lines: Lines, castling: CastlingMode) -> LineReader {
+    pub fn new(lines: Lines, options: &Arc<ReadOptions>) -> LineReader {
         LineReader {
             lines,
-            castling,
+            options: options.clone(),
             evidence: Evidence::default(),
             mode: Mode::Lines,
             table: None,
@@ -74,28 +78,29 @@ impl LineReader {
                 self.table = Table::of_puzzle(line.word())
             }
             LineKind::Unknown | LineKind::Name(_) | LineKind::Counts(_) if self.takes_header(line.word()) => {
-                return None;
+                let error = self.table.as_ref()?.check_names(&self.options).err()?;
+                return Some(self.give_up(Draft::failed(Some(line.number), error)));
             }
             _ => {}
         }
         self.last_position = None;
         if let Some(table) = &self.table {
-            return Some(table.read(line, &mut self.lines, self.castling));
+            return Some(table.read(line, &mut self.lines, &self.options));
         }
         match kind {
             LineKind::Record { name, text } => Some(self.record(&line, name, text)),
-            _ if self.titles.is_some() && Document::starts(line.text.as_bytes()) => {
+            _ if self.titles.is_some() && self.starts_document(&line) => {
                 let message = "JSON cannot follow a comment or a title; remove the lines above this one";
                 Some(self.give_up(Draft::failed_in(&line.text, line.number, line.word().fault("json", message))))
             }
             LineKind::Json => {
                 self.mode =
-                    Mode::Json(Box::new(Document::new(line.text.trim().to_owned(), line.number, self.castling)));
+                    Mode::Json(Box::new(Document::new(line.text.trim().to_owned(), line.number, &self.options)));
                 None
             }
             LineKind::Counts(_) if self.takes_title(&line) => None,
             LineKind::Name(_) | LineKind::Position(_) | LineKind::Counts(_) => {
-                Some(block::read(line, &mut self.lines, self.castling))
+                Some(block::read(line, &mut self.lines, &self.options))
             }
             LineKind::Blank | LineKind::Comment | LineKind::Unknown => self.unknown(line),
         }
@@ -104,8 +109,8 @@ impl LineReader {
     #[inline(always)]
     fn record(&mut self, line: &Line, name: Option<Word>, text: Word) -> Draft {
         let mut draft = Draft::at(line.number);
-        let (castling, evidence) = (self.castling, &mut self.evidence);
-        let outcome = epd::read(&mut draft, text, &mut Context { castling, evidence, lines: Some(&mut self.lines) });
+        let (options, evidence) = (&*self.options, &mut self.evidence);
+        let outcome = epd::read(&mut draft, text, &mut Context { options, evidence, lines: Some(&mut self.lines) });
         draft.take_outcome(outcome, &line.text, line.number);
         name.inspect(|name| draft.name(name));
         self.evidence.record(&draft);
@@ -116,14 +121,14 @@ impl LineReader {
             let is_awaited = self.titles.is_some() && !self.lines.has_text_in_hand();
             let is_bare = draft.claims.counts.is_empty() && !draft.is_tactical();
             self.expects_solutions = (caption.is_some() || is_bare && !is_awaited)
-                && problem::read_solution(&mut draft, caption.as_deref(), &mut self.lines, castling);
+                && problem::read_solution(&mut draft, caption.as_deref(), &mut self.lines, options);
         }
         draft
     }
 
     /// A header may come again where files were joined, but `id position` in a block is none.
     fn takes_header(&mut self, line: Word) -> bool {
-        let Some(table) = Table::headed_by(line, self.last_position) else { return false };
+        let Some(table) = Table::headed_by(line, self.last_position, &self.options) else { return false };
         // In a table of games, a player may be called San, and a place Fen.
         if self.table.as_ref().is_some_and(|current| !current.may_give_way_to(&table)) {
             return false;
@@ -136,12 +141,21 @@ impl LineReader {
         self.titles.is_some()
     }
 
+    /// A lone brace may also open the comment before the first game of a PGN file.
+    fn starts_document(&mut self, line: &Line) -> bool {
+        let next = (line.text == "{").then(|| self.lines.peek(0)).flatten();
+        Document::starts(format!("{}\n{}", line.text, next.map_or("", |next| &next.text)).as_bytes())
+    }
+
     fn takes_title(&mut self, line: &Line) -> bool {
         let Some(titles) = self.titles.as_mut().filter(|titles| titles.len() < MAX_TITLE_LINES) else { return false };
         if resembles_record(line.word()) {
             return false;
         }
-        let message = format!("line {} is taken for a title, and skipped: {}", line.number, line.word());
+        let mut message = format!("line {} is taken for a title, and skipped: {}", line.number, line.word());
+        if let Some(flag) = self.lines.peek(0).and_then(|row| Table::flag_for(line.word(), row.word())) {
+            message += &format!("; {flag} reads it as a header");
+        }
         let mut warning = line.word().fault("title", message);
         warning.locate(&line.text, line.number);
         titles.push(warning);
@@ -154,7 +168,7 @@ impl LineReader {
         }
         if pgn::starts(line.word(), self.titles.is_some()) {
             self.lines.put_back(line);
-            self.mode = Mode::Games(Box::new(Games::new(self.castling)));
+            self.mode = Mode::Games(Box::new(Games::new(&self.options)));
             return None;
         }
         self.caption = problem::take_caption(&line, &mut self.lines);
@@ -172,10 +186,10 @@ impl LineReader {
     fn explain(&self, text: Word) -> Diagnostic {
         if let Some(board) = fen::find_board(text) {
             let lead = text.before(board);
-            return lead
-                .fault("fen", format!("cannot read {lead} before the FEN; a table needs a header that names 'fen'"));
+            let advice = format!("a table needs a header that names 'fen', or --columns; {}", pattern::advice(&[text]));
+            return lead.fault("fen", format!("cannot read {lead} before the FEN; {advice}"));
         }
-        match fen::read(text, self.castling, &mut Vec::new()) {
+        match fen::read(text, self.options.castling, &mut Vec::new()) {
             Err(error) if error.span.as_ref().is_some_and(|span| text.text.contains('/') && !span.is_empty()) => error,
             _ => text.fault("fen", format!("expected a FEN, found {text}")),
         }
@@ -234,7 +248,7 @@ impl Iterator for LineReader {
                     Some(draft)
                 }
                 Mode::Json(line) => line.next(),
-                Mode::Games(games) => games.next(&mut self.lines),
+                Mode::Games(games) => games.next(&mut self.lines, &self.options),
                 Mode::GivenUp => return None,
             };
             if let Some(mut draft) = found {

@@ -1,11 +1,17 @@
 //! CSV, TSV and Markdown with a header, and the Lichess puzzle table with or without its header.
 
-use super::column::{self, Column};
-use super::fields::{Field, Fields, Value};
-use crate::chess::{CastlingMode, Position};
+use super::column;
+use super::column::Column;
+use super::fields::Value;
+use super::header::Header;
+use crate::chess::Position;
 use crate::input::bytes::{Line, Lines, MAX_LINE};
+use crate::input::cell::Cell;
 use crate::input::draft::{Draft, Outcome};
-use crate::notation::{Word, fen, moves};
+use crate::input::options::ReadOptions;
+use crate::input::pattern;
+use crate::input::reading::Form;
+use crate::notation::{Diagnostic, Word, fen, moves};
 
 const SEPARATORS: [char; 4] = [',', '\t', ';', '|'];
 const LICHESS_HEADER: &str = "PuzzleId,FEN,Moves,Rating,RatingDeviation,Popularity,NbPlays,Themes,GameUrl,Tags,Date";
@@ -15,55 +21,53 @@ const MAX_ROW_LINES: usize = 64;
 #[derive(PartialEq, Eq)]
 pub struct Table {
     separator: char,
-    names: Vec<String>,
-    columns: Vec<Column>,
+    header: Header,
     /// What the rows are about, in a table of depths that follows its FEN.
     subject: Option<Position>,
 }
 
 impl Table {
     /// The table that `line` is the header of. `above` is the position on the line before.
-    pub fn headed_by(line: Word, above: Option<Position>) -> Option<Table> {
+    pub fn headed_by(line: Word, above: Option<Position>, options: &ReadOptions) -> Option<Table> {
         if fen::find_board(line).is_some() {
             return None;
         }
-        let tables = SEPARATORS.into_iter().filter_map(|separator| Table::with_header(line.text, separator, above));
-        tables.max_by_key(|table| table.columns.len())
+        let table = |separator| Table::with_header(line.text, separator, above, options);
+        SEPARATORS.into_iter().filter_map(table).max_by_key(|table| table.header.columns.len())
     }
 
     /// The table that `line` is a row of, if it is a Lichess puzzle: such files are often cut with `grep`.
     pub fn of_puzzle(line: Word) -> Option<Table> {
         let [_, _, solution, rating, _, _, _, _, ..] = &cells(line.text, ',').0[..] else { return None };
         let is_solution = moves::split(solution.word()).next().is_some_and(moves::is_move);
-        Table::with_header(LICHESS_HEADER, ',', None).filter(|_| is_solution && rating.word().is_digits())
+        let table = || Table::with_header(LICHESS_HEADER, ',', None, &ReadOptions::default());
+        (is_solution && rating.word().is_digits()).then(table)?
     }
 
-    fn with_header(line: &str, separator: char, above: Option<Position>) -> Option<Table> {
-        let names: Vec<String> = cells(line, separator).0.iter().map(|cell| cell.word().text.to_owned()).collect();
-        let mut columns: Vec<Column> = names.iter().map(|name| Column::named(name)).collect();
-        let place = |wanted: &str| names.iter().position(|name| column::plain(name) == wanted);
-        // In a table of games, `board` is a place in a team.
-        let board = place("board").filter(|_| place("white").is_none());
-        if let Some(fen) = place("position").or(board).filter(|_| !columns.contains(&Column::Fen)) {
-            columns[fen] = Column::Fen;
-        }
-        Column::settle_moves(&names, &mut columns);
-        // Alone, `depth` is that of a search, and `count` how often a position was seen.
-        let has_counts = columns.iter().any(|it| matches!(it, Column::Nodes | Column::Expected | Column::Stat(_)));
-        let has_depth = columns.contains(&Column::Depth);
-        if let Some(depth) = place("depth").filter(|_| !has_counts) {
-            columns[depth] = Column::SearchDepth;
-        }
-        if let Some(count) = place("count").filter(|_| !has_depth) {
-            columns[count] = Column::Other;
-        }
-        let has_positions = columns.contains(&Column::Fen) || columns.contains(&Column::Moves);
-        let subject = above.filter(|_| !has_positions && has_counts && has_depth);
-        (has_positions || subject.is_some()).then_some(Table { separator, names, columns, subject })
+    fn with_header(line: &str, separator: char, above: Option<Position>, options: &ReadOptions) -> Option<Table> {
+        let names = cells(line, separator).0.iter().map(|cell| cell.word().text.to_owned()).collect();
+        let header = Header::of_table(names, options);
+        let has_counts =
+            header.columns.iter().any(|it| matches!(it, Column::Nodes | Column::Expected | Column::Stat(_)));
+        let subject = above.filter(|_| !header.has_positions() && has_counts && header.has(Column::Depth));
+        (header.has_positions() || subject.is_some()).then_some(Table { separator, header, subject })
+    }
+
+    /// The flag that makes `line` a header, if `row` has as many cells and one of them is a FEN.
+    pub fn flag_for(line: Word, row: Word) -> Option<String> {
+        SEPARATORS.into_iter().find_map(|separator| {
+            let (names, values) = (cells(line.text, separator).0, cells(row.text, separator).0);
+            let fen = values.iter().position(|value| fen::find_board(value.word()).is_some())?;
+            (names.len() == values.len() && names.len() > 1).then(|| column::flag("fen", &names[fen].word()))
+        })
+    }
+
+    pub fn check_names(&self, options: &ReadOptions) -> Result<(), Diagnostic> {
+        self.header.check_names(options)
     }
 
     pub fn is_markdown(&self) -> bool {
-        self.separator == '|' && self.names[0].is_empty()
+        self.separator == '|' && self.header.names[0].is_empty()
     }
 
     /// Whether `line`, which is not blank, is clearly no row.
@@ -76,14 +80,14 @@ impl Table {
     /// Whether a line that reads as the header `other` is one, rather than a row with such a word in it.
     pub fn may_give_way_to(&self, other: &Table) -> bool {
         let is_named = |column: &&Column| !matches!(column, Column::Other | Column::Unnamed | Column::Numbered(_));
-        self.columns.contains(&Column::Fen) && other.columns.contains(&Column::Fen)
+        self.header.columns.contains(&Column::Fen) && other.header.columns.contains(&Column::Fen)
             || self == other
-            || other.columns.iter().filter(is_named).count() >= 2
+            || other.header.columns.iter().filter(is_named).count() >= 2
     }
 
     /// A header of one name says nothing about the lines below it.
     pub fn has_several_columns(&self) -> bool {
-        self.columns.len() > 1
+        self.header.columns.len() > 1
     }
 
     /// Whether `line` has a FEN in a later column, so that a `#` at its start begins a name and no comment.
@@ -95,28 +99,25 @@ impl Table {
     }
 
     fn fen_place(&self) -> usize {
-        self.columns.iter().position(|column| *column == Column::Fen).unwrap_or(0)
+        self.header.columns.iter().position(|column| *column == Column::Fen).unwrap_or(0)
     }
 
     /// That of the FEN, or of what stands for it. Columns before it may be numbers of rows.
     fn first_place(&self) -> usize {
-        let moves = self.columns.iter().position(|column| *column == Column::Moves);
-        moves.filter(|_| !self.columns.contains(&Column::Fen)).unwrap_or(self.fen_place())
+        let moves = self.header.columns.iter().position(|column| *column == Column::Moves);
+        moves.filter(|_| !self.header.columns.contains(&Column::Fen)).unwrap_or(self.fen_place())
     }
 
     /// Reads the row that starts with `line`.
-    pub fn read(&self, mut line: Line, lines: &mut Lines, castling: CastlingMode) -> Draft {
+    pub fn read(&self, mut line: Line, lines: &mut Lines, options: &ReadOptions) -> Draft {
         self.complete(&mut line, lines);
-        let mut draft = Draft::at(line.number);
+        let mut draft = Draft { form: Form::Table, position: self.subject, ..Draft::at(line.number) };
         let values = cells(&line.text, self.separator).0;
-        let named = self.names.iter().zip(&self.columns).zip(&values);
-        let fields = Fields::new(named.map(|((name, &column), value)| Field { name, column, value: value.word() }));
-        // A count after no moves is one of the start position.
-        let is_from_start = fields.has_counts() && !self.columns.contains(&Column::Fen);
-        draft.position = self.subject.or(is_from_start.then(Position::start));
-        let outcome = fields.read_play(&mut draft, fields.has_counts(), castling);
-        let outcome = outcome.and_then(|()| fields.read_counts(&mut draft, None));
-        draft.take_outcome(outcome.and_then(|()| self.check_width(&values, line.word())), &line.text, line.number);
+        let words: Vec<Word> = values.iter().map(Value::word).collect();
+        let outcome = self.header.read_row(&mut draft, &words, options);
+        self.header.see_row(&mut draft, &words, |index| Cell::untyped(&words[index]), options);
+        draft.take_outcome(self.check_width(&words, line.word()).and(outcome), &line.text, line.number);
+        lines.recycle(line);
         draft
     }
 
@@ -134,18 +135,14 @@ impl Table {
         }
     }
 
-    fn check_width(&self, values: &[Value], row: Word) -> Outcome {
-        let is_headless = |place: usize| self.columns.get(place).is_none_or(|column| *column == Column::Unnamed);
-        let later = values.iter().map(Value::word).enumerate().skip(self.first_place() + 1);
-        let mut headless = later.filter(|&(place, _)| is_headless(place)).map(|(_, cell)| cell);
-        if let Some(cell) = headless.find(|cell| cell.contains(|c: char| c.is_ascii_digit())) {
-            return Err(cell.fault("table", format!("{cell} is in a column that the header does not name")));
-        }
-        let place = self.columns.iter().position(|column| *column == Column::LichessMoves);
-        if place.is_some_and(|place| values.get(place).is_none_or(|moves| moves.word().is_empty())) {
-            return Err(row.fault("puzzle", "the puzzle has no moves"));
-        }
-        Ok(())
+    fn check_width(&self, values: &[Word], row: Word) -> Outcome {
+        let is_headless = |place: usize| self.header.columns.get(place).is_none_or(|column| *column == Column::Unnamed);
+        let mut later = values.iter().enumerate().skip(self.first_place() + 1);
+        let stray = later.find(|&(place, cell)| is_headless(place) && cell.contains(|c: char| c.is_ascii_digit()));
+        stray.map_or(Ok(()), |(_, cell)| {
+            let advice = pattern::advice(&[row]);
+            Err(cell.fault("table", format!("{cell} is in a column that the header does not name; {advice}")))
+        })
     }
 }
 

@@ -5,6 +5,7 @@ use super::layout::Layout;
 use super::tail::Tail;
 use crate::chess::{MAX_DEPTH, Position};
 use crate::input::draft::{Draft, Outcome};
+use crate::input::reading::Form;
 use crate::notation::{Word, number};
 
 /// Takes `FEN,35,1` as a score and a result, if that is what most lines of the file have.
@@ -20,6 +21,7 @@ pub fn is_training_row(draft: &mut Draft, position: &Position, tail: &Tail, cont
         draft.warn(text.fault("guessed-layout", message));
     }
     draft.note("note", &text);
+    draft.form = Form::Training;
     true
 }
 
@@ -42,7 +44,10 @@ pub fn read(draft: &mut Draft, position: &Position, tail: &Tail, context: &mut C
             Err(only.fault("count", "this file gives a depth and then a count, but this line has one number"))
         }
         [first, second] if !first.is_empty() => match pair_layout(draft, position, [first, second], context) {
-            Layout::DepthThenCount => draft.count(number::depth(first)?, second),
+            Layout::DepthThenCount => {
+                draft.form = Form::DepthThenCount;
+                draft.count(number::depth(first)?, second)
+            }
             _ => count_per_depth(draft, tail),
         },
         [_] => count_per_depth(draft, tail),
@@ -70,6 +75,7 @@ fn pair_layout(draft: &mut Draft, position: &Position, pair: [Word; 2], context:
 }
 
 fn count_per_depth(draft: &mut Draft, tail: &Tail) -> Outcome {
+    draft.form = Form::CountPerDepth;
     if let Some(beyond) = tail.numbers.get(usize::from(MAX_DEPTH)) {
         return Err(beyond.fault("depth", format!("these counts go beyond the limit of depth {MAX_DEPTH}")));
     }

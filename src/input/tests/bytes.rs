@@ -3,7 +3,6 @@
 use std::io::Write;
 
 use flate2::write::GzEncoder;
-use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 
 use super::*;
 use crate::input::bytes::MAX_LINE;
@@ -21,7 +20,9 @@ fn gzip(bytes: &[u8]) -> Vec<u8> {
 }
 
 fn zstd(bytes: &[u8]) -> Vec<u8> {
-    compress_to_vec(bytes, CompressionLevel::Fastest)
+    let mut encoder = ::zstd::Encoder::new(Vec::new(), 1).unwrap();
+    encoder.include_checksum(true).and_then(|()| encoder.write_all(bytes)).unwrap();
+    encoder.finish().unwrap()
 }
 
 #[test]
@@ -100,7 +101,8 @@ fn endless_input_is_refused_without_being_read() {
     use std::io::Read;
     for (start, filler, cause) in [("", b'x', "longer than the limit"), ("[\n", b' ', "larger than the limit")] {
         let endless = start.as_bytes().chain(std::io::repeat(filler));
-        let mut file = file::File::open("endless", Ok(Box::new(endless)), ReadOptions::default());
+        let mut file =
+            file::File::open("endless", Ok(crate::input::bytes::Content::Text(Box::new(endless))), &Default::default());
         assert!(file.next().unwrap().content.unwrap_err().message.contains(cause));
         assert!(file.next().is_none());
     }

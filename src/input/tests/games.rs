@@ -13,7 +13,8 @@ const BACK_RANK: &str = "6k1/5ppp/8/8/8/8/8/R3K3 w - -";
 const MATED: &str = "R5k1/5ppp/8/8/8/8/8/4K3 b - - hmvc 1; fmvn 1;";
 
 fn read_with(text: &str, pgn_positions: Option<PgnPositions>, puzzles: bool) -> Vec<String> {
-    let options = ReadOptions { pgn_positions, puzzles, ..ReadOptions::default() };
+    let purpose = if puzzles { Purpose::Solving } else { Purpose::Counting };
+    let options = ReadOptions { pgn_positions, purpose, ..ReadOptions::default() };
     outline(&Entries::from_bytes("suite", expand(text).into(), options).collect::<Vec<_>>())
 }
 
@@ -175,11 +176,11 @@ fn a_mate_that_is_stated_is_claimed() {
         ("Black mates in four", " dm -4;"),
         ("Mate in 2 or 3", ""),
         ("stalemate in 2", ""),
-        ("Help-mate in 2", ""),
         ("mate in time", ""),
     ] {
         assert_reads(&format!(r#"{{"fen": "@K", "title": "{text}"}}"#), &[&format!("@K{claim}")]);
     }
+    assert_reads(r#"{"fen": "@K", "title": "Help-mate in 2"}"#, &["error stipulation at 1"]);
     assert_reads(r#"{"fen": "@K", "eval": {"mate": 3}}"#, &["@K [unchecked-field]"]);
     assert_reads(r#"{"type": "Mate in 2", "fens": ["@K"]}"#, &["@K [unchecked-field]"]);
 }

@@ -53,7 +53,7 @@ fn what_looks_like_a_claim_and_is_not_read_is_named() {
         (r#"{"fen": "@S", "totals": [20, 400]}"#, "'totals'"),
         (r#"{"fen": "@S", "answer": {"bm": "e4"}}"#, "'answer'"),
         (r#"{"fen": "@S", "D1": 20, "divide": {"e2e4": 1}}"#, "'divide'"),
-        (r#"{"fen": "@S", "D1": 20, "direct_checks": 0}"#, "'direct_checks'"),
+        (r#"{"fen": "@S", "D1": 20, "cross_checks": 0}"#, "'cross_checks'"),
         (r#"{"fen": "@S", "D1": 20, "D2": 400, "captures": 0}"#, "'captures'"),
         (r#"{"a": {"fen": "@S", "D1": 20}, "b": {"D1": 5}}"#, "'b'"),
         (r#"{"fens": ["@S"], "nodes": [20]}"#, "'nodes'"),

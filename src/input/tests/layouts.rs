@@ -93,7 +93,7 @@ fn a_lichess_puzzle_starts_after_the_opponents_move() {
     assert_reads(&format!("{header}{row}{header}{row}"), &[puzzle, puzzle]);
     assert_reads(row, &[puzzle]);
     assert_reads(&format!("{header}{}", row.replace("a1a8", "a1b8")), &["error illegal-move at 2"]);
-    assert_reads(&format!("{header}{}", row.replace(" a1a8", "")), &["error puzzle at 2"]);
+    assert_reads(&format!("{header}{row}{}", row.replace(" a1a8", "")), &[puzzle, "error puzzle at 3"]);
 }
 
 #[test]

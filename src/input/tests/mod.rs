@@ -5,9 +5,12 @@ mod bytes;
 mod counts;
 mod games;
 mod json;
+mod kept;
 mod layouts;
 mod operations;
 mod properties;
+mod sides;
+mod told;
 
 use super::*;
 
@@ -18,6 +21,10 @@ fn read(text: &str) -> Vec<Entry> {
 
 fn expand(text: &str) -> String {
     text.replace("@S", crate::notation::named::POSITIONS[0].1).replace("@K", "4k3/8/8/8/8/8/8/4K3 w - -")
+}
+
+fn read_as(text: &str, options: ReadOptions) -> Vec<Entry> {
+    Entries::from_bytes("suite", expand(text).into(), options).collect()
 }
 
 fn read_bytes(bytes: Vec<u8>) -> Vec<Entry> {

@@ -19,7 +19,8 @@ fn text(rng: &mut Rng, most: usize) -> String {
 fn claims(position: &Position, rng: &mut Rng) -> Claims {
     let legal = position.legal_moves();
     let mut some = || legal.iter().copied().filter(|_| rng.one_in(20)).collect::<Vec<_>>();
-    let (best_moves, avoid_moves, scored) = (some(), some(), some());
+    let (best_moves, mut avoid_moves, scored) = (some(), some(), some());
+    avoid_moves.retain(|played| !best_moves.contains(played) && !scored.contains(played));
     let mut claims = Claims { best_moves, avoid_moves, is_puzzle: rng.one_in(9), ..Claims::default() };
     claims.points = scored.into_iter().map(|played| (played, rng.below(101) as u32)).collect();
     claims.rating = rng.one_in(3).then(|| rng.below(3000) as u16);

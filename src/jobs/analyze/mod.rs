@@ -1,12 +1,16 @@
 //! `analyze`: facts about each position.
 
-use plyforge_core::backend::Watch;
+mod label;
+
+use plyforge_core::backend::{Stop, Watch};
 use serde::Serialize;
+
+pub use label::{Label, Labelled, Line, run as label};
 
 use super::Ran;
 use super::pipeline::{self, Batching, Done, Emit, Halt, Input};
 use crate::chess::{CastlingMode, Position, Status};
-use crate::input::Entry;
+use crate::input::{Ply, Record, Source};
 use crate::notation::uci::{self, CastlingStyle};
 use crate::search::facts::{Facts, Finder};
 
@@ -27,6 +31,21 @@ pub struct Analysis {
     pub moves: Option<Vec<String>>,
     /// How often the position has stood on the board, if its game is known.
     pub occurrences: Option<u32>,
+    pub ply: Option<Ply>,
+    pub style: CastlingStyle,
+}
+
+/// A position, and what its file says of its game.
+struct Subject {
+    position: Position,
+    occurrences: Option<u32>,
+    ply: Option<Ply>,
+}
+
+impl Subject {
+    fn of(source: &Source, record: &Record) -> Subject {
+        Subject { position: record.position, occurrences: record.claims.occurrences, ply: source.ply }
+    }
 }
 
 impl Analysis {
@@ -51,42 +70,57 @@ pub struct Tally {
 }
 
 impl Tally {
-    pub fn add(&mut self, entry: &Entry<Analysis>) {
+    /// None is a record that could not be read.
+    pub fn add(&mut self, analysis: Option<&Analysis>) {
         self.records += 1;
-        *match entry.content.as_ref().map(Analysis::status) {
-            Err(_) => &mut self.errors,
-            Ok(Status::Ongoing) => &mut self.ongoing,
-            Ok(Status::Checkmate) => &mut self.checkmate,
-            Ok(Status::Stalemate) => &mut self.stalemate,
-            Ok(Status::InsufficientMaterial) => &mut self.insufficient_material,
-            Ok(Status::FiftyMoves) => &mut self.fifty_moves,
+        *match analysis.map(Analysis::status) {
+            None => &mut self.errors,
+            Some(Status::Ongoing) => &mut self.ongoing,
+            Some(Status::Checkmate) => &mut self.checkmate,
+            Some(Status::Stalemate) => &mut self.stalemate,
+            Some(Status::InsufficientMaterial) => &mut self.insufficient_material,
+            Some(Status::FiftyMoves) => &mut self.fifty_moves,
         } += 1;
     }
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct LabelTally {
+    pub faults: u64,
+    pub resumed: u64,
 }
 
 #[derive(Clone, Debug, Serialize)]
 pub struct AnalyzeSummary {
     #[serde(flatten)]
     pub tally: Tally,
+    /// For a run with a player.
+    #[serde(flatten)]
+    pub labels: Option<LabelTally>,
     #[serde(flatten)]
     pub ran: Ran,
 }
 
 pub fn run(input: Input, request: &Request, finder: &Finder, watch: &Watch, emit: Emit<Analysis>) -> Result<(), Halt> {
-    let analyse = |(): &mut (), tasks: Vec<(Position, Option<u32>)>, _: &Watch, done: Done<_>| {
-        let describe = |(&(position, occurrences), facts): (&(Position, Option<u32>), Facts)| {
-            let moves = request.list_moves.then(|| move_names(&position, request));
-            Ok(Analysis { position, facts, moves, occurrences })
-        };
-        let facts = finder.facts(&tasks.iter().map(|&(position, _)| position).collect::<Vec<_>>())?;
-        tasks.iter().zip(facts).map(describe).try_for_each(done)
+    let analyse = |(): &mut (), subjects: Vec<Subject>, _: &Watch, done: Done<_>| {
+        request.analyse(&subjects, finder)?.map(Ok).try_for_each(done)
     };
-    let tasks = input.map(|_, record| (record.position, record.claims.occurrences));
+    let tasks = input.map(|source, record| Subject::of(source, &record));
     pipeline::run(tasks, Batching::Records(BATCH), vec![()], watch, analyse, emit)
 }
 
-fn move_names(position: &Position, request: &Request) -> Vec<String> {
-    let style = CastlingStyle::of(request.root.as_ref().unwrap_or(position), request.castling);
+impl Request {
+    fn analyse(&self, subjects: &[Subject], finder: &Finder) -> Result<impl Iterator<Item = Analysis>, Stop> {
+        let facts = finder.facts(&Vec::from_iter(subjects.iter().map(|subject| subject.position)))?;
+        Ok(subjects.iter().zip(facts).map(|(&Subject { position, occurrences, ply }, facts)| {
+            let style = CastlingStyle::of(self.root.as_ref().unwrap_or(&position), self.castling);
+            let moves = self.list_moves.then(|| move_names(&position, style));
+            Analysis { position, facts, moves, occurrences, ply, style }
+        }))
+    }
+}
+
+fn move_names(position: &Position, style: CastlingStyle) -> Vec<String> {
     let mut names: Vec<String> = position.legal_moves().iter().map(|&played| uci::write(played, style)).collect();
     names.sort_unstable();
     names

@@ -104,8 +104,10 @@ fn attempt_until_wrong<'a>(
         question.test_announcement(&answer, player, watch)?;
         watch.check()?;
         let solved_at = question.is_solved_by(&answer).then(|| since.unwrap_or(effort_of(&answer)));
+        let played = answer.favourite;
         attempts.push(Attempt { question, answer, solved_at });
-        if solved_at.is_none() {
+        // Off the puzzle's line there is nothing more to ask.
+        if solved_at.is_none() || question.equal_mate.is_some() || question.position.after(played).is_checkmate() {
             break;
         }
     }
@@ -134,7 +136,7 @@ fn puzzle_findings(attempts: &[Attempt], moves: usize, style: CastlingStyle) -> 
     let wrong = attempts.last().filter(|attempt| attempt.solved_at.is_none());
     PuzzleFindings {
         moves,
-        found: attempts.len() - usize::from(wrong.is_some()),
+        found: if wrong.is_some() { attempts.len() - 1 } else { moves },
         wrong_move: wrong.map(|attempt| uci::write(attempt.answer.favourite, style)),
     }
 }

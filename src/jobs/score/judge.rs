@@ -20,6 +20,10 @@ pub struct Question<'a> {
     points: &'a [(Move, u32)],
     pub mate: Option<i32>,
     is_puzzle: bool,
+    /// In a puzzle that ends in mate, the moves that are left for it.
+    moves_to_mate: Option<usize>,
+    /// A move off the puzzle's line that the prover has shown to mate as fast.
+    pub equal_mate: Option<Move>,
     /// The first move of the record's line.
     key: Option<Move>,
     /// For the mate that the player announced, if it had to be shown.
@@ -37,13 +41,19 @@ impl Question<'_> {
             points,
             mate: *mate,
             is_puzzle: *is_puzzle,
+            moves_to_mate: None,
+            equal_mate: None,
             key: line.first().copied(),
             evidence: None,
         };
         if *is_puzzle && !line.is_empty() {
+            let end = line.iter().fold(*position, |before, &played| before.after(played));
+            let shown = (line.len() % 2 == 1 && end.is_checkmate()).then_some(line.len().div_ceil(2));
+            let length = shown.or(mate.and_then(|moves| usize::try_from(moves).ok()));
             let mut reached = *position;
             let ask = |(index, pair): (usize, &'a [Move])| {
-                let question = Question { position: reached, best: &pair[..1], ..first };
+                let moves_to_mate = length.and_then(|length| length.checked_sub(index));
+                let question = Question { position: reached, best: &pair[..1], moves_to_mate, ..first };
                 reached = pair.iter().fold(reached, |before, &played| before.after(played));
                 if index == 0 { question } else { Question { avoid: &[], points: &[], mate: None, ..question } }
             };
@@ -67,9 +77,9 @@ impl Question<'_> {
             return false;
         }
         let names_no_move = self.best.is_empty() && self.points.is_empty();
-        // A problem may have a second solution, and in a puzzle every mate in one is right.
+        // A problem may have a second solution, and in a puzzle every mate that is as fast is right.
         let mates_as_claimed = match self.mate_findings(answer) {
-            _ if self.is_puzzle => self.position.after(played).is_checkmate(),
+            _ if self.is_puzzle => self.position.after(played).is_checkmate() || self.equal_mate == Some(played),
             Some(mate) => mate.shortest && !mate.illegal_line && !mate.refuted && !mate.unproved,
             None => names_no_move,
         };
@@ -80,7 +90,7 @@ impl Question<'_> {
         self.best.contains(&played) || self.points.contains(&(played, self.max_points()))
     }
 
-    /// Asks for evidence of a mate that would be solved on the player's word alone.
+    /// Asks for evidence of a mate that would be solved on the player's word alone, or that leaves a puzzle's line.
     pub fn test_announcement(
         &mut self,
         answer: &Thought,
@@ -91,6 +101,10 @@ impl Question<'_> {
         let is_own = self.lists(played) || self.key == Some(played) && self.mate == Some(announced);
         if self.mate.is_some() && !self.is_puzzle && !is_own && self.is_solved_by(answer) {
             self.evidence = Some(mates::examine(&self.position, answer, announced, player, watch)?);
+        }
+        if let Some(moves @ 2..) = self.moves_to_mate.filter(|_| !self.is_solved_by(answer)) {
+            let is_as_fast = mates::is_mated_within(&self.position.after(played), moves - 1, watch);
+            self.equal_mate = is_as_fast.then_some(played);
         }
         Ok(())
     }

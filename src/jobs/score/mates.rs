@@ -53,6 +53,14 @@ pub fn examine(
     Ok(proof.map_or(Evidence::Lacking, |holds| if holds { Evidence::Shown } else { Evidence::Refuted }))
 }
 
+/// Whether the prover shows, with a bounded effort, that the side to move is mated in `moves` or fewer.
+pub fn is_mated_within(position: &Position, moves: usize, watch: &Watch) -> bool {
+    let memory = Allowance::new(TABLE_BYTES);
+    let table = Table::new(&memory, 1);
+    let mut trial = Trial { path: vec![*position], plies: 2 * moves, search: Search::new(&table), watch };
+    trial.prove(0, BEFORE_DENYING) == Some(true)
+}
+
 struct Trial<'a> {
     /// The positions of the line so far.
     path: Vec<Position>,

@@ -17,8 +17,8 @@ mod task;
 pub use annotate::annotated;
 pub use baseline::Baseline;
 pub use counting::OwnCounter;
-pub use players::Team;
-pub use results::{Change, Effort, Expected, MateFindings, Scored, Status, Terms};
+pub use players::{Player, Team};
+pub use results::{Change, Effort, Expected, MateFindings, Scored, Status, Terms, written};
 pub use saved::{SavedResult, SavedRun};
 pub use subtotals::{Group, Subtotal};
 pub use tally::{ScoreSummary, Tally};
@@ -30,7 +30,6 @@ use super::resume::Earlier;
 use super::verify::Caps;
 use crate::chess::CastlingMode;
 use crate::input::{ClaimKind, Entry};
-use players::Player;
 use task::Task;
 
 /// How the records are scored, apart from who plays.

@@ -1,79 +1,60 @@
 //! CSV, with a header and no summary.
 
 use std::borrow::Cow;
-use std::io;
+use std::cell::RefCell;
+use std::io::{self, Write};
 
-use serde_json::Value;
-
+use super::columns::Value;
+use super::rows::Table;
 use super::text::printable;
-use crate::input::Source;
-use crate::notation::{Diagnostic, fen};
-use crate::report::Report;
+use crate::input::{Cell, ColumnType};
 
-const BEFORE: [&str; 4] = ["file", "line", "id", "fen"];
-const AFTER: [&str; 2] = ["warnings", "message"];
+/// Making the library's writer takes far longer than a row does, so one serves the whole run.
+pub struct Csv(Box<csv::Writer<Written>>);
 
+/// The library lends its output only for reading.
 #[derive(Default)]
-pub struct Csv {
-    /// The columns of the last header, and whether it had those of a source.
-    header: Option<(&'static [&'static str], bool)>,
-}
+struct Written(RefCell<Vec<u8>>);
 
-impl Csv {
-    pub fn record<R: Report>(
-        &mut self,
-        source: Option<&Source>,
-        content: Result<&R, &Diagnostic>,
-        out: &mut Vec<u8>,
-    ) -> io::Result<()> {
-        let mut writer = csv::WriterBuilder::new().buffer_capacity(256).flexible(true).from_writer(out);
-        let header = (R::COLUMNS, source.is_some());
-        if self.header.replace(header) != Some(header) {
-            let (before, after) = if source.is_some() { (&BEFORE[..], &AFTER[..]) } else { Default::default() };
-            writer.write_record([before, R::COLUMNS, after].concat())?;
-        }
-        let (before, after) = source.map(|source| source_cells(source, content.err())).unwrap_or_default();
-        for mut row in rows(content)? {
-            row.resize(R::COLUMNS.len(), String::new());
-            for cell in before.iter().chain(&row).chain(&after) {
-                writer.write_field(inert(cell).as_bytes())?;
-            }
-            writer.write_record(None::<&[u8]>)?;
-        }
-        writer.flush()
+impl Write for Written {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.get_mut().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 
-fn source_cells(source: &Source, error: Option<&Diagnostic>) -> (Vec<String>, Vec<String>) {
-    let warnings: Vec<&str> = source.warnings.iter().map(|warning| warning.message.as_str()).collect();
-    let before = vec![
-        source.file.to_string(),
-        source.line.map(|line| line.to_string()).unwrap_or_default(),
-        source.id.clone().unwrap_or_default(),
-        source.position.as_ref().map(fen::write).unwrap_or_default(),
-    ];
-    (before, vec![warnings.join(" | "), error.map(ToString::to_string).unwrap_or_default()])
+impl Default for Csv {
+    fn default() -> Csv {
+        Csv(Box::new(csv::WriterBuilder::new().flexible(true).from_writer(Written::default())))
+    }
 }
 
-/// At least one, so that no record goes missing.
-fn rows<R: Report>(content: Result<&R, &Diagnostic>) -> io::Result<Vec<Vec<String>>> {
-    let fields = match content {
-        Ok(report) => match report.rows() {
-            Some(rows) if !rows.is_empty() => return Ok(rows),
-            _ => serde_json::to_value(report)?,
-        },
-        Err(_) => serde_json::json!({"status": "error"}),
-    };
-    Ok(vec![R::COLUMNS.iter().map(|&column| cell(&fields[column])).collect()])
-}
+impl Table for Csv {
+    fn begin(&mut self, columns: Vec<(String, ColumnType)>, out: &mut Vec<u8>) -> io::Result<()> {
+        self.add_cells(&Vec::from_iter(columns.iter().map(|(name, _)| Value::Text(name))))?;
+        self.end_row(out)
+    }
 
-/// A JSON value as plain text; the items of a list are separated by spaces.
-pub fn cell(value: &Value) -> String {
-    match value {
-        Value::Null => String::new(),
-        Value::String(text) => text.clone(),
-        Value::Array(items) => items.iter().map(cell).collect::<Vec<_>>().join(" "),
-        other => other.to_string(),
+    fn add_cells(&mut self, cells: &[Value]) -> io::Result<()> {
+        Ok(cells.iter().try_for_each(|&cell| match cell {
+            Value::Null | Value::Text("") | Value::Kept(Cell::Null) => self.0.write_field(""),
+            Value::Flag(flag) => self.0.write_field(if flag { "true" } else { "false" }),
+            Value::Integer(number) => self.0.write_field(itoa::Buffer::new().format(number)),
+            Value::Float(number) | Value::Kept(&Cell::Float(number)) => self.0.write_field(format!("{number:?}")),
+            Value::Text(text) => self.0.write_field(inert(text).as_bytes()),
+            Value::Kept(Cell::Text(text)) => self.0.write_field(inert(text).as_bytes()),
+            Value::Kept(cell) => self.0.write_field(inert(&cell.to_string()).as_bytes()),
+        })?)
+    }
+
+    fn end_row(&mut self, out: &mut Vec<u8>) -> io::Result<()> {
+        self.0.write_record(None::<&[u8]>)?;
+        self.0.flush()?;
+        out.append(&mut self.0.get_ref().0.borrow_mut());
+        Ok(())
     }
 }
 

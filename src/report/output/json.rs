@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde::{Serialize, Serializer};
 
 use super::text::is_terminal_control;
-use crate::input::Source;
+use crate::input::{Kept, Source};
 use crate::jobs::Account;
 use crate::jobs::resume::FORMAT_VERSION;
 use crate::notation::{Diagnostic, fen};
@@ -28,6 +28,8 @@ struct SourceFields<'a> {
     fen: Option<String>,
     #[serde(serialize_with = "messages")]
     warnings: &'a [Diagnostic],
+    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "kept_fields")]
+    input: Option<&'a Kept>,
 }
 
 #[derive(Serialize)]
@@ -53,18 +55,23 @@ fn messages<S: Serializer>(warnings: &[Diagnostic], serializer: S) -> Result<S::
     serializer.collect_seq(warnings.iter().map(|warning| &warning.message))
 }
 
+fn kept_fields<S: Serializer>(kept: &Option<&Kept>, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(kept.iter().flat_map(|kept| kept.fields()))
+}
+
 /// The fields of `content` must not repeat those of `source`.
 pub fn record(
     source: Option<&Source>,
     content: Result<&impl Serialize, &Diagnostic>,
     out: &mut Vec<u8>,
 ) -> io::Result<()> {
-    let source = source.map(|Source { file, line, id, position, warnings, .. }| SourceFields {
+    let source = source.map(|Source { file, line, id, position, warnings, kept, .. }| SourceFields {
         file,
         line: *line,
         id: id.as_deref(),
         fen: position.as_ref().map(fen::write),
         warnings,
+        input: kept.as_deref(),
     });
     match content {
         Ok(report) => write("record", source, report, out),

@@ -10,7 +10,7 @@ use quick_xml::Writer;
 use quick_xml::events::BytesText;
 use serde_json::Value;
 
-use super::csv::cell;
+use super::rows::plain_text;
 use super::text::printable;
 use crate::input::Source;
 use crate::notation::{Diagnostic, fen};
@@ -107,7 +107,7 @@ impl Junit {
         xml.write_event(quick_xml::events::Event::Decl(quick_xml::events::BytesDecl::new("1.0", Some("UTF-8"), None)))?;
         let properties = |xml: &mut Writer<_>| {
             summary.as_object().into_iter().flatten().try_for_each(|(name, value)| {
-                let value = cell(value);
+                let value = plain_text(value);
                 let attributes = [("name", name.as_str()), ("value", &*printable(&value))];
                 xml.create_element("property").with_attributes(attributes).write_empty().map(drop)
             })

@@ -10,7 +10,8 @@ use crate::jobs::resume::StoredRun;
 const HEAD_BYTES: u64 = 1 << 16;
 
 /// A field that only one command's records have, for the runs that other commands read.
-const STORED_RUNS: [(&str, &str); 3] = [("score", "max_points"), ("bench", "contender"), ("verify", "counts")];
+const STORED_RUNS: [(&str, &str); 4] =
+    [("score", "max_points"), ("analyze --engine", "best"), ("bench", "contender"), ("verify", "counts")];
 
 /// Whether the file at `path` was written for `purpose`: a command and its format, or the name of an option.
 ///
@@ -26,7 +27,7 @@ pub fn was_written_for(purpose: &str, path: &Path) -> io::Result<bool> {
     let mut head = Vec::new();
     StoredRun::open(path)?.take(HEAD_BYTES).read_to_end(&mut head)?;
     let head = String::from_utf8_lossy(&head);
-    Ok(match purpose.split_once(' ') {
+    Ok(match purpose.rsplit_once(' ') {
         Some((command, "json")) => is_run_of(command, &head),
         Some((command, "junit")) => head
             .lines()

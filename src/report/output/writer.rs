@@ -9,6 +9,9 @@ use super::json::{self, LastObject};
 use super::junit::Junit;
 use super::markdown::Markdown;
 use super::old_content::OldContent;
+#[cfg(feature = "parquet")]
+use super::parquet::Parquet;
+use super::rows::Rows;
 use super::sink::{Sink, unwritable};
 use crate::input::Source;
 use crate::jobs::Account;
@@ -24,12 +27,26 @@ pub enum Format {
     Csv,
     Junit,
     Markdown,
+    #[cfg(feature = "parquet")]
+    Parquet,
+}
+
+/// That of Parquet.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Compression {
+    #[default]
+    Zstd,
+    Snappy,
 }
 
 enum Encoder {
-    Text { has_colour: bool },
+    Text {
+        has_colour: bool,
+    },
     Json,
-    Csv(Csv),
+    Csv(Rows<Csv>),
+    #[cfg(feature = "parquet")]
+    Parquet(Rows<Parquet>),
     Junit(Junit),
     Markdown(Markdown),
 }
@@ -81,12 +98,27 @@ impl Writer {
         let encoder = match format {
             Format::Text => Encoder::Text { has_colour },
             Format::Json => Encoder::Json,
-            Format::Csv => Encoder::Csv(Csv::default()),
+            Format::Csv => Encoder::Csv(Rows::default()),
+            #[cfg(feature = "parquet")]
+            Format::Parquet if is_terminal => {
+                return Err(io::Error::other("Parquet is not for a terminal; name a file with --output"));
+            }
+            #[cfg(feature = "parquet")]
+            Format::Parquet => Encoder::Parquet(Rows::default()),
             Format::Junit => Encoder::Junit(Junit::new(command)?),
             Format::Markdown => Encoder::Markdown(Markdown::new(command)),
         };
         let sink = Sink::new(out, is_terminal);
         Ok(Writer { encoder, staged: Vec::new(), is_new: false, sink, is_terminal, old, has_begun: false })
+    }
+
+    #[cfg_attr(not(feature = "parquet"), expect(unused_variables, unused_mut))]
+    pub fn compressed(mut self, compression: Compression) -> Writer {
+        #[cfg(feature = "parquet")]
+        if let Encoder::Parquet(rows) = &mut self.encoder {
+            rows.table.uses_snappy = compression == Compression::Snappy;
+        }
+        self
     }
 
     /// Says that the run is under way. Until then, a file that holds something is left as it is.
@@ -107,7 +139,9 @@ impl Writer {
         match &mut self.encoder {
             Encoder::Text { .. } => content.map_or(Ok(()), |report| report.write_text(source, out)),
             Encoder::Json => json::record(source, content, out),
-            Encoder::Csv(csv) => csv.record(source, content, out),
+            Encoder::Csv(rows) => rows.record(source, content, out),
+            #[cfg(feature = "parquet")]
+            Encoder::Parquet(rows) => rows.record(source, content, out),
             Encoder::Junit(junit) => junit.record(source, content),
             Encoder::Markdown(markdown) => {
                 markdown.record(source, content);
@@ -200,6 +234,8 @@ impl Writer {
             Encoder::Text { .. } => last.summary.write_text_with(claims, &mut self.staged)?,
             Encoder::Json => self.staged = json::summary(last)?,
             Encoder::Csv(_) => {}
+            #[cfg(feature = "parquet")]
+            Encoder::Parquet(rows) => rows.table.finish(&mut self.staged)?,
             Encoder::Markdown(markdown) => markdown.write_document(last.summary, claims, &mut self.staged)?,
             Encoder::Junit(junit) => junit.write_document(&serde_json::to_value(last)?, &self.sink)?,
         }

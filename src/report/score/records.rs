@@ -11,6 +11,7 @@ use crate::jobs::score::{Expected, MateFindings, Scored, Status};
 use crate::notation::{san, uci};
 use crate::report::output::printable;
 use crate::report::{Report, Verdict};
+use crate::search::play::Evaluation;
 
 impl Report for Scored {
     const COLUMNS: &'static [&'static str] = &[
@@ -18,7 +19,8 @@ impl Report for Scored {
         "move",
         "points",
         "max_points",
-        "evaluation",
+        "cp",
+        "mate",
         "depth",
         "nodes",
         "seconds",
@@ -72,7 +74,8 @@ impl Report for Scored {
             cell(self.played.as_ref()),
             self.points.to_string(),
             self.max_points.to_string(),
-            cell(self.evaluation),
+            cell(self.evaluation.and_then(Evaluation::cp)),
+            cell(self.evaluation.and_then(Evaluation::mate)),
             cell(self.searched.and_then(|effort| effort.depth)),
             cell(self.searched.and_then(|effort| effort.nodes)),
             cell(self.searched.map(|effort| format!("{:.6}", effort.seconds))),

@@ -50,6 +50,14 @@ pub enum Evaluation {
 }
 
 impl Evaluation {
+    pub fn cp(self) -> Option<i32> {
+        if let Evaluation::Cp(centipawns) = self { Some(centipawns) } else { None }
+    }
+
+    pub fn mate(self) -> Option<i32> {
+        if let Evaluation::Mate(moves) = self { Some(moves) } else { None }
+    }
+
     pub(super) fn of_value(value: i32) -> Evaluation {
         match value.abs() > MATE_BOUND {
             true => Evaluation::Mate(value.signum() * ((MATE - value.abs() + 1) / 2)),
@@ -79,13 +87,24 @@ pub struct Thought {
     pub depth: Option<u32>,
     pub nodes: Option<u64>,
     pub seconds: f64,
+    /// With an answer, the next best moves of an engine that was asked for several.
+    pub others: Vec<Thought>,
 }
 
 impl Thought {
     /// A move with nothing said about it.
     pub fn bare(favourite: Move, seconds: f64) -> Thought {
         let line = vec![favourite];
-        Thought { favourite, evaluation: None, line, illegal_move: None, depth: None, nodes: None, seconds }
+        Thought {
+            favourite,
+            evaluation: None,
+            line,
+            illegal_move: None,
+            depth: None,
+            nodes: None,
+            seconds,
+            others: Vec::new(),
+        }
     }
 
     pub(super) fn of_search(favourite: Move, replies: &[Move], value: i32, depth: u8) -> Thought {

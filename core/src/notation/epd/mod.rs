@@ -11,9 +11,12 @@ use super::{Word, moves};
 /// Opcodes that are told from free text wherever they stand.
 const MEANINGFUL: [&str; 9] = ["bm", "am", "pv", "id", "dm", "ce", "hmvc", "fmvn", "c0"];
 /// Opcodes that are only known at the start of an operation.
-const OTHERS: [&str; 33] = [
-    "acd", "acn", "acs", "c1", "c2", "c3", "c4", "c5", "c6", "c7", "c8", "c9", "eco", "fmvc", "nic", "noop", "note",
-    "pm", "puzzle", "rating", "rc", "sm", "sv", "themes", "v0", "v1", "v2", "v3", "v4", "v5", "v6", "v7", "v8",
+#[rustfmt::skip]
+const OTHERS: [&str; 44] = [
+    "acd", "acn", "acs", "c1", "c2", "c3", "c4", "c5", "c6", "c7", "c8", "c9", "draw_accept", "draw_claim",
+    "draw_offer", "draw_reject", "eco", "fmvc", "nic", "noop", "note", "pm", "puzzle", "rating", "rc", "refcom",
+    "refreq", "resign", "sm", "sv", "tcgs", "tcri", "tcsi", "themes", "v0", "v1", "v2", "v3", "v4", "v5", "v6", "v7",
+    "v8", "v9",
 ];
 
 #[derive(Clone, Copy, Debug)]
@@ -41,7 +44,7 @@ pub fn starts_operation(text: Word) -> bool {
 }
 
 fn opcode(text: Word) -> Option<(&'static str, Word)> {
-    let (word, rest) = text.until(|c| !c.is_ascii_alphanumeric());
+    let (word, rest) = text.until(|c| !c.is_ascii_alphanumeric() && c != '_');
     let opcode = MEANINGFUL.iter().chain(&OTHERS).find(|known| known.eq_ignore_ascii_case(&word))?;
     let operand = rest.after(":").unwrap_or(rest).skip_spaces();
     // With no operand, `c4` is a move.

@@ -129,6 +129,10 @@ fn read_en_passant<'a>(
         warnings.push(word.fault("fields-run-together", format!("{word} is read as '-' and a halfmove clock")));
         return Ok((word, text.cut(after_dash.start - text.start).1));
     }
+    if word.is_digits() && field(rest).0.is_digits() {
+        warnings.push(word.fault("missing-dash", "a field is missing before the clocks, and is read as '-'"));
+        return Ok((word, text));
+    }
     if !after_dash.is_empty() {
         let square = Square::from_name(&word).or_else(|| Square::from_name(&word.to_ascii_lowercase()));
         let message = || format!("expected an en passant square or '-', found {word}");

@@ -11,7 +11,7 @@ use crate::notation::{Diagnostic, Word, moves, number};
 impl Fields<'_> {
     /// The depth that the fields give, or else `outer`.
     pub fn depth(&self, outer: Option<u8>) -> Result<Option<u8>, Diagnostic> {
-        let mut depths = self.0.iter().filter(|field| field.column == Column::Depth);
+        let mut depths = self.all.iter().filter(|field| field.column == Column::Depth);
         match (depths.next(), depths.next()) {
             (_, Some(second)) => {
                 Err(second.value.fault("depth", "the record has two depths, so its counts cannot be matched to them"))
@@ -32,7 +32,7 @@ impl Fields<'_> {
             draft.warn(first.fault("guessed-layout", message));
         }
         let at = |depth: u32, word: Word| number::depth(Word { text: &depth.to_string(), start: word.start });
-        for field @ &Field { column, value, .. } in &self.0 {
+        for field @ &Field { column, value, .. } in &self.all {
             match column {
                 // A label says more than the header does.
                 _ if field.is_labelled_count() => epd::read_counts(draft, value)?,
@@ -51,7 +51,7 @@ impl Fields<'_> {
         let only_depth = if let [only] = draft.claims.counts[..] { Some(only.depth) } else { None };
         let depth = depth.filter(|&depth| draft.has_count(depth)).or(only_depth);
         self.warn_of_unread(draft, depth.is_some());
-        self.0.iter().try_for_each(|field| match (field.column, depth) {
+        self.all.iter().try_for_each(|field| match (field.column, depth) {
             (Column::Stat(stat), Some(depth)) if !is_gap(field.value) => {
                 draft.stat(depth, stat, field.value).map_err(|error| field.name_in(error))
             }
@@ -65,7 +65,8 @@ impl Fields<'_> {
         let lacks_count = self.get(Column::SearchDepth).is_some()
             && !has_counts
             && !draft.is_tactical()
-            && !self.0.iter().any(|field| column::is_of_search(field.name));
+            && draft.solution.is_none()
+            && !self.all.iter().any(|field| column::is_of_search(field.name));
         let is_like_stat =
             |name: &str| ["check", "mate", "capture", "castl", "promo"].iter().any(|it| name.contains(it));
         let reason = |field: &Field| match field.column {
@@ -76,7 +77,7 @@ impl Fields<'_> {
                 Some("its counts need labels, such as 'D2 400'")
             }
             Column::Other if lacks_count && number::is_count(field.value) => {
-                Some("a column of counts is named 'nodes'")
+                Some("a column of counts is named 'nodes', or given with --columns nodes=NAME")
             }
             Column::Other
                 if has_one_depth && number::is_count(field.value) && is_like_stat(&column::plain(field.name)) =>
@@ -88,7 +89,7 @@ impl Fields<'_> {
             }
             _ => None,
         };
-        let unread: Vec<(&Field, &str)> = self.0.iter().filter_map(|field| Some((field, reason(field)?))).collect();
+        let unread: Vec<(&Field, &str)> = self.all.iter().filter_map(|field| Some((field, reason(field)?))).collect();
         for group in unread.chunk_by(|one, other| one.1 == other.1) {
             let (first, reason) = group[0];
             let others: Vec<String> = group[1..].iter().map(|(field, _)| Word::whole(field.name).to_string()).collect();

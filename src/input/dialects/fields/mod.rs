@@ -2,12 +2,22 @@
 
 mod counts;
 mod play;
+mod shape;
+mod unread;
 
 use std::borrow::Cow;
 use std::ops::Range;
 
+pub use shape::Shape;
+
 use super::column::Column;
+use super::stipulation;
+use crate::chess::Color;
 use crate::input::ClaimKind;
+use crate::input::cell::Cell;
+use crate::input::draft::Draft;
+use crate::input::game::GameResult;
+use crate::input::options::{Purpose, ReadOptions};
 use crate::notation::epd::count_claim;
 use crate::notation::{Diagnostic, Word};
 
@@ -46,25 +56,57 @@ impl Field<'_> {
         Diagnostic { message: format!("in {}, {error}", Word::whole(self.name)), ..error }
     }
 
+    /// Takes note of the field for `lint` or `--keep`, once `draft` has been read.
+    pub fn see(&self, draft: &mut Draft, cell: impl FnOnce() -> Cell, options: &ReadOptions) {
+        let (is_kept, is_listed) = (options.keep.wants(self.name), options.purpose == Purpose::Linting);
+        if is_kept || is_listed {
+            let is_used = is_listed && self.is_used(draft);
+            draft.see(self.name, if is_kept { cell() } else { Cell::Null }, is_used);
+        }
+    }
+
+    fn is_used(&self, draft: &Draft) -> bool {
+        let is_puzzle = draft.solution.is_some() || draft.claims.is_puzzle;
+        let is_unchecked =
+            |warning: &Diagnostic| warning.span == Some(self.value.span()) && warning.kind.starts_with("unchecked-");
+        let states_mate = || stipulation::find(&self.value, Color::White).is_some() && draft.claims.counts.is_empty();
+        match self.column {
+            _ if self.value.is_empty() || draft.warnings.iter().any(is_unchecked) => false,
+            Column::SearchDepth | Column::Ignored | Column::Unnamed => false,
+            Column::Rating => is_puzzle,
+            Column::Themes => is_puzzle || states_mate(),
+            Column::Other if self.game_result().is_some() => is_puzzle || draft.game.is_some(),
+            Column::Other => self.is_labelled_count() || draft.game.is_none() && states_mate(),
+            _ => true,
+        }
+    }
+
+    fn game_result(&self) -> Option<GameResult> {
+        self.name.eq_ignore_ascii_case("result").then(|| GameResult::read(&self.value))?
+    }
+
     fn is_labelled_count(&self) -> bool {
-        let may_be = !matches!(self.column, Column::Id | Column::Fen) && !self.column.holds_moves();
+        let may_be = !matches!(self.column, Column::Id | Column::Fen | Column::Ignored) && !self.column.holds_moves();
         may_be && count_claim(self.value).is_some_and(|(claim, _)| claim.nodes.starts_with_digit())
     }
 }
 
 /// The fields that are not empty.
-pub struct Fields<'a>(Vec<Field<'a>>);
+pub struct Fields<'a> {
+    all: Vec<Field<'a>>,
+    shape: Shape,
+}
 
 impl<'a> Fields<'a> {
-    pub fn new(fields: impl Iterator<Item = Field<'a>>) -> Fields<'a> {
-        Fields(fields.filter(|field| !field.value.is_empty()).collect())
+    pub fn new(fields: impl Iterator<Item = Field<'a>>, shape: Shape) -> Fields<'a> {
+        Fields { all: fields.filter(|field| !field.value.is_empty()).collect(), shape }
     }
 
-    fn get(&self, wanted: Column) -> Option<Field<'a>> {
-        self.0.iter().copied().find(|field| field.column == wanted)
+    pub fn get(&self, wanted: Column) -> Option<Field<'a>> {
+        self.all.iter().copied().find(|field| field.column == wanted)
     }
 
     pub fn has_counts(&self) -> bool {
-        self.0.iter().any(|field| field.column.is_count())
+        self.all.iter().any(|field| field.column.is_count())
     }
 }

@@ -5,25 +5,32 @@ use super::members::{self, MAX_MEMBERS, Member, fields, members};
 use crate::chess::MAX_DEPTH;
 use crate::input::ClaimKind;
 use crate::input::dialects::column::{self, Column};
+use crate::input::dialects::fields::Shape;
 use crate::input::dialects::{epd, layout};
 use crate::input::draft::{Draft, Outcome};
+use crate::input::options::ReadOptions;
 use crate::notation::epd::count_claim;
 use crate::notation::{Diagnostic, Word, number};
 
 /// Where in a record a value stands.
-#[derive(Clone, Copy, Default)]
-pub struct Place {
+#[derive(Clone, Copy)]
+pub struct Place<'a> {
+    options: &'a ReadOptions,
     /// What an object further out has said.
     depth: Option<u8>,
     nesting: usize,
 }
 
-impl Place {
-    fn enter(self, container: Word, depth: Option<u8>) -> Result<Place, Diagnostic> {
+impl<'a> Place<'a> {
+    pub fn outermost(options: &ReadOptions) -> Place<'_> {
+        Place { options, depth: None, nesting: 0 }
+    }
+
+    fn enter(self, container: Word, depth: Option<u8>) -> Result<Place<'a>, Diagnostic> {
         if self.nesting == MAX_NESTING {
             return Err(cursor::too_deep(container));
         }
-        Ok(Place { depth, nesting: self.nesting + 1 })
+        Ok(Place { depth, nesting: self.nesting + 1, ..self })
     }
 }
 
@@ -32,7 +39,7 @@ pub fn read(draft: &mut Draft, members: &[Member], place: Place) -> Outcome {
     if let Some(last) = members.get(MAX_MEMBERS) {
         return Err(members::too_many(last.raw));
     }
-    let own = fields(members);
+    let own = fields(members, Shape::default());
     let depth = own.depth(place.depth)?;
     let nested = || members.iter().filter(|member| is_container(member.raw) && !cursor::holds_fen(member.raw));
     let lists = || nested().filter(|member| member.column == Column::Results && member.raw.starts_with('['));
@@ -56,7 +63,7 @@ pub fn read(draft: &mut Draft, members: &[Member], place: Place) -> Outcome {
     let is_one_count = place.nesting > 0 && members.iter().any(|member| member.column == Column::Nodes);
     for member in nested().filter(|member| matches!(member.column, Column::Other | Column::Unnamed)) {
         if matches!(column::plain(&member.name).as_str(), "stats" | "statistics") && member.raw.starts_with('{') {
-            read(draft, &self::members(member.raw), place.enter(member.raw, depth)?)?;
+            read(draft, &self::members(member.raw, place.options), place.enter(member.raw, depth)?)?;
         } else if !is_one_count && undeclared(draft, member.raw, &member.name, place)? {
             draft.warn(
                 member.field().unchecked(ClaimKind::Unknown, "it looks like a claim, in a form that is not known"),
@@ -69,7 +76,7 @@ pub fn read(draft: &mut Draft, members: &[Member], place: Place) -> Outcome {
 /// A list or an object whose name says that it holds counts, so that it is an error if it has none.
 fn declared(draft: &mut Draft, value: Word, place: Place) -> Outcome {
     if value.starts_with('{') {
-        let members = members(value);
+        let members = members(value, place.options);
         if !members.iter().any(|member| member.column.is_count() || is_container(member.raw)) {
             return Err(value.fault("count", format!("expected an object with a depth and its nodes, found {value}")));
         }
@@ -128,7 +135,7 @@ fn undeclared(draft: &mut Draft, value: Word, name: &str, place: Place) -> Resul
         }
         return Ok(is_suspect || numbers >= 2 && !is_search && draft.claims.counts.is_empty());
     }
-    let members = members(value);
+    let members = members(value, place.options);
     is_search |= members.iter().any(|member| column::is_of_search(&member.name));
     let has = |wanted: fn(Column) -> bool| members.iter().any(|member| wanted(member.column));
     let has_pair =

@@ -7,6 +7,7 @@ use serde_json::value::RawValue;
 
 use crate::input::bytes;
 use crate::input::dialects::column::{self, Column};
+use crate::input::options::ReadOptions;
 use crate::notation::{Diagnostic, Word, fen};
 
 /// How deep lists and objects may nest. Each level reads its text again.
@@ -100,8 +101,8 @@ pub fn holds_fen(value: Word) -> bool {
 }
 
 /// The same, but `startpos` or the moves of a game will do.
-pub fn holds_record(value: Word) -> bool {
-    strings(value).any(|(text, value)| match value.map(|value| (Column::named(&text), value)) {
+pub fn holds_record(value: Word, options: &ReadOptions) -> bool {
+    strings(value).any(|(text, value)| match value.map(|value| (Column::of(&inside(text), options), value)) {
         Some((Column::Fen, _)) => true,
         Some((Column::Moves, value)) => value.starts_with(['"', '[']),
         _ => is_fen(text),

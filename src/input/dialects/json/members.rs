@@ -2,7 +2,8 @@
 
 use super::cursor::{self, is_container};
 use crate::input::dialects::column::Column;
-use crate::input::dialects::fields::{Field, Fields, Value};
+use crate::input::dialects::fields::{Field, Fields, Shape, Value};
+use crate::input::options::ReadOptions;
 use crate::notation::{Diagnostic, Word};
 
 /// The most members of one record, and the most elements of one of its lists.
@@ -21,7 +22,7 @@ impl<'a> Member<'a> {
         let is_flat_list = raw.starts_with('[') && !cursor::inside(raw).contains(['[', '{']);
         let column = match column {
             Column::Nodes | Column::Expected | Column::Depth if is_container(raw) => Column::Results,
-            _ if column.is_count() || !is_container(raw) => column,
+            _ if column.is_count() || column == Column::Ignored || !is_container(raw) => column,
             _ if is_flat_list && (column.holds_moves() || column == Column::Themes) => column,
             _ => Column::Other,
         };
@@ -41,22 +42,15 @@ impl<'a> Member<'a> {
 
     /// Whether the member is a claim, or was meant for one.
     pub fn is_claim(&self) -> bool {
-        cursor::names_claim(&self.name) && !self.value.text.is_empty()
+        self.column != Column::Ignored && cursor::names_claim(&self.name) && !self.value.text.is_empty()
     }
 }
 
 /// The members in order, with any that repeat: a map would drop all but one of two counts.
 /// Of an object beyond the limit, there is one more than [`MAX_MEMBERS`].
-pub fn members(object: Word) -> Vec<Member> {
+pub fn members<'a>(object: Word<'a>, options: &ReadOptions) -> Vec<Member<'a>> {
     let mut members = Vec::new();
-    for child in cursor::children(object).take(MAX_MEMBERS + 1) {
-        let name = child.key.and_then(cursor::string).unwrap_or_default();
-        let column = match name.as_str() {
-            "position" if child.value.starts_with('"') && child.value.contains('/') => Column::Fen,
-            name => Column::named(name),
-        };
-        members.push(Member::new(name, column, child.value));
-    }
+    gather(object, "", options, &mut members);
     // `verify` writes `{"column": "captures", "expected": "34"}`.
     let named = members.iter().find(|member| member.name == "column").map(|member| Column::named(&member.raw));
     if let Some(stat @ Column::Stat(_)) = named {
@@ -65,13 +59,36 @@ pub fn members(object: Word) -> Vec<Member> {
     members
 }
 
+/// The members of an inner object join those of the outer one where `--columns` names one as `outer.inner`.
+fn gather<'a>(object: Word<'a>, prefix: &str, options: &ReadOptions, members: &mut Vec<Member<'a>>) {
+    for child in cursor::children(object) {
+        if members.len() > MAX_MEMBERS {
+            return;
+        }
+        let mut name = child.key.and_then(cursor::string).unwrap_or_default();
+        name.insert_str(0, prefix);
+        let is_inside = |path: &str| path.strip_prefix(&name).is_some_and(|rest| rest.starts_with('.'));
+        if child.value.starts_with('{') && options.columns.iter().any(|rename| is_inside(&rename.name)) {
+            gather(child.value, &format!("{name}."), options, members);
+            continue;
+        }
+        let column = match Column::of(&name, options) {
+            Column::Other if name == "position" && child.value.starts_with('"') && child.value.contains('/') => {
+                Column::Fen
+            }
+            column => column,
+        };
+        members.push(Member::new(name, column, child.value));
+    }
+}
+
 pub fn too_many(value: Word) -> Diagnostic {
     value.fault("limit", format!("a list or an object of a record has more than the limit of {MAX_MEMBERS} values"))
 }
 
 /// All members but those that hold counts or other records inside them.
-pub fn fields<'a>(members: &'a [Member]) -> Fields<'a> {
+pub fn fields<'a>(members: &'a [Member], shape: Shape) -> Fields<'a> {
     let is_nested =
         |member: &Member| is_container(member.raw) && (member.column.is_count() || cursor::holds_fen(member.raw));
-    Fields::new(members.iter().filter(|member| !is_nested(member)).map(Member::field))
+    Fields::new(members.iter().filter(|member| !is_nested(member)).map(Member::field), shape)
 }

@@ -1,13 +1,15 @@
 //! A file of PGN games, and where each ends: at its result, at the next tags, or where the numbers start again.
 
+mod comment;
 mod movetext;
 mod tags;
 
 pub use movetext::read_cell;
 
-use crate::chess::CastlingMode;
+use crate::chess::Position;
 use crate::input::bytes::{Line, Lines};
 use crate::input::draft::Draft;
+use crate::input::options::ReadOptions;
 use crate::notation::{Diagnostic, Word, fen, moves};
 use movetext::GameText;
 use tags::Tag;
@@ -24,20 +26,35 @@ pub fn starts(line: Word, is_first: bool) -> bool {
     // "1. e4 openings" is a title.
     let is_moves = || moves::split(movetext).take(2).all(moves::is_move) && moves::split(movetext).next().is_some();
     let is_untagged = || is_moves() || movetext.is_empty() && annotation.starts_with('{');
-    Tag::read(line.trimmed()).is_some() || is_first && fen::find_board(line).is_none() && is_untagged()
+    let is_tag = Tag::read(line.trimmed()).is_some() || Tag::is_name_alone(line.trimmed());
+    is_tag || is_first && fen::find_board(line).is_none() && is_untagged()
+}
+
+/// Whether `text` is moves, alone or in a list, of which the first is legal.
+pub fn starts_with_legal_move(position: &Position, text: Word) -> bool {
+    let text = text.part(text.text.trim_matches(['[', ']']));
+    let is_legal = |first| moves::is_move(first) && moves::read(position, first).is_ok();
+    // Most text is told from moves by its first word, with no search for the second.
+    moves::split(text).next().is_some_and(is_legal) && moves::split(text).take(3).all(moves::is_move)
 }
 
 impl Games {
-    pub fn new(castling: CastlingMode) -> Games {
-        Games { game: GameText::new(castling), unfinished: None }
+    pub fn new(options: &ReadOptions) -> Games {
+        Games { game: GameText::new(options), unfinished: None }
     }
 
     /// None at the end of the file, or at a line that starts with a FEN.
-    pub fn next(&mut self, lines: &mut Lines) -> Option<Draft> {
+    pub fn next(&mut self, lines: &mut Lines, options: &ReadOptions) -> Option<Draft> {
         loop {
-            let Some((line, offset)) = self.unfinished.take().or_else(|| Some((lines.next()?, 0))) else {
-                return self.game.finish();
+            let Some((mut line, offset)) = self.unfinished.take().or_else(|| Some((lines.next()?, 0))) else {
+                return self.game.finish(options);
             };
+            if self.game.open_comment.is_none()
+                && Tag::is_name_alone(Word::whole(&line.text[offset..]))
+                && lines.peek(0).is_some_and(|next| next.text.starts_with('"'))
+            {
+                line.text.extend(lines.next().map(|next| format!(" {}", next.text)));
+            }
             let text = Word::whole(&line.text[offset..]);
             if offset == 0 && self.game.open_comment.is_none() && starts_with_board(text) {
                 if self.game.has_tags() {
@@ -45,7 +62,7 @@ impl Games {
                     self.game.fail_at(error, line.number);
                 }
                 lines.put_back(line);
-                return self.game.finish();
+                return self.game.finish(options);
             }
             let rest = match line.fault.as_deref() {
                 Some(fault) => {
@@ -66,7 +83,7 @@ impl Games {
                     lines.recycle(line);
                 }
             }
-            if has_ended && let Some(draft) = self.game.finish() {
+            if has_ended && let Some(draft) = self.game.finish(options) {
                 return Some(draft);
             }
         }

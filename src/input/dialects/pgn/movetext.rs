@@ -1,14 +1,26 @@
 //! The text of one PGN game, piece by piece. The main line is played; comments and variations are passed over.
 
+use super::comment;
 use super::tags::{Tag, Tags};
 use crate::chess::{CastlingMode, Position};
 use crate::input::draft::{Draft, Outcome};
-use crate::input::game::{Game, MAX_PLIES};
+use crate::input::game::{Game, GameResult, MAX_PLIES};
+use crate::input::options::{Purpose, ReadOptions, ScoresFrom};
+use crate::input::reading::Form;
 use crate::notation::{Diagnostic, Word, fen, moves};
+
+/// The most of one comment that is searched for a clock or an evaluation.
+const MAX_COMMENT: usize = 4096;
 
 #[derive(Default)]
 pub struct GameText {
     castling: CastlingMode,
+    reads_comments: bool,
+    scores_from: Option<ScoresFrom>,
+    /// What earlier lines hold of the open comment.
+    comment: String,
+    /// Whether the game before had tags or move numbers, so that this one must have them too.
+    must_be_marked: bool,
     /// In a cell or a list, semicolons and brackets only separate moves.
     is_cell: bool,
     tags: Tags,
@@ -31,9 +43,9 @@ pub fn read_cell(
     draft: &mut Draft,
     text: Word,
     start: Option<Position>,
-    castling: CastlingMode,
+    options: &ReadOptions,
 ) -> Result<Game, Diagnostic> {
-    let mut reader = GameText { is_cell: true, start, ..GameText::new(castling) };
+    let mut reader = GameText { is_cell: true, start, ..GameText::new(options) };
     let line = draft.line.unwrap_or(1);
     let mut rest = reader.read_tokens(text, line);
     reader.begin_movetext(line);
@@ -47,17 +59,22 @@ pub fn read_cell(
     if let Some(open) = reader.unclosed() {
         reader.fail(text.fault("pgn", open));
     }
-    let (Some(game), None) = (reader.game, &reader.fault) else {
+    let (Some(mut game), None) = (reader.game, &reader.fault) else {
         return Err(reader.fault.or(reader.draft.error).unwrap_or_else(|| text.fault("pgn", "the game has no start")));
     };
+    if reader.tags.fen().is_some() {
+        game.stated_mate =
+            reader.tags.stated_mate(game.at(0).turn(), options).map_err(|error| text.fault(error.kind, error))?;
+    }
     reader.draft.warnings.into_iter().for_each(|warning| draft.warn(warning));
     draft.id = draft.id.take().or(reader.draft.id);
     Ok(game)
 }
 
 impl GameText {
-    pub fn new(castling: CastlingMode) -> GameText {
-        GameText { castling, ..GameText::default() }
+    pub fn new(options: &ReadOptions) -> GameText {
+        let ReadOptions { castling, scores_from, purpose, .. } = *options;
+        GameText { castling, scores_from, reads_comments: purpose == Purpose::Describing, ..GameText::default() }
     }
 
     pub fn has_tags(&self) -> bool {
@@ -81,16 +98,19 @@ impl GameText {
     }
 
     /// The game so far, which stands at its first position; none if there was nothing but comments.
-    pub fn finish(&mut self) -> Option<Draft> {
+    pub fn finish(&mut self, options: &ReadOptions) -> Option<Draft> {
         let line = self.open_comment.or(self.draft.line)?;
         match self.unclosed() {
             Some(open) => self.fail_at(Diagnostic::new("pgn", open), line),
             None => self.begin_movetext(line),
         }
+        self.must_be_marked = self.has_tags() || self.has_move_numbers;
         (self.variation_depth, self.has_movetext, self.has_move_numbers, self.open_comment) = Default::default();
+        self.comment.clear();
+        let mut draft =
+            Draft { form: Form::Pgn, game: self.game.take().map(Box::new), ..std::mem::take(&mut self.draft) };
+        self.tags.describe(&mut draft, options);
         self.tags.clear();
-        let mut draft = std::mem::take(&mut self.draft);
-        draft.game = self.game.take().map(Box::new);
         Some(draft)
     }
 
@@ -103,7 +123,11 @@ impl GameText {
         let (bytes, mut at) = (text.as_bytes(), 0);
         loop {
             if self.open_comment.is_some() {
-                at += memchr::memchr(b'}', &bytes[at..])? + 1;
+                let length = memchr::memchr(b'}', &bytes[at..]);
+                if self.reads_comments && self.variation_depth == 0 {
+                    self.read_comment(&text[at..length.map_or(text.len(), |length| at + length)], length.is_some());
+                }
+                at += length? + 1;
                 self.open_comment = None;
             }
             let start = at;
@@ -121,7 +145,8 @@ impl GameText {
                 b'[' if self.is_cell && self.has_movetext => {}
                 b'[' => {
                     let rest = text.cut(start).1;
-                    match Tag::read(rest) {
+                    let is_among_tags = self.tags.has_any && !self.has_movetext && !self.is_cell;
+                    match Tag::read(rest).or_else(|| Tag::read_loosely(rest).filter(|_| is_among_tags)) {
                         Some(tag) if !self.has_movetext && self.tags.add(tag, number, self.after_blank) => {
                             self.draft.line.get_or_insert(number);
                             (at, self.after_blank) = (start + tag.text.len(), false);
@@ -150,17 +175,32 @@ impl GameText {
         }
     }
 
+    fn read_comment(&mut self, part: &str, is_end: bool) {
+        let is_whole = is_end && self.comment.is_empty();
+        if !is_whole && self.comment.len() < MAX_COMMENT {
+            self.comment.extend([part, " "]);
+        }
+        if let Some(game) = self.game.as_mut().filter(|_| is_end) {
+            comment::read(game, if is_whole { part } else { &self.comment }, self.scores_from);
+        }
+        if is_end {
+            self.comment.clear();
+        }
+    }
+
     /// Whether `word` is a result, which ends the game.
     #[inline]
     fn read_word(&mut self, mut word: Word, number: u64) -> bool {
         if !word.as_bytes()[0].is_ascii_alphabetic() {
-            if matches!(word.text, "1-0" | "0-1" | "1/2-1/2" | "*" | "1/2" | "½-½" | "1–0" | "0–1" | "½–½") {
+            let result = GameResult::read(&word);
+            if result.is_some() || word.text == "*" {
+                self.game.iter_mut().for_each(|game| game.result = game.result.or(result));
                 return true;
             }
             let bare =
                 if word.is_digits() && word.text != "0000" { word.cut(0).0 } else { moves::without_number(word) };
             if word.starts_with_digit() && bare.len() < word.len() {
-                self.begin_movetext(number);
+                self.begin_unmarked(word, number);
                 self.has_move_numbers = true;
             }
             word = bare;
@@ -169,7 +209,7 @@ impl GameText {
                 return false;
             }
         }
-        self.begin_movetext(number);
+        self.begin_unmarked(word, number);
         if let Err(error) = self.play(word) {
             self.fail(error);
         }
@@ -198,6 +238,18 @@ impl GameText {
         self.fault.get_or_insert(error);
     }
 
+    /// A game with no tags starts with `1.` unless its file has bare moves. Others are left over from the last game.
+    #[inline]
+    fn begin_unmarked(&mut self, first: Word, number: u64) {
+        if !self.has_movetext {
+            self.begin_movetext(number);
+            let is_first = first.strip_prefix('1').is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+            if self.must_be_marked && !self.has_tags() && !is_first {
+                self.fail(first.fault("pgn", format!("{first} follows the end of a game, and does not start another")));
+            }
+        }
+    }
+
     #[inline]
     fn begin_movetext(&mut self, number: u64) {
         if !std::mem::replace(&mut self.has_movetext, true) {
@@ -224,10 +276,8 @@ impl GameText {
             (Ok(_), None) => draft.position = Some(self.start.unwrap_or(*START)),
         }
         self.game = draft.position.filter(|_| !draft.has_failed() && self.fault.is_none()).map(Game::from);
-        if let (Some(game), Some(_)) = (&mut self.game, self.tags.fen()) {
-            game.stated_mate = self.tags.stated_mate(game.at(0).turn());
-            draft.claims.rating = self.tags.rating();
-            draft.themes(self.tags.themes());
+        if let Some(game) = &mut self.game {
+            game.result = self.tags.result();
         }
     }
 }

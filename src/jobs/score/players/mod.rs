@@ -17,15 +17,15 @@ use crate::search::play::Thought;
 
 /// Players that are all alike, one for each position that is worked on at a time.
 pub struct Team {
-    pub(super) players: Vec<Box<dyn Player>>,
+    pub players: Vec<Box<dyn Player>>,
     /// How many records a player is given at once.
-    pub(super) batch_size: usize,
+    pub batch_size: usize,
     pub terms: Terms,
     pub description: Description,
     pub warnings: Vec<String>,
 }
 
-pub(super) trait Player: Send {
+pub trait Player: Send {
     /// Tells of the positions that may be asked next, for a player that works in batches.
     fn prepare(&mut self, _positions: &[Position], _watch: &Watch) -> Result<(), Stop> {
         Ok(())
