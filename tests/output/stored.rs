@@ -261,3 +261,18 @@ mod signals {
         assert_eq!(folder.stored().records().len(), 200);
     }
 }
+
+#[test]
+fn a_users_file_of_one_line_is_not_taken_for_a_run_that_was_cut_short() {
+    let folder = Folder::with_suite(&format!("{KINGS} ;D1 5\n"));
+    for text in [r#"{"type":"FeatureCollection","features":[]}"#, "\0\0\0\0\0\0\0\0\0\0 notes"] {
+        folder.write("run.json", text);
+        folder.run(&format!("verify suite.epd {IN_PLACE}")).exits(2);
+        assert_eq!(folder.read("run.json"), text);
+    }
+    for text in [r#"{"type":"rec"#, "{\"type\":\"record\",\"format_version\":1,\"fi\0\0\0"] {
+        folder.write("run.json", text);
+        folder.run(&format!("verify suite.epd {IN_PLACE}")).exits(0);
+        assert_eq!(folder.lines_with_results(), [1].into());
+    }
+}

@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 /// The version of JSON output, which every object carries as `format_version`.
 pub const FORMAT_VERSION: u32 = 1;
 
-const OBJECT_START: &[u8] = br#"{"type":""#;
+const OBJECT_STARTS: [&[u8]; 2] = [br#"{"type":"record","format_version":"#, br#"{"type":"summary","format_version":"#];
 /// A longer line is damaged.
 const MAX_LINE: u64 = 64 << 20;
 /// A file that begins with so many lines that are not ours is no run.
@@ -166,5 +166,6 @@ impl Read for StoredRun {
 
 /// After a power cut, the end of a file may read as zeros.
 fn is_cut_short(line: &[u8]) -> bool {
-    !line.ends_with(b"\n") && line.iter().zip(OBJECT_START).all(|(&byte, &ours)| byte == ours || byte == 0)
+    let text = &line[..line.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)];
+    !line.ends_with(b"\n") && OBJECT_STARTS.iter().any(|start| text.starts_with(start) || start.starts_with(text))
 }
