@@ -5,10 +5,12 @@ use std::process::Command;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Weak};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 const FIRST_PAUSE: Duration = Duration::from_micros(20);
 const LONGEST_PAUSE: Duration = Duration::from_millis(2);
+/// A write that takes longer is blocked, on a system that does not show what a pipe holds.
+const WRITE_TIME: Duration = Duration::from_secs(1);
 
 pub(super) struct Input {
     lines: Option<Sender<String>>,
@@ -49,7 +51,15 @@ impl Input {
     }
 
     pub fn is_unread(&self) -> bool {
-        self.shared.queued.load(SeqCst) > 0 || holds_bytes(&self.shared.pipe)
+        let started = Instant::now();
+        // The child may have read and answered a line that the writer has not counted yet.
+        while self.shared.queued.load(SeqCst) > 0 {
+            if holds_bytes(&self.shared.pipe) || started.elapsed() > WRITE_TIME {
+                return true;
+            }
+            std::thread::sleep(FIRST_PAUSE);
+        }
+        holds_bytes(&self.shared.pipe)
     }
 }
 
@@ -76,4 +86,23 @@ fn holds_bytes(pipe: &PipeReader) -> bool {
 #[cfg(not(unix))]
 fn holds_bytes(_: &PipeReader) -> bool {
     false
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::io::Read;
+
+    use super::*;
+
+    #[test]
+    fn a_line_is_unread_until_it_is_read_and_never_after() {
+        let input = Input::connect(&mut Command::new("unused")).unwrap();
+        for _ in 0..2000 {
+            input.send("isready");
+            (&input.shared.pipe).read_exact(&mut [0; 8]).unwrap();
+            assert!(!input.is_unread());
+        }
+        input.send("isready");
+        assert!(input.is_unread());
+    }
 }
