@@ -11,6 +11,8 @@ mod naming;
 #[cfg(unix)]
 mod processes;
 mod real;
+#[cfg(unix)]
+mod recipes;
 mod scaffold;
 mod server;
 mod verify;
