@@ -100,9 +100,10 @@ def test_kept_columns_come_back_as_they_went_in(library: str, compression: str) 
 
 
 def test_the_recipes_of_the_manual() -> None:
-    plyforge("analyze games.pgn --pgn-positions all --keep WhiteElo --format parquet -o positions.parquet")
-    plyforge("analyze games.pgn --pgn-positions all -d 2 --format parquet -o labels.parquet")
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/analysis.md").read_text(), re.DOTALL)
+    page = (ROOT / "docs/recipes.md").read_text()
+    for line in re.findall(r"^plyforge (analyze [^#\n]*)", page, re.MULTILINE):
+        plyforge(line)
+    blocks = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
     Path("recipes.py").write_text("".join(blocks))
     names = runpy.run_path("recipes.py")
     # The two strong players' games have ten positions, and the same first and last.

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use anyhow::Context;
 use clap::value_parser;
-use plyforge_core::backend::{Stop, Watch};
+use plyforge_core::backend::Watch;
 
 use super::engine_args::EngineArgs;
 use super::gate::GateArgs;
