@@ -64,7 +64,7 @@ pub const FENS: Table = &[
     ("a large move number", "4k3/8/8/3pP3/8/8/8/R3K3 w Q d6 0 300"),
     ("a large move number", "r3k3/8/8/8/8/8/4P3/4K2R w Kq - 7 1500"),
     ("a long FEN", "1r1n1k1b/1b1q1n1r/1p1p1p1p/p1p1p1p1/1P1P1P1P/P1P1P1P1/1B1Q1N1R/1R1N1K1B w - - 42 123"),
-    ("a long FEN", "r1b1k1nr/1n1q2b1/1p1p1p1p/p1p1p1p1/1P1P1P1P/P1P1P1P1/1N1Q2B1/R1B1K1NR w KQkq g6 0 100"),
+    ("a long FEN", "r1b1k1nr/1n1q2b1/1p1p1p1p/p1p1p1p1/1P1P1P1P/P1P1P1P1/1N1Q2B1/R1B1K1NR w KQkq e6 0 100"),
     ("a short FEN", "k7/8/8/8/8/8/8/7K w - - 0 60"),
 ];
 
@@ -72,7 +72,7 @@ pub const FENS: Table = &[
 pub const CAPACITY: Table = &[
     ("218 moves", "R6R/3Q4/1Q4Q1/4Q3/2Q4Q/Q4Q2/pp1Q4/kBNN1KB1 w - - 0 1"),
     ("218 moves", "3Q4/1Q4Q1/4Q3/2Q4R/Q4Q2/3Q4/1Q4Rp/1K1BBNNk w - - 0 1"),
-    ("218 moves at the next ply", "R6R/3Q4/1Q4Q1/4Q3/2Q4Q/Qp3Q2/p2Q4/kBNN1KB1 w - - 0 1"),
+    ("218 moves at the next ply", "R6R/3Q4/1Q4Q1/4Q3/2Q4Q/Qp3Q2/p2Q4/kBNN1KB1 b - - 0 1"),
     ("ten knights", "7k/7p/8/1NNN4/1NNN4/1NNNN3/8/K7 w - - 0 90"),
     ("ten bishops", "6bk/6pp/8/BBB5/1BBB4/2BBB3/8/K6B w - - 0 90"),
     ("ten rooks", "6bk/6pp/R7/1R6/2R5/3R4/RR2R3/KRR2R2 w - - 0 90"),
@@ -97,7 +97,7 @@ pub const LINES: Table = &[
     ("a rook moves as if castling", "4k3/8/8/8/8/8/1K6/R3R2R b - - 0 1 moves e8d7 e1g1"),
     ("a rook moves as if castling", "3k4/8/8/8/8/8/6K1/R3R2R w - - 0 1 moves e1c1"),
     ("a queen moves as if castling", "4Q3/8/8/8/8/7k/8/R3K2R b KQ - 0 1 moves h3g2 e8g8"),
-    ("a queen moves as if castling", "4Q3/k7/8/8/8/8/8/R3K2R w KQ - 0 1 moves e8c8"),
+    ("a queen moves as if castling", "4Q3/8/1k6/8/8/8/8/R3K2R w KQ - 0 1 moves e8c8"),
     ("a rook moves as if castling", "3k4/8/8/8/8/8/1K6/4R3 w - - 0 1 moves e1h1"),
     ("a king moves and returns", "r3k2r/8/8/8/8/8/8/R3K2R w KQkq - 0 1 moves e1f1 a8b8 f1e1 b8a8"),
     ("a rook moves and returns", "r3k2r/8/8/8/8/8/8/R3K2R w KQkq - 0 1 moves h1g1 e8e7 g1h1 e7e8"),
@@ -132,7 +132,7 @@ pub const CHESS960: Table = &[
 ];
 
 pub const CHESS960_LINES: Table = &[
-    ("castling", "1r4kr/8/8/8/8/8/8/1R3KR1 w GBhb - 0 1 moves f1b1 g8h8"),
+    ("castling", "1r4kr/6p1/8/8/8/8/8/1R3KR1 w GBhb - 0 1 moves f1b1 g8h8"),
     ("a king steps as if castling", "4k3/8/8/8/8/8/8/5K1R w H - 0 1 moves f1g1"),
     ("a king steps as if castling", "4k3/8/8/8/8/8/8/RK6 w A - 0 1 moves b1c1"),
     ("a king takes an enemy rook", "4k3/8/8/8/8/8/8/1R3Kr1 w B - 0 1 moves f1g1"),
