@@ -9,6 +9,7 @@ use super::findings::{self, Cause, Diagnosis, FailingPosition};
 use super::generator::Wait;
 use super::question::{Question, StatedPosition};
 use super::shrink::{self, ShrinkBudget};
+use super::state::Flaw;
 use super::{cause, suite, title, totals};
 use crate::backend::Stop;
 
@@ -24,7 +25,9 @@ pub fn diagnose(
     deepest: u8,
     budget: &ShrinkBudget,
 ) -> Result<Diagnosis, Stop> {
-    let (examiner, question) = (&mut examiner, first.question.clone());
+    let examiner = &mut examiner;
+    let first = misread_fen(examiner, &first)?.unwrap_or(first);
+    let question = first.question.clone();
     examiner.trail = Some(first.flaw());
     let may_go_deeper = first.state.is_none() && deepest > question.depth;
     let (mut diagnosis, passed) = trace(examiner, question.start, first.into(), budget)?;
@@ -41,6 +44,15 @@ pub fn diagnose(
         budget.spend(DEEPER_COUNTS, started.elapsed());
     }
     Ok(diagnosis)
+}
+
+/// A FEN that is misread has another key too, and its wrong count says more than that does.
+fn misread_fen(examiner: &mut Examiner, first: &Mismatch) -> Result<Option<Mismatch>, Stop> {
+    if first.flaw() != Some(Flaw::TwoKeys) {
+        return Ok(None);
+    }
+    examiner.trail = Some(None);
+    examiner.examine(&Question::of(first.question.end(), 1))
 }
 
 fn fault_deeper_down(examiner: &mut Examiner, question: &Question, deepest: u8) -> Result<Option<Mismatch>, Stop> {
