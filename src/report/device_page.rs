@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::Summary;
+use super::bench::tables;
 use super::output::{Markup, cell, printable, with_prefix};
 use crate::jobs::devices::{Check, ChosenMethod, DeviceResult, DevicesSummary, Measurements};
 
@@ -60,7 +60,8 @@ fn measurements(found: &Measurements, out: &mut dyn Write) -> io::Result<()> {
     MARKDOWN.table("What the trials chose", &Vec::from_iter(found.methods.iter().map(row)), 2, out)?;
     if let Some(bench) = &found.bench {
         writeln!(out, "\n### Speeds and stage times, from one run each\n")?;
-        bench.write_markdown(out)?;
+        // Without the command line, which may hold a path.
+        tables::write(bench, MARKDOWN, out)?;
     }
     let failed = found.bench.iter().flat_map(|bench| &bench.measurements).flat_map(|run| &run.message);
     let rows = found.troubles.iter().chain(failed).map(|trouble| vec![cell("what happened", trouble.clone())]);

@@ -1,13 +1,13 @@
 //! How `bench` is reported.
 
 mod chart;
-mod tables;
+pub(super) mod tables;
 
 use std::io::{self, Write};
 
 pub use chart::svg;
 
-use super::output::{Markup, counted, with_prefix};
+use super::output::{Markup, counted, printable, with_prefix};
 use super::{Report, Summary, Verdict};
 use crate::input::Source;
 use crate::jobs::bench::{BenchSummary, Measurement, Subject, label};
@@ -55,7 +55,9 @@ impl Summary for BenchSummary {
     }
 
     fn write_markdown(&self, out: &mut dyn Write) -> io::Result<()> {
-        tables::write(self, Markup::Markdown, out)
+        tables::write(self, Markup::Markdown, out)?;
+        // Indented text is code, whatever it holds.
+        writeln!(out, "\nThe command:\n\n    {}", printable(&self.command))
     }
 }
 

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use super::{SECTIONS, by_work, contender_label, heading, rate, work_label};
 use crate::jobs::bench::{BenchSummary, Contender, Measurement, Ratio, Timing};
-use crate::report::output::{Markup, Row, cell, printable, with_prefix};
+use crate::report::output::{Markup, Row, cell, with_prefix};
 
 const METHOD: [&str; 3] = [
     "A node is a legal sequence of moves of the given depth, and every count was checked.",
@@ -23,10 +23,6 @@ pub fn write(summary: &BenchSummary, markup: Markup, out: &mut dyn Write) -> io:
     }
     writeln!(out)?;
     METHOD.iter().try_for_each(|line| markup.line(line, out))?;
-    if markup == Markup::Markdown {
-        // Indented text is code, whatever it holds.
-        writeln!(out, "\nThe command:\n\n    {}", printable(&summary.command))?;
-    }
     if summary.shows_stages { write_stages(summary, markup, out) } else { Ok(()) }
 }
 
