@@ -124,8 +124,8 @@ fn a_level_beyond_memory_goes_to_disk_or_says_why_not() {
     ];
     for (dir, limit, told) in cases {
         let options = format!("--memory 13M --threads 2 --scratch {} --scratch-limit {limit}", common::word(dir));
-        let run = plyforge(&format!("perft -d 5 --unique --backend cpu {options}")).exits(0);
-        assert_eq!(run.stdout, "Nodes searched: 4865609\nDistinct positions: 822518\n");
+        let run = plyforge(&format!("perft -d 6 --unique --backend cpu {options}")).exits(0);
+        assert_eq!(run.stdout, "Nodes searched: 119060324\nDistinct positions: 9417681\n");
         assert_eq!(run.stderr.lines().count(), 1 + usize::from(told.is_some()), "{run:?}");
         assert!(run.stderr.contains(told.unwrap_or_default()), "{run:?}");
     }
@@ -143,9 +143,9 @@ fn a_scratch_limit_that_nobody_gave_names_its_cause() {
         (folder.path(), "ulimit -f 1;", "the largest file that `ulimit -f` allows"),
     ];
     for (scratch, cap, told) in cases {
-        let script = format!(r#"{cap} "$0" perft -d 5 --unique --backend cpu --memory 13M --threads 2 --scratch "$1""#);
+        let script = format!(r#"{cap} "$0" perft -d 6 --unique --backend cpu --memory 13M --threads 2 --scratch "$1""#);
         let run = std::process::Command::new("sh").args(["-c", &script, common::BINARY]).arg(scratch).output().unwrap();
-        assert_eq!(run.stdout, b"Nodes searched: 4865609\nDistinct positions: 822518\n");
+        assert_eq!(run.stdout, b"Nodes searched: 119060324\nDistinct positions: 9417681\n");
         let stderr = String::from_utf8(run.stderr).unwrap();
         assert!(stderr.contains(told) && !stderr.contains("--scratch-limit"), "{stderr}");
     }

@@ -140,8 +140,7 @@ fn ctrl_c_keeps_the_results_so_far() {
 
 fn assert_public_suites_pass(arguments: &str) {
     let files: Vec<String> = fs::read_dir(corpus("perft")).unwrap().map(|file| word(&file.unwrap().path())).collect();
-    let summary =
-        plyforge(&format!("verify {} {arguments} --allow-unchecked --format json", files.join(" "))).exits(0).summary();
+    let summary = plyforge(&format!("verify {} {arguments} --format json", files.join(" "))).exits(0).summary();
     assert!(summary["passed"].as_u64().unwrap() > 15_000, "{summary}");
 }
 

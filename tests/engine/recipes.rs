@@ -39,7 +39,7 @@ fn each_way_to_find_a_bug_names_it() {
 }
 
 #[test]
-fn the_workflow_passes_a_sound_engine_and_stops_one_that_solves_less() {
+fn the_workflow_passes_a_sound_engine_and_stops_one_that_solves_too_little() {
     let workflow = blocks("yaml")[0].replace("\n          --", " --");
     let steps = Vec::from_iter(workflow.lines().filter_map(|line| Some(&line[line.find(" plyforge ")?..])));
     assert_eq!(steps.len(), 4);
@@ -55,5 +55,6 @@ fn the_workflow_passes_a_sound_engine_and_stops_one_that_solves_less() {
     }
     assert!(folder.read("summary.md").contains("100.0%"));
     folder.write("tests/wac.epd", &suite("Ra8#"));
-    folder.shell(steps[3]).exits(1);
+    folder.shell(steps[2]).exits(0);
+    assert!(folder.shell(steps[3]).exits(1).stderr.contains("under --min-score"));
 }
