@@ -19,7 +19,7 @@ pub struct Family<'a> {
 impl Family<'_> {
     /// For the widest vector.
     pub const PADDING: usize = 8;
-    pub const MOST_MEMBERS: usize = 2048;
+    pub const MOST_MEMBERS: usize = 1024;
 
     #[inline(always)]
     pub fn position(&self, index: usize) -> Packed {

@@ -153,7 +153,7 @@ impl Successors {
 
     /// Keeps the numbers of the successors.
     pub fn forget_listings(&mut self) {
-        self.listed.reset(0);
+        self.listed.reset(self.listings.len());
         self.listings.clear();
         self.first_to.clear();
         self.successors.clear();
@@ -162,7 +162,7 @@ impl Successors {
 
     pub fn clear(&mut self) {
         self.forget_listings();
-        self.sides.reset(0);
+        self.sides.reset(self.sides().len());
     }
 
     /// Sets `numbers` to those for [`Successors::moves`] of `sides`, which are to move in their positions.

@@ -51,9 +51,10 @@ impl Budget {
         self.worker_bytes / 2
     }
 
-    /// For the children that are counted and never stored.
-    pub fn last_children(&self) -> usize {
-        self.worker_bytes / 4 * 3
+    /// For the children that are counted and never stored. They also get half of the `spare` bytes of the levels, whose
+    /// earlier plies the allocator may not have given back.
+    pub fn last_children(&self, spare: usize) -> usize {
+        self.worker_bytes / 4 * 3 + spare / 2 / self.threads
     }
 
     /// For the children that go into a draft.

@@ -32,11 +32,11 @@ pub struct Leaf {
 
 /// What a child adds to its parent.
 pub trait ChildCounts: Copy + Default + AddAssign {
-    /// For each lane of a vector, the members from which a family is faster with a position in each bit.
-    const LEAST_PER_LANE: usize;
     /// The planes of all widths, for each position of the widest.
     const BYTES_PER_MEMBER: usize;
 
+    /// The members from which a family is faster with a position in each bit than in each of so many `lanes`.
+    fn least(lanes: usize) -> usize;
     fn of_family(leaf: &mut Leaf, family: Family, tallies: &mut [Self], audit: &Audit) -> Result<(), Stop>;
     /// The parents that `block` names are places in `tallies`.
     fn of_block(leaf: &mut Leaf, block: &Block, tallies: &mut [Self], audit: &Audit) -> Result<(), Stop>;
@@ -102,7 +102,7 @@ impl Leaf {
             self.below_each(&parents[..alone], children, sums, audit)?;
             return Ok(sums);
         }
-        let least = T::LEAST_PER_LANE * (1 + self.sliced.lanes());
+        let least = T::least(self.sliced.lanes());
         let most = (memory / 4 / T::BYTES_PER_MEMBER).clamp(2 * least, self.sliced.most());
         families.make(parents, memory.saturating_sub(most * T::BYTES_PER_MEMBER), size_of::<T>());
         children.clear();
@@ -169,8 +169,12 @@ impl Leaf {
 }
 
 impl ChildCounts for PlyCounts {
-    const LEAST_PER_LANE: usize = 8;
     const BYTES_PER_MEMBER: usize = 512;
+
+    fn least(lanes: usize) -> usize {
+        // Only AVX-512 counts the bits of its lanes in one instruction.
+        if lanes == 8 { 128 } else { 8 * (1 + lanes) }
+    }
 
     fn of_family(leaf: &mut Leaf, family: Family, tallies: &mut [PlyCounts], _: &Audit) -> Result<(), Stop> {
         leaf.sliced.count(family, tallies);
@@ -191,8 +195,11 @@ impl ChildCounts for PlyCounts {
 }
 
 impl ChildCounts for TwoPlyKinds {
-    const LEAST_PER_LANE: usize = 3;
     const BYTES_PER_MEMBER: usize = 1536;
+
+    fn least(lanes: usize) -> usize {
+        3 * (1 + lanes)
+    }
 
     fn of_family(leaf: &mut Leaf, family: Family, tallies: &mut [TwoPlyKinds], audit: &Audit) -> Result<(), Stop> {
         let (mut open, mut block) = (std::mem::take(&mut leaf.open), leaf.grandchildren.take().unwrap_or_default());

@@ -143,7 +143,7 @@ impl CpuBackend {
             results.extend(with_totals(host, batch.len(), depth, metric, || {
                 if depth == 0 || is_shallow && !has_groups && sharer.host_counts() {
                     let meter = Meter { watch, fraction };
-                    return counting.with_last_plies(depth, |last| host.finish_roots(batch, depth, last, meter));
+                    return counting.with_last_plies(depth, 0, |last| host.finish_roots(batch, depth, last, meter));
                 }
                 descent.run(batch, depth, merge, host.room(), fraction, &mut finish)
             })?);

@@ -38,9 +38,9 @@ impl Counting<'_> {
         Bottom::PliesLeft { plies, cost: cost * COST_OF_A_PLY.powi(i32::from(plies) - i32::from(own)) }
     }
 
-    /// Calls `finish` with what suits positions that are `remaining` plies from the end.
-    pub fn with_last_plies<T>(&self, remaining: u8, finish: impl FnOnce(&dyn LastPlies) -> T) -> T {
-        let (audit, memory) = (self.audit, self.host.budget.last_children());
+    /// Calls `finish` with what suits positions that are `remaining` plies from the end. The levels leave `spare` bytes.
+    pub fn with_last_plies<T>(&self, remaining: u8, spare: usize, finish: impl FnOnce(&dyn LastPlies) -> T) -> T {
+        let (audit, memory) = (self.audit, self.host.budget.last_children(spare));
         match self.metric {
             _ if !self.merge || remaining != merged::PLIES => finish(&Walk { audit, watch: self.watch }),
             Metric::Nodes => finish(&Merged { audit, memory }),
@@ -112,8 +112,10 @@ impl<'a> SharedLevel<'a> {
         let Counting { host, watch, .. } = self.counting;
         let mut finish = |place: &Place| {
             let meter = Meter { watch, fraction: place.fraction };
-            self.counting
-                .with_last_plies(place.remaining, |last| host.finish(&place.parcels, place.remaining, last, meter))
+            let spare = place.room.beside(place.parcels.level()).memory;
+            self.counting.with_last_plies(place.remaining, spare, |last| {
+                host.finish(&place.parcels, place.remaining, last, meter)
+            })
         };
         let fraction = self.fraction_of(parcels.total());
         let place = Place { parcels: parcels.clone(), fraction, ..self.place.clone() };

@@ -210,7 +210,7 @@ impl Census<'_> {
 
     /// A group whose children do not fit is counted by classes of them.
     fn count_group(self, families: &mut Families, Candidates { waiting, sides, parents, arrivals }: Candidates) -> u64 {
-        let memory = self.host.budget.last_children().max(LEAST_TABLE_BYTES);
+        let memory = self.host.budget.last_children(0).max(LEAST_TABLE_BYTES);
         let mut count_class = |class: Option<(u64, u64)>| {
             let filter = SideFilter { diagrams: self.identity == Identity::Diagrams, class };
             let parents = parents.iter().map(|&rank| sides[rank as usize]);

@@ -90,7 +90,7 @@ impl<L: Lanes> Kernels for LaneKernels<L> {
     }
 
     fn sliced_leaf(&self) -> Box<dyn SlicedLeaf> {
-        Box::new(Widths::<L>::new(self.0))
+        Box::new(Widths::new::<L>(self.0))
     }
 
     fn play_one(&self, parents: &Block, choices: &mut [u64; FILL], children: &mut Block) {

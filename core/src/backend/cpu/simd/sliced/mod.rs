@@ -40,9 +40,46 @@ pub trait SlicedLeaf: Send {
 }
 
 /// Wide planes spread the cost of the scalar work over more positions, and narrow ones waste fewer bits.
-pub struct Widths<L: Lanes>(Width<L, 1>, Width<L, 2>, Width<L, 4>);
+pub struct Widths([Box<dyn SlicedLeaf>; 3]);
 
-/// Each part is made when it is first needed.
+impl Widths {
+    pub fn new<L: Lanes>(token: L::Token) -> Widths {
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        if const { L::LEN == 8 } {
+            // Most families would leave even one vector of AVX-512 half empty.
+            let half =
+                fearless_simd::Level::new().as_avx2().map(Width::<super::lanes::Vector<fearless_simd::Avx2>, 1>::boxed);
+            let narrow = half.unwrap_or_else(|| Width::<L, 1>::boxed(token));
+            return Widths([narrow, Width::<L, 1>::boxed(token), Width::<L, 2>::boxed(token)]);
+        }
+        Widths([Width::<L, 1>::boxed(token), Width::<L, 2>::boxed(token), Width::<L, 4>::boxed(token)])
+    }
+
+    fn narrowest(&mut self, family: &Family) -> &mut dyn SlicedLeaf {
+        let too_narrow = self.0[..2].iter().filter(|width| width.most() < family.members.len()).count();
+        &mut *self.0[too_narrow]
+    }
+}
+
+impl SlicedLeaf for Widths {
+    fn most(&self) -> usize {
+        self.0[2].most()
+    }
+
+    fn lanes(&self) -> usize {
+        self.0[2].lanes()
+    }
+
+    fn count(&mut self, family: Family, counts: &mut [PlyCounts]) {
+        self.narrowest(&family).count(family, counts);
+    }
+
+    fn kinds(&mut self, family: Family, kinds: &mut [TwoPlyKinds], open: &mut Vec<OpenChild>) {
+        self.narrowest(&family).kinds(family, kinds, open);
+    }
+}
+
+/// Planes of `N` vectors. Each part is made when it is first needed.
 struct Width<L: Lanes, const N: usize> {
     token: L::Token,
     leaf: Option<Box<Sliced<L, N>>>,
@@ -50,33 +87,14 @@ struct Width<L: Lanes, const N: usize> {
 }
 
 impl<L: Lanes, const N: usize> Width<L, N> {
-    fn new(token: L::Token) -> Self {
-        Width { token, leaf: None, replies: None }
-    }
-
-    fn holds(&self, family: &Family) -> bool {
-        family.members.len() <= Plane::<L, N>::POSITIONS
-    }
-
-    fn count(&mut self, family: &Family, counts: &mut [PlyCounts]) {
-        self.leaf.get_or_insert_with(|| Box::new(Sliced::new(self.token))).count(family, counts);
-    }
-
-    fn kinds(&mut self, family: &Family, kinds: &mut [TwoPlyKinds], open: &mut Vec<OpenChild>) {
-        let replies = self.replies.get_or_insert_with(|| Box::new(ReplyKinds::new(Plane::empty(self.token))));
-        self.leaf.get_or_insert_with(|| Box::new(Sliced::new(self.token))).kinds(replies, family, kinds, open);
+    fn boxed(token: L::Token) -> Box<dyn SlicedLeaf> {
+        Box::new(Self { token, leaf: None, replies: None })
     }
 }
 
-impl<L: Lanes> Widths<L> {
-    pub fn new(token: L::Token) -> Widths<L> {
-        Widths(Width::new(token), Width::new(token), Width::new(token))
-    }
-}
-
-impl<L: Lanes> SlicedLeaf for Widths<L> {
+impl<L: Lanes, const N: usize> SlicedLeaf for Width<L, N> {
     fn most(&self) -> usize {
-        Plane::<L, 4>::POSITIONS
+        Plane::<L, N>::POSITIONS
     }
 
     fn lanes(&self) -> usize {
@@ -84,18 +102,11 @@ impl<L: Lanes> SlicedLeaf for Widths<L> {
     }
 
     fn count(&mut self, family: Family, counts: &mut [PlyCounts]) {
-        match self {
-            Widths(narrow, ..) if narrow.holds(&family) => narrow.count(&family, counts),
-            Widths(_, middle, _) if middle.holds(&family) => middle.count(&family, counts),
-            Widths(.., wide) => wide.count(&family, counts),
-        }
+        self.leaf.get_or_insert_with(|| Box::new(Sliced::new(self.token))).count(&family, counts);
     }
 
     fn kinds(&mut self, family: Family, kinds: &mut [TwoPlyKinds], open: &mut Vec<OpenChild>) {
-        match self {
-            Widths(narrow, ..) if narrow.holds(&family) => narrow.kinds(&family, kinds, open),
-            Widths(_, middle, _) if middle.holds(&family) => middle.kinds(&family, kinds, open),
-            Widths(.., wide) => wide.kinds(&family, kinds, open),
-        }
+        let replies = self.replies.get_or_insert_with(|| Box::new(ReplyKinds::new(Plane::empty(self.token))));
+        self.leaf.get_or_insert_with(|| Box::new(Sliced::new(self.token))).kinds(replies, &family, kinds, open);
     }
 }
