@@ -155,3 +155,10 @@ fn corpus_suites_pass_on_the_cpu() {
 fn corpus_gpu_suites_pass() {
     assert_public_suites_pass("--backend gpu --max-nodes 1e6");
 }
+
+#[test]
+fn a_count_in_the_place_of_the_move_number_is_unchecked() {
+    let suite = format!("{KINGS} ;D1 5\n4k3/8/8/8/8/8/8/4K3 w - - 6 53897\n");
+    assert!(plyforge_with_input("verify -", suite).exits(4).stderr.contains("--pattern"));
+    plyforge_with_input("verify -", "4k3/8/8/8/8/8/8/4K3 w - - 6 53897 ;D1 5\n").exits(0);
+}

@@ -8,7 +8,7 @@ use super::game::{Game, Ply};
 use super::kept::NamedCell;
 use super::options::ScoresFrom;
 use super::reading::Form;
-use super::record::{Claims, Entry, ExpectedCount, ExpectedStat, Note, Quantity, Record, Source};
+use super::record::{ClaimKind, Claims, Entry, ExpectedCount, ExpectedStat, Note, Quantity, Record, Source};
 use crate::chess::{CastlingMode, Move, Position};
 use crate::notation::{Diagnostic, Word, epd, fen, moves, number, san};
 
@@ -108,6 +108,13 @@ impl Draft {
             let mut warning = self.warnings.remove(0);
             warning.message.push_str(" (an error under --strict)");
             self.error = Some(warning);
+        }
+        if let Some(clock) = self.warnings.iter_mut().find(|warning| warning.kind == "odd-clock")
+            && self.claims.counts.is_empty()
+        {
+            // `FEN 4 197281` may be a depth and its count, after a FEN of four fields.
+            clock.kind = ClaimKind::Count.unread();
+            clock.message.push_str("; if it is a count, add --pattern '{fen} {depth} {nodes}'");
         }
         let (id, warnings) = (self.id.take(), std::mem::take(&mut self.warnings));
         let (line, position, ply) = (self.line, self.position, self.ply);
