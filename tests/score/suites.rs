@@ -82,7 +82,7 @@ fn what_failed_can_be_run_again() {
         ("verify", "suite.epd", vec![3]),
         ("mate --max-moves 2", "mates.epd", vec![0, 3]),
     ] {
-        let first = folder.run(&format!("{command} {files} --failed failed.epd --format json")).records();
+        let first = folder.run(&format!("{command} {files} --failed failed.epd --force --format json")).records();
         let again = folder.run(&format!("{command} failed.epd --strict --format json")).records();
         assert_eq!(again.len(), failures.len(), "{}", folder.read("failed.epd"));
         for (again, index) in again.iter().zip(failures) {

@@ -12,7 +12,7 @@ use same_file::Handle;
 use super::old_content::{OldContent, Replaced};
 use super::ownership::{Marked, was_written_for};
 use crate::jobs::lock::{Lock, open_as_only_writer};
-use crate::jobs::replace::{folder_of, replace_file, waiting_file};
+use crate::jobs::replace::{Replacement, folder_of, waiting_file};
 use crate::jobs::resume::{Outdates, StoredRun, Update};
 
 /// What a run may write over.
@@ -89,8 +89,9 @@ impl Destination {
         let (mut file, lock) = hold(path)?;
         let (out, old): (Box<dyn Write + Send>, _) = if let Some((Role::Resumed, outdates)) = earlier {
             if StoredRun::has_byte_order_mark(path)? {
-                let mut run = StoredRun::open(path)?;
-                replace_file(path, |utf8| io::copy(&mut run, utf8).map(drop))?;
+                let mut utf8 = Replacement::hidden(path)?;
+                io::copy(&mut StoredRun::open(path)?, &mut utf8.file)?;
+                utf8.commit(|| drop(file))?;
                 file = hold(path)?.0;
             }
             (Box::new(file.try_clone()?), Some(OldContent::Updated(file, Update::open(path, outdates)?)))

@@ -102,6 +102,8 @@ mod attribute {
     }
 
     pub fn write(path: &Path, mark: &str) -> std::io::Result<()> {
+        // Where this name of the main stream means nothing, as under Wine, the mark would be a stray file.
+        std::fs::metadata(format!("{}::$DATA", path.display()))?;
         std::fs::write(format!("{}:plyforge", path.display()), mark)
     }
 }
