@@ -63,8 +63,9 @@ fn columns_have_types() {
 fn several_row_groups_read_back_and_may_be_written_again() {
     let folder = Folder::new();
     folder.write("in.epd", &format!("{START} acd 1;\n{KIWIPETE} acd 2;\n").repeat(33_000));
-    for _ in 0..2 {
-        folder.run("lint in.epd --keep acd --format parquet --output out.parquet").exits(0);
+    // Wine keeps no marks on files.
+    for force in ["", if cfg!(windows) { "--force" } else { "" }] {
+        folder.run(&format!("lint in.epd --keep acd --format parquet --output out.parquet {force}")).exits(0);
     }
     let again = folder.run("lint out.parquet --keep acd --format csv").exits(0).stdout;
     assert_eq!(again.lines().last().unwrap(), format!("out.parquet,66000,,{KIWIPETE},ok,,2,,"));

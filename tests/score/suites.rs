@@ -96,7 +96,7 @@ fn what_failed_can_be_run_again() {
     }
     folder.run("verify sutie.epd --failed failed.epd").exits(2);
     assert_ne!(folder.read("failed.epd"), "");
-    folder.run("verify suite.epd --max-depth 1 --failed failed.epd").exits(0);
+    folder.run("verify suite.epd --max-depth 1 --failed failed.epd --force").exits(0);
     assert_eq!(folder.read("failed.epd"), "");
 }
 
