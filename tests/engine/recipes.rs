@@ -39,7 +39,7 @@ fn each_way_to_find_a_bug_names_it() {
 }
 
 #[test]
-fn the_workflow_passes_a_sound_engine_and_stops_one_that_solves_too_little() {
+fn the_workflow_passes_a_sound_engine_and_stops_one_that_solves_too_little_or_loses_too_much() {
     let workflow = blocks("yaml")[0].replace("\n          --", " --");
     let steps = Vec::from_iter(workflow.lines().filter_map(|line| Some(&line[line.find(" plyforge ")?..])));
     assert_eq!(steps.len(), 4);
@@ -57,4 +57,11 @@ fn the_workflow_passes_a_sound_engine_and_stops_one_that_solves_too_little() {
     folder.write("tests/wac.epd", &suite("Ra8#"));
     folder.shell(steps[2]).exits(0);
     assert!(folder.shell(steps[3]).exits(1).stderr.contains("under --min-score"));
+
+    // The new engine miscounts eleven records, which leaves it over --min-score.
+    let promotion = "4k3/P7/8/8/8/8/8/4K3 w - - ;D1 9\n";
+    folder.write("tests/wac.epd", &[promotion.repeat(11), suite("Ra2").repeat(40)].concat());
+    folder.shell(steps[2]).exits(0);
+    folder.add_engine("engine", "--fault underpromotion");
+    assert!(folder.shell(steps[3]).exits(1).stderr.contains("--max-lost"));
 }

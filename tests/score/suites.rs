@@ -77,12 +77,14 @@ fn an_annotated_suite_keeps_its_claims() {
 fn what_failed_can_be_run_again() {
     let folder = folder();
     folder.write("mates.epd", &format!("{TWO_ROOKS} dm 1;\n{BACK_RANK} dm 1;\nnonsense 8/8 w\n{FORK} dm 9;\n"));
+    // Wine keeps no marks on files.
+    let force = if cfg!(windows) { "--force" } else { "" };
     for (command, files, failures) in [
         ("score --depth 3", "suite.epd puzzles.csv", vec![2, 3, 5]),
         ("verify", "suite.epd", vec![3]),
         ("mate --max-moves 2", "mates.epd", vec![0, 3]),
     ] {
-        let first = folder.run(&format!("{command} {files} --failed failed.epd --force --format json")).records();
+        let first = folder.run(&format!("{command} {files} --failed failed.epd {force} --format json")).records();
         let again = folder.run(&format!("{command} failed.epd --strict --format json")).records();
         assert_eq!(again.len(), failures.len(), "{}", folder.read("failed.epd"));
         for (again, index) in again.iter().zip(failures) {
@@ -96,7 +98,7 @@ fn what_failed_can_be_run_again() {
     }
     folder.run("verify sutie.epd --failed failed.epd").exits(2);
     assert_ne!(folder.read("failed.epd"), "");
-    folder.run("verify suite.epd --max-depth 1 --failed failed.epd --force").exits(0);
+    folder.run(&format!("verify suite.epd --max-depth 1 --failed failed.epd {force}")).exits(0);
     assert_eq!(folder.read("failed.epd"), "");
 }
 
