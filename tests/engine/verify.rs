@@ -155,6 +155,21 @@ fn a_rebuilt_engine_is_checked_again() {
     assert_eq!(resumed(), 0);
 }
 
+#[cfg(unix)]
+#[test]
+fn an_engine_behind_a_wrapper_is_checked_again_when_what_it_starts_has_changed() {
+    let folder = Folder::new();
+    let build = |arguments| folder.write("engine.sh", &format!("exec {} {arguments}", word(&crate::FAULTY_ENGINE)));
+    folder.write("wrapper.sh", "name=engine; . ./$name.sh");
+    folder.write("suite.epd", "4k3/P7/8/8/8/8/8/4K3 w - - ;D2 41");
+    let line = "verify suite.epd --engine 'sh wrapper.sh' --format json --resume run.json";
+    build("");
+    folder.run(&format!("{line} --output run.json")).exits(0);
+    assert_eq!(folder.run(line).exits(0).summary()["resumed"], 1);
+    build("--fault underpromotion");
+    folder.run(line).exits(1);
+}
+
 #[test]
 fn a_failed_game_can_be_run_again_and_is_tried_first_after_a_rebuild() {
     let folder = Folder::new();

@@ -1,10 +1,9 @@
 //! How an engine is started.
 
-use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::fmt;
+use std::path::Path;
 use std::str::FromStr;
 use std::time::Duration;
-use std::{fmt, iter};
 
 use super::log::Log;
 use super::quoting::Quoting;
@@ -88,27 +87,6 @@ pub struct Launch {
     /// The lines that each process is sent before any other.
     pub init: Vec<String>,
     pub log: Option<Log>,
-}
-
-impl Launch {
-    /// Tells one build of the engine from another: a hash of the program, and of each file that it is told of.
-    pub fn fingerprint(&self) -> String {
-        let program = which::which(&self.command.program).unwrap_or_else(|_| self.command.program.clone().into());
-        let values = self.options.iter().filter_map(|option| option.value.as_deref());
-        let init = self.init.iter().flat_map(|line| line.split_whitespace());
-        let words = self.command.arguments.iter().map(String::as_str).chain(values).chain(init);
-        // A name may follow an option's `=`, or stand in a class path.
-        let names = words
-            .flat_map(|word| iter::once(word).chain(word.split(['=', ':', ';']).filter(move |&part| part != word)));
-        let mut hasher = blake3::Hasher::new();
-        for path in iter::once(program).chain(names.map(PathBuf::from)).filter(|path| path.is_file()) {
-            if File::open(&path).and_then(|file| hasher.update_reader(file).map(drop)).is_err() {
-                // A program may be run and not read.
-                hasher.update(format!("{:?}", path.metadata().and_then(|metadata| metadata.modified())).as_bytes());
-            }
-        }
-        hasher.finalize().to_hex()[..16].to_owned()
-    }
 }
 
 impl From<CommandLine> for Launch {

@@ -2,6 +2,7 @@
 
 mod child;
 mod engine;
+mod fingerprint;
 mod greeter;
 mod group;
 mod input;
