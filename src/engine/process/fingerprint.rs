@@ -134,8 +134,9 @@ fn is_code(path: &Path) -> bool {
     }
 }
 
+/// Windows would run any file that has an extension, a log included.
 fn is_executable(path: &Path) -> bool {
-    which::which(path).is_ok()
+    cfg!(unix) && which::which(path).is_ok()
 }
 
 fn is_among(words: &str, name: Option<&OsStr>) -> bool {
