@@ -95,7 +95,7 @@ impl Code {
     fn add_libraries_beside(&mut self, program: &Path) {
         let entries = program.canonicalize().and_then(|path| path.with_file_name("").read_dir());
         let beside = entries.into_iter().flatten().flatten().map(|entry| entry.path());
-        self.files.extend(beside.filter(|path| is_among(LIBRARIES, path.extension())));
+        self.files.extend(beside.filter(|path| is_library(path)));
     }
 
     /// None if a folder is too large to go through.
@@ -130,8 +130,15 @@ fn script_opening(path: &Path) -> Option<String> {
 fn is_code(path: &Path) -> bool {
     match path.extension() {
         None => is_executable(path),
-        extension => (is_among(SOURCES, extension) || is_among(LIBRARIES, extension)) && path.is_file(),
+        extension => (is_among(SOURCES, extension) || is_library(path)) && path.is_file(),
     }
+}
+
+/// A version may follow the extension, as in `librules.so.1.2`.
+fn is_library(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let unversioned = name.trim_end_matches(|c: char| c == '.' || c.is_ascii_digit());
+    is_among(LIBRARIES, Path::new(unversioned).extension())
 }
 
 /// Windows would run any file that has an extension, a log included.
@@ -195,6 +202,8 @@ mod tests {
             ("interpreter src/engine.py", "src/rules/castling.PY"),
             ("bin/engine.exe", "bin/Engine.dll"),
             ("bin/engine.exe", "bin/default.nnue"),
+            ("bin/engine.exe", "bin/librules.so.1.2"),
+            ("interpreter src/engine.py", "src/native/librules.so.1"),
             ("shell scripts/perft.sh", "bin/engine.exe"),
             ("shell scripts/perft.sh", "bin/librules.so"),
             ("machine -cp classes/ Main", "classes/rules/Castling.class"),
@@ -207,6 +216,7 @@ mod tests {
     fn logs_results_and_other_programs_are_not() {
         for (command, changed) in [
             ("interpreter src/engine.py", "src/engine.log"),
+            ("interpreter src/engine.py", "src/engine.log.1"),
             ("interpreter src/engine.py", "src/run.json"),
             ("interpreter src/engine.py", "src/__pycache__/rules.pyc"),
             ("interpreter src/engine.py", "src/.git/hook.sh"),
