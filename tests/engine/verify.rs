@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::common::{Folder, KIWIPETE, Run, START, plyforge, plyforge_with_input, word};
+use crate::common::{Folder, KIWIPETE, Run, START, command, plyforge, plyforge_with_input, word};
 use crate::faulty;
 
 const EN_PASSANT: &str = "4k3/8/8/3pP3/8/8/8/4K3 w - d6 0 1";
@@ -168,6 +168,26 @@ fn an_engine_behind_a_wrapper_is_checked_again_when_what_it_starts_has_changed()
     assert_eq!(folder.run(line).exits(0).summary()["resumed"], 1);
     build("--fault underpromotion");
     folder.run(line).exits(1);
+}
+
+#[cfg(unix)]
+#[test]
+#[ignore = "needs python3"]
+fn language_python_is_checked_again_when_an_installed_package_has_changed() {
+    let (folder, packages) = (Folder::new(), Folder::new());
+    let install = |arguments| {
+        let start = format!("exec {} {arguments}", word(&crate::FAULTY_ENGINE));
+        packages.write("rules.py", &format!("import os; os.execvp('sh', ['sh', '-c', {start:?}])"));
+    };
+    folder.write("engine.py", "import rules");
+    folder.write("suite.epd", "4k3/P7/8/8/8/8/8/4K3 w - - ;D2 41");
+    let line = "verify suite.epd --engine 'python3 engine.py' --format json --resume run.json";
+    let run = |line: &str| Run::of(command(line).current_dir(folder.path(".")).env("PYTHONPATH", packages.path(".")));
+    install("");
+    run(&format!("{line} --output run.json")).exits(0);
+    assert_eq!(run(line).exits(0).summary()["resumed"], 1);
+    install("--fault underpromotion");
+    run(line).exits(1);
 }
 
 #[test]

@@ -5,6 +5,7 @@ use std::ffi::OsStr;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::time::SystemTime;
 
 use walkdir::{DirEntry, WalkDir};
@@ -19,6 +20,9 @@ const SOURCES: &str = "sh bash bat cmd ps1 py js mjs cjs ts wasm rb pl pm php lu
 /// The words of a command that look for code in the working folder.
 const PROJECT_TOOLS: &str =
     "-m cargo zig java gradle gradlew mvn sbt lein dotnet npm npx deno bun uv poetry cabal dune";
+/// Those that start code in a container or on another machine.
+const REMOTE_TOOLS: &str = "ssh plink wsl adb docker docker-compose podman kubectl apptainer singularity flatpak";
+const PYTHONS: &str = "python pypy py python.exe python3.exe pypy3.exe py.exe";
 /// A wrapper says what it starts within this many bytes.
 const SCRIPT_OPENING: u64 = 4096;
 /// A folder of builds is too large to read, so its larger files are told by their size and time.
@@ -65,6 +69,7 @@ impl Launch {
 struct Code {
     files: BTreeSet<PathBuf>,
     folders: BTreeSet<PathBuf>,
+    is_remote: bool,
 }
 
 impl Code {
@@ -73,6 +78,8 @@ impl Code {
         if is_among(PROJECT_TOOLS, word.file_stem()) {
             self.add_folder(Path::new("."));
         }
+        self.is_remote |= is_among(REMOTE_TOOLS, word.file_stem());
+        self.add_python_packages(word);
         let Ok(path) = word.canonicalize() else { return };
         if !(is_code(&path) || is_executable(&path)) || !self.files.insert(path.clone()) {
             return;
@@ -80,7 +87,9 @@ impl Code {
         self.add_libraries_beside(&path);
         let (Some(opening), Some(folder)) = (script_opening(&path), path.parent()) else { return };
         self.add_folder(folder);
-        // The interpreter of the `#!` line is no part of the engine.
+        // The interpreter of the `#!` line is no part of the engine, but its packages are.
+        let interpreter = opening.lines().next().and_then(|line| line.strip_prefix("#!")).unwrap_or_default();
+        interpreter.split_whitespace().for_each(|word| self.add_python_packages(Path::new(word)));
         let lines = opening.lines().filter(|line| !line.starts_with('#'));
         for word in lines.flat_map(|line| line.split([' ', '\t', '"', '\'', '=', ')', '}'])) {
             self.add_word(Path::new(word));
@@ -92,14 +101,28 @@ impl Code {
         self.folders.extend(folder.canonicalize());
     }
 
+    /// Only the interpreter knows where they are, after virtual environments, `PYTHONPATH` and `.pth` files.
+    fn add_python_packages(&mut self, word: &Path) {
+        if !is_among(PYTHONS, unversioned_name(word).file_name()) {
+            return;
+        }
+        let ask = ["-X", "utf8", "-c", "import sys; print(*sys.path, sep=chr(10))"];
+        let Ok(answer) = Command::new(word).args(ask).output() else { return };
+        String::from_utf8_lossy(&answer.stdout).lines().for_each(|folder| self.add_folder(Path::new(folder)));
+    }
+
     fn add_libraries_beside(&mut self, program: &Path) {
         let entries = program.canonicalize().and_then(|path| path.with_file_name("").read_dir());
         let beside = entries.into_iter().flatten().flatten().map(|entry| entry.path());
         self.files.extend(beside.filter(|path| is_library(path)));
     }
 
-    /// None if a folder is too large to go through.
+    /// None if the code is out of sight, or a folder is too large to go through.
     fn into_files(mut self) -> Option<BTreeSet<PathBuf>> {
+        if self.is_remote {
+            log::info!("engine: one build cannot be told from another in a container or on another machine");
+            return None;
+        }
         let is_shown = |entry: &DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
         for folder in &self.folders {
             let tree = WalkDir::new(folder).min_depth(1).follow_links(true).into_iter().filter_entry(is_shown);
@@ -134,11 +157,14 @@ fn is_code(path: &Path) -> bool {
     }
 }
 
-/// A version may follow the extension, as in `librules.so.1.2`.
 fn is_library(path: &Path) -> bool {
+    is_among(LIBRARIES, unversioned_name(path).extension())
+}
+
+/// A version may end a name, as in `librules.so.1.2` and `python3.12`.
+fn unversioned_name(path: &Path) -> PathBuf {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let unversioned = name.trim_end_matches(|c: char| c == '.' || c.is_ascii_digit());
-    is_among(LIBRARIES, Path::new(unversioned).extension())
+    name.trim_end_matches(|c: char| c == '.' || c.is_ascii_digit()).into()
 }
 
 /// Windows would run any file that has an extension, a log included.
@@ -209,6 +235,13 @@ mod tests {
             ("machine -cp classes/ Main", "classes/rules/Castling.class"),
         ] {
             assert!(tells(command, changed), "{command}: {changed}");
+        }
+    }
+
+    #[test]
+    fn an_engine_that_is_out_of_sight_is_never_the_same_build() {
+        for command in ["ssh host engine", "docker run -i engine", "sudo podman run -i engine", "WSL.exe engine"] {
+            assert!(tells(command, "src/engine.log"), "{command}");
         }
     }
 
